@@ -1,3 +1,7 @@
+import os
+import sys
+from contextlib import closing
+
 import keras
 import numpy as np
 import pytest
@@ -11,6 +15,7 @@ from tictac.learning.checkpoint import read_checkpoint
 from tictac.learning.reports import Reports
 from tictac.learning.settings import TD
 from tictac.learning.td.batch_player import BatchPlayer
+from tictac.learning.td.crew import Crew
 from tictac.learning.td.learner import Learner
 from tictac.learning.td.loop import _Training
 from tictac.learning.td.players import SearchingPlayer, Side
@@ -184,6 +189,16 @@ def test_the_replay_buffer_keeps_the_newest_and_survives_a_checkpoint():
 def test_the_anchors_are_the_agents_of_the_same_name():
     fast = SearchingPlayer(TD()).duel(Side("greedy"), Side("random"), 2000, 0).mean()
     assert tictac.match("greedy", "random", 200, seed=0).score == pytest.approx(fast, abs=0.06)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a priority is the whole process's")
+@pytest.mark.parametrize("threaded", [True, False])
+def test_only_the_players_threads_give_way(threaded):
+    own = os.nice(0)
+    with closing(Crew(["a player"], threaded)) as crew:
+        players = crew.submit(lambda player: os.nice(0)).result()
+    assert players == (min(own + 10, 19) if threaded else own)
+    assert os.nice(0) == own
 
 
 def test_workers_do_not_import_tensorflow():

@@ -8,6 +8,7 @@ from typing import Any
 
 from tictac.errors import RunError, TictacError, first_line
 from tictac.learning.td.players import Player
+from tictac.machine import give_way
 
 _log = logging.getLogger(__name__)
 
@@ -23,7 +24,10 @@ class Crew:
         self._players, self._free = list(players), queue.Queue[Player | None]()
         for player in players:
             self._free.put(player)
-        self._threads = ThreadPoolExecutor(len(players), "tictac-player") if threaded else None
+        # There are many players and one learner, which all of them wait for if it loses its core.
+        self._threads = (
+            ThreadPoolExecutor(len(players), "tictac-player", give_way) if threaded else None
+        )
         self.is_threaded = threaded
         self.most_jobs = len(players) + 1 if threaded else 1
         """One more than can run, so that no worker waits for the learner to hand one out."""
