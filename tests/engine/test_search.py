@@ -9,7 +9,7 @@ import tictac
 from tests.support.common import UT3_MODELS, python, random_game
 from tictac.agents.base import winning_moves
 from tictac.games import UT3
-from tictac.games.scoring import proved_score, result_for
+from tictac.games.scoring import MAX_ESTIMATE, proved_score, result_for
 
 load = cache(tictac.load)
 
@@ -30,10 +30,10 @@ def open_cells(position):
 
 
 @cache
-def endgames(game):
+def endgames(game, cells=9):
     games = (random_game(game, seed)[:-1] for seed in range(70))
     small = (
-        [position for position in positions[-12:] if open_cells(position) <= 9]
+        [position for position in positions[-cells - 3 :] if open_cells(position) <= cells]
         for positions in games
     )
     return [positions[0] for positions in small if positions]
@@ -51,6 +51,18 @@ def test_endgames_are_proved_as_a_plain_solver_has_them(model):
             move: -solve(position.play(move))[0] for move in position.legal_moves()
         }
         assert -solve(position.play(agent.move(position)))[0] == solve(position)[0]
+
+
+@pytest.mark.parametrize("model", UT3_MODELS)
+def test_skipping_moves_never_proves_what_a_full_search_denies(model):
+    selective, full, proofs = load(model, nodes=20_000), load(model, depth=81), 0
+    for position in endgames(selective.game, cells=22):
+        truth = full.analyze(position).scores
+        for move, score in selective.analyze(position).scores.items():
+            if abs(score) > MAX_ESTIMATE:
+                proofs += 1
+                assert round(score) == round(truth[move])
+    assert proofs > 100
 
 
 @pytest.mark.parametrize("model", UT3_MODELS)

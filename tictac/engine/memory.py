@@ -12,6 +12,7 @@ NO_MOVE = -1
 NO_GUESS = -(2**15)
 _ENTRIES = 1 << 19
 _INDEX_MASK = _ENTRIES - 1
+_MOST_MISSING_PLIES = 2
 
 _ENTRY = np.dtype(
     [
@@ -78,22 +79,30 @@ def known_move(memory: Record, key: int) -> int:
 
 @inlined
 def recall(
-    memory: Record, key: int, ply: int, depth: int, selective: bool, alpha: int, beta: int
+    memory: Record,
+    key: int,
+    ply: int,
+    depth: int,
+    selective: bool,
+    alpha: int,
+    beta: int,
+    margin: int,
 ) -> tuple[int, bool, int]:
-    """The stored score, whether it makes this search needless, and the stored move."""
+    """The stored score, whether it makes this search needless, and the stored move.
+
+    A score from a slightly shallower search will do, if it clears the window by `margin` a ply.
+    """
     entry = memory.entries[key & _INDEX_MASK]
     if entry.key != key ^ memory.salt:
         return 0, False, NO_MOVE
-    score = later(entry.score, ply)
-    is_enough = entry.depth >= depth and (selective or not entry.selective)
+    score, missing = later(entry.score, ply), max(depth - entry.depth, 0)
+    is_usable = missing <= _MOST_MISSING_PLIES and (selective or not entry.selective)
     # A forced end holds as a bound at any depth, though a deeper search may find a nearer one.
-    cuts_high = entry.bound != UPPER and score >= beta and (is_enough or score >= DECIDED)
-    cuts_low = entry.bound != LOWER and score <= alpha and (is_enough or score <= -DECIDED)
-    return (
-        score,
-        cuts_high or cuts_low or (is_enough and entry.bound == EXACT),
-        widen(entry.move),
-    )
+    is_high = score >= max(beta, DECIDED) or (is_usable and score - missing * margin >= beta)
+    is_low = score <= min(alpha, -DECIDED) or (is_usable and score + missing * margin <= alpha)
+    is_exact = is_usable and missing == 0 and entry.bound == EXACT
+    is_settled = is_exact or (is_high and entry.bound != UPPER) or (is_low and entry.bound != LOWER)
+    return score, is_settled, widen(entry.move)
 
 
 @inlined

@@ -8,7 +8,7 @@ hardly change the result. A full search whose depth covers every empty cell is a
 import numpy as np
 from numba import from_dtype, int64
 
-from tictac.engine import memory
+from tictac.engine import memory, selection
 from tictac.engine.board import (
     FORCED_BOARD,
     MAX_PLIES,
@@ -20,7 +20,7 @@ from tictac.engine.board import (
     split,
 )
 from tictac.engine.clock import now
-from tictac.engine.evaluator import TABLES, UNIT, update_sums
+from tictac.engine.evaluator import TABLES, update_sums
 from tictac.engine.jit import Record, inlined, internal, recursive, widen
 from tictac.engine.line import DECIDED, LINE, MATE, guess, later, prefetch_guesses
 from tictac.engine.memory import EXACT, LOWER, MEMORY, NO_GUESS, UPPER
@@ -28,20 +28,7 @@ from tictac.games.patterns import ANY_BOARD
 
 INFINITY = 32_000
 _CLOCK_INTERVAL = 1024  # nodes between two looks at the clock
-
-# Reductions are in hundredths of a ply, and margins in scores. Games between variants tuned them.
-_BASE_REDUCTION = 54
-_PER_UNIT_BEHIND_BEST = 640
-_PER_UNIT_BELOW_ALPHA = 980
-_MOST_ABOVE_ALPHA = 225
-_LATENESS = 126
-_PRINCIPAL_RELIEF = 50
-_HOPELESS_MARGIN, _HOPELESS_PER_PLY = 66, 86
-_SAFE_MARGIN, _SAFE_PER_PLY = 133, 217
 _FEW_CELLS = 6  # with no more than these empty, skipping moves saves nothing
-_TRUST = (256 * 0.5 ** ((np.arange(MAX_PLIES + 1).clip(10, 55) - 27) / 10.75)).astype(np.int32)
-"""What a gap between guesses counts for at each ply, in 256ths: late guesses are far rougher."""
-_LOGS = np.log(np.arange(MAX_PLIES + 1).clip(1)).astype(np.float32)
 
 SEARCH = np.dtype(
     [
@@ -149,54 +136,37 @@ def _search_last_ply(tables: Record, search: Record, ply: int, beta: int) -> int
     return best
 
 
-@inlined
-def _first_depth(
-    plies: int, depth: int, index: int, score: int, best_guess: int, alpha: int, beta: int
-) -> int:
-    """How deeply to try the move at `index`, which is guessed at `score`; 0 to trust the guess."""
-    trust = _TRUST[np.uint8(plies)]
-    if (score - beta) * trust >> 8 >= _SAFE_MARGIN + _SAFE_PER_PLY * depth:
-        return 0
-    if index == 0:
-        return depth
-    below_alpha, behind_best = (alpha - score) * trust >> 8, (best_guess - score) * trust >> 8
-    behind = behind_best * _PER_UNIT_BEHIND_BEST
-    behind += max(-_MOST_ABOVE_ALPHA, min(below_alpha, UNIT)) * _PER_UNIT_BELOW_ALPHA
-    reduction = _BASE_REDUCTION + behind // UNIT + int(_LATENESS * _LOGS[index] * _LOGS[depth + 1])
-    if beta - alpha > 1:
-        reduction -= _PRINCIPAL_RELIEF
-    reduced = depth - max(reduction, 0) // 100
-    if reduced <= 0:
-        return 0 if score <= alpha else 1
-    return 0 if below_alpha >= _HOPELESS_MARGIN + _HOPELESS_PER_PLY * reduced else reduced
-
-
 @recursive(int64(from_dtype(TABLES), from_dtype(SEARCH), int64, int64, int64, int64))
 def alpha_beta(tables: Record, search: Record, ply: int, depth: int, alpha: int, beta: int) -> int:
     """The score of the frame at `ply`: exact between `alpha` and `beta`, and a bound outside."""
     frame, guesses, key = search.frames[ply], search.guesses[ply], search.keys[ply]
-    if frame.board.result != ONGOING:
-        return -frame.board.result * (MATE - ply)
+    board = frame.board
+    if board.result != ONGOING:
+        return -board.result * (MATE - ply)
     if depth <= 1:
         return _search_last_ply(tables, search, ply, beta)
     if _out_of_budget(search):
         return 0
-    longest = count_open_cells(frame.board)
+    longest = count_open_cells(board)
     selective = search.selective and (depth < longest or longest > _FEW_CELLS)
     if not selective:
         depth = min(depth, longest)
+    may_skip = selective and alpha < DECIDED and beta > -DECIDED
+    is_scout = beta - alpha == 1
+    margin = selection.memory_margin(board) if may_skip and is_scout else 2 * INFINITY
     known, is_settled, best_move = memory.recall(
-        search.memory, key, ply, depth, selective, alpha, beta
+        search.memory, key, ply, depth, selective, alpha, beta, margin
     )
     if is_settled and ply > 0:
         return known
 
     memory.recall_guesses(search.memory, key, search.known[ply])
-    count = list_moves(frame.board, frame.moves)
+    count = list_moves(board, frame.moves)
     # The remembered move often cuts off by itself, so the others are not guessed until it fails.
     first_unranked = int(_to_front(frame.moves, count, best_move))
     if first_unranked:
         guesses[0] = _guess_once(tables, search, ply, best_move)
+    common = selection.common_reduction(count, first_unranked > 0)
     best, best_guess, bound = -INFINITY, -INFINITY, UPPER
     for index in range(count):
         if index == first_unranked:
@@ -204,16 +174,18 @@ def alpha_beta(tables: Record, search: Record, ply: int, depth: int, alpha: int,
         move, score = frame.moves[index], widen(guesses[index])
         best_guess = max(best_guess, score)
         full = tried = depth - 1
-        if abs(score) >= DECIDED:
+        if abs(score) >= DECIDED or (may_skip and selection.is_safe(board, full, score - beta)):
             tried = 0
-        elif selective and alpha < DECIDED and beta > -DECIDED and (index == 0 or best > -DECIDED):
-            tried = _first_depth(frame.board.plies, full, index, score, best_guess, alpha, beta)
+        elif may_skip and best > -DECIDED:
+            own = selection.move_reduction(board, move, index, full, best_guess - score)
+            tried = selection.first_depth(board, full, common + own, alpha - score)
         if tried:
             enter(tables, search, ply, move)
             if index > 0:
                 score = -alpha_beta(tables, search, ply + 1, tried, -alpha - 1, -alpha)
-                if score > alpha and tried < full:
-                    score = -alpha_beta(tables, search, ply + 1, full, -alpha - 1, -alpha)
+                again = selection.second_depth(board, full, score - alpha) if is_scout else full
+                if score > alpha and again > tried:
+                    score = -alpha_beta(tables, search, ply + 1, again, -alpha - 1, -alpha)
             if index == 0 or alpha < score < beta:
                 score = -alpha_beta(tables, search, ply + 1, full, -beta, -alpha)
             if search.stopped:
