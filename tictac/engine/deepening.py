@@ -9,7 +9,7 @@ from tictac.engine.line import DECIDED, MATE, guess, start_line
 from tictac.engine.memory import NO_MOVE
 from tictac.engine.search import INFINITY, SEARCH, alpha_beta, enter
 
-_WINDOW = 36  # either side of the last score, doubled whenever the new one falls outside
+_WINDOW = 40  # either side of the last score, doubled whenever the new one falls outside
 _FIRST_WINDOW_DEPTH = 4
 _THOROUGH_DEPTH = 5
 """An analysis skips nothing up to this depth, so it knows short wins by their true length."""

@@ -9,19 +9,18 @@ from tictac.engine.board import BIT_COUNT, COMPLETING, MAX_PLIES, mover, split
 from tictac.engine.evaluator import UNIT
 from tictac.engine.jit import Record, inlined, widen
 
-_BASE_REDUCTION = 10
-_PER_UNIT_BEHIND_BEST = 746
-_PER_UNIT_BELOW_ALPHA = 850
+_PER_UNIT_BEHIND_BEST = 720
+_PER_UNIT_BELOW_ALPHA = 1020
 _MOST_ABOVE_ALPHA = 90
-_LATENESS = 120
-_PER_LOG_MOVES = -40
-_UNREMEMBERED = 34
-_WINS_A_BOARD = -45
-_FREES_THE_OPPONENT = 70
-_PER_UNIT_ABOVE_ALPHA = 1080
-_HOPELESS_MARGIN, _HOPELESS_PER_PLY = 73, 96
-_SAFE_MARGIN, _SAFE_PER_PLY = 131, 272
-_MEMORY_PER_PLY = 220
+_LATENESS = 115
+_PER_LOG_MOVES = -90
+_UNREMEMBERED = 63
+_WINS_A_BOARD = -67
+_FREES_THE_OPPONENT = 110
+_PER_UNIT_ABOVE_ALPHA = 1060
+_HOPELESS_MARGIN, _HOPELESS_PER_PLY = 73, 83
+_SAFE_MARGIN, _SAFE_PER_PLY = 133, 280
+_MEMORY_PER_PLY = 200
 _PLIES_PER_HALVING, _BOARDS_PER_HALVING = 10.65, 6.7
 
 _LOGS = np.log(np.arange(MAX_PLIES + 1).clip(1)).astype(np.float32)
@@ -42,7 +41,7 @@ def _weigh(board: Record, gap: int) -> int:
 @inlined
 def common_reduction(count: int, is_remembered: bool) -> int:
     """The part of the reduction that all `count` moves of a position share."""
-    reduction = _BASE_REDUCTION + int(_PER_LOG_MOVES * (_LOGS[count] - 2))
+    reduction = int(_PER_LOG_MOVES * (_LOGS[count] - 2))
     return reduction if is_remembered else reduction + _UNREMEMBERED
 
 
