@@ -9,19 +9,22 @@ from tictac.engine.board import BIT_COUNT, COMPLETING, MAX_PLIES, mover, split
 from tictac.engine.evaluator import UNIT
 from tictac.engine.jit import Record, inlined, widen
 
+# Reductions of a move's first search
 _PER_UNIT_BEHIND_BEST = 720
 _PER_UNIT_BELOW_ALPHA = 1020
-_MOST_ABOVE_ALPHA = 90
+_MOST_ABOVE_ALPHA = 90  # a guess that is further above earns no more depth
 _LATENESS = 115
 _PER_LOG_MOVES = -90
-_UNREMEMBERED = 63
+_UNREMEMBERED = 63  # where the memory has no best move
 _WINS_A_BOARD = -67
 _FREES_THE_OPPONENT = 110
+# And of its second
 _PER_UNIT_ABOVE_ALPHA = 1060
+
 _HOPELESS_MARGIN, _HOPELESS_PER_PLY = 73, 83
 _SAFE_MARGIN, _SAFE_PER_PLY = 133, 280
 _MEMORY_PER_PLY = 200
-_PLIES_PER_HALVING, _BOARDS_PER_HALVING = 10.65, 6.7
+_PLIES_PER_HALVING, _BOARDS_PER_HALVING = 10.65, 6.7  # of the trust in a gap
 
 _LOGS = np.log(np.arange(MAX_PLIES + 1).clip(1)).astype(np.float32)
 _HALVINGS = np.add.outer(
