@@ -16,7 +16,9 @@ from tictac.errors import first_line
 from tictac.machine import core_count
 
 BAD_INPUT, INTERRUPTED = 2, 130
-_COMMANDS = "analyze audit bench dataset engine export match models play tournament train web.cli"
+_COMMANDS = (
+    "analyze audit bench book dataset engine export match models play tournament train web.cli"
+)
 
 
 @click.group(context_settings={"show_default": True, "max_content_width": 100})

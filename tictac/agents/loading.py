@@ -19,7 +19,7 @@ from tictac.agents.simple import GreedyAgent, MinimaxAgent, RandomAgent, RulesAg
 from tictac.agents.spec import check_options, join_options, split_options
 from tictac.errors import AgentError, SettingError, did_you_mean, quoted
 from tictac.games import TTT, UT3, UT3_COUNT, Game
-from tictac.store import pattern_weights
+from tictac.store import books, pattern_weights
 from tictac.store.models import find_model, installed_names
 
 AgentLike: TypeAlias = Any
@@ -189,7 +189,7 @@ def _served(server: Server) -> _Kind:
 def _model(source: str | os.PathLike[str]) -> _Kind:
     model = find_model(source)
     if model.card["architecture"] == pattern_weights.ARCHITECTURE:
-        return _searcher(pattern_weights.read(model), model.game)
+        return _searcher(pattern_weights.read(model), model.game, books.read(model))
 
     def build(name: str, game: Game) -> Agent:
         from tictac.agents.network import NetworkAgent
@@ -205,14 +205,16 @@ def _network(network: Any) -> _Kind:
     from tictac.networks import interface, pattern
 
     if pattern.is_pattern_network(network):
-        return _searcher(pattern.plain_weights(network), None)
+        return _searcher(pattern.plain_weights(network), None, None)
     return _Kind(partial(NetworkAgent, network=network), usual_game=interface.usual_game(network))
 
 
-def _searcher(weights: pattern_weights.Weights, game: Game | None) -> _Kind:
-    def build(name: str, game: Game, **limits: Any) -> Agent:
+def _searcher(
+    weights: pattern_weights.Weights, game: Game | None, own_book: books.Book | None
+) -> _Kind:
+    def build(name: str, game: Game, book: int = 1, **limits: Any) -> Agent:
         from tictac.agents.searcher import SearchAgent
 
-        return SearchAgent(name, game, weights, **limits)
+        return SearchAgent(name, game, weights, own_book if book else None, **limits)
 
-    return _Kind(build, game, SEARCH_LIMITS)
+    return _Kind(build, game, (*SEARCH_LIMITS, "book"))

@@ -17,32 +17,48 @@ from tictac.errors import AgentError
 from tictac.games import Game, Position
 from tictac.games.scoring import MAX_ESTIMATE, proved_score
 from tictac.games.ut3 import Ultimate
+from tictac.store.books import Book
 from tictac.store.pattern_weights import Weights
 
 _DEFAULT_LIMITS = Limits(ms=100)
 _UNLIMITED_NODES = 2**62
+_NODES_PER_MS = 10_000  # roughly: it only decides whether the book knows better than a search
 
 
 class SearchAgent(ScoringAgent):
-    """With a `depth` it looks at every move that deep. Without one it is selective."""
+    """With a `depth` it looks at every move that deep. Without one it is selective.
 
-    def __init__(self, name: str, game: Game, weights: Weights, **limits: Any) -> None:
+    With only a clock to limit it, it plays from its `book` where that has looked further.
+    """
+
+    def __init__(
+        self, name: str, game: Game, weights: Weights, book: Book | None = None, **limits: Any
+    ) -> None:
         super().__init__(name, game)
         if not isinstance(game, Ultimate):
             raise AgentError(f"{name} plays ut3 and ut3-count, not {game}.")
-        self._limits = Limits(**limits) if limits else _DEFAULT_LIMITS
+        self._book, self._limits = book, Limits(**limits) if limits else _DEFAULT_LIMITS
         self._tables, self._search = evaluator.fold(weights), deepening.new_search()
         self._moves, self._line = np.zeros(81, deepening.ROOT_MOVE), np.zeros(MAX_PLIES, np.int8)
         # Loading the compiled code takes a moment, which no move's clock should see.
         self._run(deepening.find_move, game.start(), Limits(depth=2))
         self._analyze_within(game.start(), Limits(depth=2))
+        self._book_moves(game.start())
 
     def new_game(self, seed: int | None = None) -> None:
         super().new_game(seed)
         deepening.forget(self._search)
 
     def _move(self, position: Position) -> int:
+        if moves := self._book_moves(position):
+            return self._dice.choice(moves)
         return from_move(self._run(deepening.find_move, position, self._limits))
+
+    def _book_moves(self, position: Position) -> list[int]:
+        ms, nodes, depth = self._limits
+        if self._book is None or ms is None or nodes or depth:
+            return []
+        return self._book.moves_in(position, ms * _NODES_PER_MS)
 
     @contextmanager
     def _limited(self, limits: Limits | None, stop: threading.Event) -> Iterator[None]:

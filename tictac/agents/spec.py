@@ -15,6 +15,7 @@ _OPTIONS: dict[str, Callable[[str, Any], Any]] = {
     "ms": partial(checks.number, low=0.01, high=365 * _DAY * 1000),
     "nodes": partial(checks.whole_number, low=1, high=10**18),
     "depth": partial(checks.whole_number, low=1, high=81),
+    "book": partial(checks.whole_number, low=0, high=1),
     "level": partial(checks.whole_number, low=1, high=TOP_LEVEL),
     "sims": partial(checks.whole_number, low=2, high=10**9),
     "timeout": partial(checks.number, low=0.001, high=_DAY),

@@ -13,6 +13,7 @@ from tictac.games import Game
 from tictac.networks import files, interface
 from tictac.serving import server_config
 from tictac.serving.publish import check_game, publish
+from tictac.store import books
 from tictac.store.models import find_model
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,199}")
@@ -25,12 +26,13 @@ class Export(NamedTuple):
     game: Game
     network: keras.Model
     card: dict[str, Any]
+    book: books.Book | None
     folder: Path
     base_path: str | None
 
     def run(self) -> Path:
         """Publishes the version, and lists the model in `models.config`."""
-        version = publish(self.folder / self.name, self.game, self.network, self.card)
+        version = publish(self.folder / self.name, self.game, self.network, self.card, self.book)
         as_served = f"{(self.base_path or self.folder.as_posix()).rstrip('/')}/{self.name}"
         server_config.register(self.folder, self.name, as_served, move=self.base_path is not None)
         return version
@@ -63,21 +65,14 @@ def prepare(
     if isinstance(model, keras.Model):
         rules = interface.usual_game(model) if game is None else games.game(game)
         interface.output_of(model, rules)
-        network, card, own_name = (
-            files.reloaded(model),
-            {"method": "custom", "command": None},
-            model.name,
-        )
+        network, book = files.reloaded(model), None
+        card, own_name = {"method": "custom", "command": None}, model.name
     else:
         found = find_model(model)
         if game is not None and games.game(game) != found.game:
             raise ModelError(f"{found.name} plays {found.game}, not {game}.")
-        rules, network, card, own_name = (
-            found.game,
-            files.read_network(found),
-            found.card,
-            found.name,
-        )
+        network, book = files.read_network(found), books.read(found)
+        rules, card, own_name = found.game, found.card, found.name
     name = own_name if name is None else name
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise SettingError(
@@ -94,4 +89,4 @@ def prepare(
     for place in (folder, folder / name):
         if os.path.exists(place / "config.json") and os.path.exists(place / "metrics.jsonl"):
             raise ModelError(f"{place} is a run folder. Choose another name or folder.")
-    return Export(name, rules, network, card, folder, base_path)
+    return Export(name, rules, network, card, book, folder, base_path)

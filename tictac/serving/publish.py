@@ -13,13 +13,16 @@ from tictac.errors import ModelError, first_line
 from tictac.games import Game
 from tictac.serving.saved_model import write_version
 from tictac.store.atomic import replace_text
+from tictac.store.books import Book
 from tictac.store.models import CARD, open_version, versions
 
 _STAGING = ".staging"
 _LAST_NUMBER = ".last-version"
 
 
-def publish(base: Path, game: Game, network: keras.Model, card: dict[str, Any]) -> Path:
+def publish(
+    base: Path, game: Game, network: keras.Model, card: dict[str, Any], book: Book | None = None
+) -> Path:
     """Writes the next version under `base`, which appears complete or not at all."""
     staging = base / _STAGING
     try:
@@ -28,7 +31,7 @@ def publish(base: Path, game: Game, network: keras.Model, card: dict[str, Any]) 
             check_game(base, game)
             shutil.rmtree(staging, ignore_errors=True)  # what a killed export left
             try:
-                write_version(staging, game, network, card)
+                write_version(staging, game, network, card, book)
                 _flush(staging)
                 version = base / str(_claim_number(base))
                 return staging.rename(version)

@@ -17,14 +17,16 @@ from tictac.games.scoring import FORESIGHT
 from tictac.networks import files, pattern
 from tictac.networks.scores import NetworkScores
 from tictac.serving.signatures import INPUTS, Signatures
-from tictac.store import models, pattern_weights
+from tictac.store import books, models, pattern_weights
 from tictac.store.formats import FORMAT
 
 _TOLERANCE = 2e-3
 _SERVER_LACKS = {"PyFunc", "PyFuncStateless", "EagerPyFunc"}
 
 
-def write_version(folder: Path, game: Game, network: keras.Model, card: dict[str, Any]) -> None:
+def write_version(
+    folder: Path, game: Game, network: keras.Model, card: dict[str, Any], book: books.Book | None
+) -> None:
     """Fills an empty folder with the SavedModel and its extras, and tries every signature."""
     signatures = Signatures(game, network)
     archive = keras.export.ExportArchive()
@@ -45,6 +47,8 @@ def write_version(folder: Path, game: Game, network: keras.Model, card: dict[str
     if pattern.is_pattern_network(network):
         architecture = pattern_weights.ARCHITECTURE
         np.savez(folder / models.PATTERN_WEIGHTS, **pattern.plain_weights(network))  # type: ignore[arg-type]
+    if book:
+        books.write(book, folder)
     card = {"format": FORMAT, "game": game.name, **card, "architecture": architecture}
     card |= {"format": FORMAT, "parameters": network.count_params()}
     (folder / models.CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")

@@ -10,6 +10,7 @@ from tictac.errors import ModelError, did_you_mean, quoted
 from tictac.games import GAMES, Game
 from tictac.store.formats import read_versioned
 
+BOOK = "assets.extra/book.npz"
 CARD = "assets.extra/card.json"
 NETWORK = "assets.extra/model.keras"
 PATTERN_WEIGHTS = "assets.extra/pattern.npz"

@@ -1,0 +1,68 @@
+"""`tictac book`"""
+
+import shlex
+import time
+
+import click
+
+from tictac.machine import core_count
+from tictac.progress import progress_bar
+from tictac.store.models import find_model
+from tictac_cli.common import json_option, print_json
+
+
+@click.command("book")
+@click.argument("model")
+@click.option("--to", metavar="DIR", required=True, help="The folder of models to publish in.")
+@click.option("--name", help="The name to publish it under.  [default: its own]")
+@click.option("--nodes", default=100_000_000, help="The search in the likeliest position.")
+@click.option("--min-nodes", default=3_000_000, help="A line ends when it is worth less than this.")
+@click.option("--jobs", type=int, help="Searches at once.  [default: one for each core]")
+@json_option
+def command(
+    model: str,
+    to: str,
+    name: str | None,
+    nodes: int,
+    min_nodes: int,
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Publish a model with an opening book from its own search.
+
+    Ctrl-C publishes the plies that have been searched so far.
+
+    \b
+    Example:
+      tictac book runs/td --to serving --name bot
+    """
+    from tictac.learning.book import Study
+    from tictac.serving.export import prepare
+    from tictac.store.books import Book
+
+    study = Study(find_model(model), nodes, min_nodes, core_count() if jobs is None else jobs)
+    export = prepare(model, to, name, None, None)
+    entries, began, interrupted = [], time.monotonic(), False
+    try:
+        with progress_bar("book", visible=True) as report:
+            for entry in study.entries(report):
+                entries.append(entry)
+    except KeyboardInterrupt:
+        if not entries:
+            raise
+        interrupted = True
+    where = shlex.join([model, "--to", to])
+    facts = {
+        "command": f"tictac book {where} --nodes {nodes} --min-nodes {min_nodes}",
+        "positions": len(entries),
+        "seconds": round(time.monotonic() - began, 1),
+        "cores": study.jobs,
+        "interrupted": interrupted,
+    }
+    path = export._replace(book=Book(entries), card=export.card | {"book": facts}).run()
+    if as_json:
+        print_json({"name": export.name, "version": int(path.name), "path": path, "book": facts})
+    else:
+        click.echo(f"{export.name} version {path.name}, with {len(entries):,} positions: {path}")
+    if interrupted:
+        raise KeyboardInterrupt
