@@ -1,7 +1,7 @@
 import pytest
 
 from tictac.engine import memory
-from tictac.engine.jit import new_box
+from tictac.engine.deepening import new_search
 from tictac.engine.line import MATE
 from tictac.engine.memory import EXACT, LOWER, UPPER
 
@@ -27,6 +27,6 @@ KEY, MOVE, MARGIN = 12345, 40, 100
     ],
 )
 def test_what_a_selective_search_of_depth_6_settles(score, bound, depth, selective, is_settled):
-    table = new_box(memory.MEMORY)[0]
+    table = new_search(nodes=0)[0]["memory"]
     memory.store(table, KEY, 0, 6, True, MOVE, score, bound)
     assert memory.recall(table, KEY, 0, depth, selective, 0, 1, MARGIN) == (score, is_settled, MOVE)

@@ -22,7 +22,7 @@ from tictac.store.pattern_weights import Weights
 
 _DEFAULT_LIMITS = Limits(ms=100)
 _UNLIMITED_NODES = 2**62
-_NODES_PER_MS = 10_000  # roughly: it only decides whether the book knows better than a search
+_NODES_PER_MS = 10_000  # roughly: to size the table, and to tell if the book has looked further
 
 
 class SearchAgent(ScoringAgent):
@@ -38,12 +38,24 @@ class SearchAgent(ScoringAgent):
         if not isinstance(game, Ultimate):
             raise AgentError(f"{name} plays ut3 and ut3-count, not {game}.")
         self._book, self._limits = book, Limits(**limits) if limits else _DEFAULT_LIMITS
-        self._tables, self._search = evaluator.fold(weights), deepening.new_search()
+        self._tables, self._search = evaluator.fold(weights), self._new_search()
         self._moves, self._line = np.zeros(81, deepening.ROOT_MOVE), np.zeros(MAX_PLIES, np.int8)
         # Loading the compiled code takes a moment, which no move's clock should see.
         self._run(deepening.find_move, game.start(), Limits(depth=2))
         self._analyze_within(game.start(), Limits(depth=2))
         self._book_moves(game.start())
+
+    def _new_search(self) -> np.ndarray:
+        ms, nodes, _ = self._limits
+        budgets = [budget for budget in (ms and ms * _NODES_PER_MS, nodes) if budget]
+        return deepening.new_search(min(budgets, default=0))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_search": None}  # it holds an address, so a copy needs its own
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._search = self._new_search()
 
     def new_game(self, seed: int | None = None) -> None:
         super().new_game(seed)

@@ -4,7 +4,7 @@ import numpy as np
 
 from tictac.engine import memory
 from tictac.engine.board import ONGOING, count_open_cells, list_moves
-from tictac.engine.jit import Record, compiled, internal, new_box
+from tictac.engine.jit import Record, compiled, internal
 from tictac.engine.line import DECIDED, MATE, guess, start_line
 from tictac.engine.memory import NO_MOVE
 from tictac.engine.search import INFINITY, SEARCH, alpha_beta, enter
@@ -17,14 +17,12 @@ _THOROUGH_DEPTH = 5
 ROOT_MOVE = np.dtype([("move", np.int8), ("score", np.int64), ("next_score", np.int64)], align=True)
 
 
-def new_search() -> np.ndarray:
-    """The working memory of one search at a time, boxed in an array of one.
+def new_search(nodes: float) -> np.ndarray:
+    """The working memory of one search of about `nodes` at a time, boxed in an array of one.
 
     As a bare record, it would take numba two milliseconds a call to receive.
     """
-    search = new_box(SEARCH)
-    search["memory"]["entries"]["key"] = 0  # has the system provide the pages now, off the clock
-    return search
+    return memory.new_box_with_memory(SEARCH, nodes)
 
 
 def forget(search: np.ndarray) -> None:

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import intrinsic
 
 Record: TypeAlias = Any
 """One element of a structured array. Compiled code reads its fields as attributes."""
@@ -65,11 +66,27 @@ def inlined(function: _Function) -> _Function:
     return cast(_Function, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
-def new_box(dtype: np.dtype) -> np.ndarray:
-    """An array of one zeroed record, which starts on a cache line."""
-    memory = np.zeros(dtype.itemsize + _CACHE_LINE, np.uint8)
+def new_box(dtype: np.dtype, tail: int = 0) -> np.ndarray:
+    """An array of one zeroed record, which starts on a cache line. It also owns `tail` bytes."""
+    # Writing the zeros has the system provide the pages now, off any clock.
+    memory = np.full(dtype.itemsize + tail + 2 * _CACHE_LINE, 0, np.uint8)
     start = -memory.ctypes.data % _CACHE_LINE
     return memory[start : start + dtype.itemsize].view(dtype)
+
+
+def tail_address(box: np.ndarray) -> int:
+    """Where a box's tail begins: on the first cache line after its record."""
+    return box.ctypes.data + box.itemsize + -box.itemsize % _CACHE_LINE
+
+
+def record_reader(dtype: np.dtype) -> Callable[[int], Record]:
+    """A function for compiled code, from an address to the record of `dtype` that lies there."""
+    kind = numba.from_dtype(dtype)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(kind))
+
+    return intrinsic(lambda _, address: (kind(numba.int64), generate))
 
 
 class _Announcer(event.Listener):

@@ -1,17 +1,17 @@
-"""The transposition table: what earlier searches found, in a fixed amount of memory."""
+"""The transposition table: what earlier searches found, in 16 to 512 MB."""
 
 import numpy as np
 
 from tictac.engine.board import mover, pattern_of
-from tictac.engine.jit import Record, inlined, internal, widen
+from tictac.engine.jit import Record, inlined, internal, new_box, record_reader, tail_address, widen
 from tictac.engine.line import DECIDED, later
 from tictac.engine.simd import prefetch_line
 
 EXACT, LOWER, UPPER = 0, 1, 2
 NO_MOVE = -1
 NO_GUESS = -(2**15)
-_ENTRIES = 1 << 19
-_INDEX_MASK = _ENTRIES - 1
+_FEWEST_ENTRIES, _MOST_ENTRIES = 1 << 19, 1 << 24
+_NODES_PER_ENTRY = 4
 _MOST_MISSING_PLIES = 2
 
 _ENTRY = np.dtype(
@@ -26,13 +26,30 @@ _ENTRY = np.dtype(
     ],
     align=True,
 )
+_ENTRY_BYTES = _ENTRY.itemsize
+_entry_at = record_reader(_ENTRY)
 MEMORY = np.dtype(
     [
-        ("entries", _ENTRY, (_ENTRIES,)),
+        ("address", np.int64),  # of the entries: as a field, each size would need compiling
+        ("index_mask", np.int64),
         ("salt", np.int64),  # mixed into the stored keys: changing it forgets everything
     ],
     align=True,
 )
+
+
+def new_box_with_memory(dtype: np.dtype, nodes: float) -> np.ndarray:
+    """A boxed record whose `memory` field has the entries for searches of about `nodes`."""
+    wanted = int(min(max(nodes / _NODES_PER_ENTRY, _FEWEST_ENTRIES), _MOST_ENTRIES))
+    entries = 1 << wanted.bit_length() - 1
+    box = new_box(dtype, tail=entries * _ENTRY_BYTES)
+    box["memory"]["address"], box["memory"]["index_mask"] = tail_address(box), entries - 1
+    return box
+
+
+@inlined
+def _entry(memory: Record, key: int) -> Record:
+    return _entry_at(memory.address + (key & memory.index_mask) * _ENTRY_BYTES)
 
 
 @inlined
@@ -73,7 +90,7 @@ def key_after(key: int, before: Record, after: Record, small: int) -> int:
 @inlined
 def known_move(memory: Record, key: int) -> int:
     """The best move that was stored for a position, or `NO_MOVE`."""
-    entry = memory.entries[key & _INDEX_MASK]
+    entry = _entry(memory, key)
     return widen(entry.move) if entry.key == key ^ memory.salt else NO_MOVE
 
 
@@ -92,7 +109,7 @@ def recall(
 
     A score from a slightly shallower search will do, if it clears the window by `margin` a ply.
     """
-    entry = memory.entries[key & _INDEX_MASK]
+    entry = _entry(memory, key)
     if entry.key != key ^ memory.salt:
         return 0, False, NO_MOVE
     score, missing = later(entry.score, ply), max(depth - entry.depth, 0)
@@ -108,7 +125,7 @@ def recall(
 @inlined
 def recall_guesses(memory: Record, key: int, guesses: np.ndarray) -> None:
     """Sets `guesses` to the stored ones, which are `NO_GUESS` for moves not yet guessed."""
-    entry = memory.entries[key & _INDEX_MASK]
+    entry = _entry(memory, key)
     for cell in range(9):
         guesses[cell] = entry.guesses[cell] if entry.key == key ^ memory.salt else NO_GUESS
 
@@ -116,7 +133,7 @@ def recall_guesses(memory: Record, key: int, guesses: np.ndarray) -> None:
 @inlined
 def store_guesses(memory: Record, key: int, guesses: np.ndarray) -> None:
     """Completes what `store` began."""
-    entry = memory.entries[key & _INDEX_MASK]
+    entry = _entry(memory, key)
     for cell in range(9):
         entry.guesses[cell] = guesses[cell]
 
@@ -133,7 +150,7 @@ def store(
     bound: int,
 ) -> None:
     """Remembers a result, in place of whatever had its slot."""
-    entry = memory.entries[key & _INDEX_MASK]
+    entry = _entry(memory, key)
     entry.key, entry.score = key ^ memory.salt, later(score, -ply)
     entry.move, entry.depth, entry.selective, entry.bound = move, depth, selective, bound
 
@@ -141,4 +158,4 @@ def store(
 @inlined
 def prefetch(memory: Record, key: int) -> None:
     """Starts to fetch a key's entry into the processor's cache."""
-    prefetch_line(memory.entries[key & _INDEX_MASK :])
+    prefetch_line(_entry(memory, key).guesses)
