@@ -25,8 +25,7 @@ from tictac.store.models import Model
 
 _SEAT_WEIGHTS = {"o": 1.0, "x": 0.03}  # X starts far ahead, and has less need of a book
 _EFFORT_POWER = 2 / 3  # below 1, since each doubling of a search helps less than the last
-_TEMPERATURE = 0.013  # a first move that scores this much less is e times less likely
-_PLIES_PER_DOUBLING = 10  # of the temperature: later on, good players disagree by more
+_TEMPERATURE_PER_PLY = 0.004  # fitted to another network's moves: later on, players disagree more
 
 
 class _Line(NamedTuple):
@@ -61,7 +60,7 @@ class Study:
         weights, stop = pattern_weights.read(self.model), threading.Event()
         idle: queue.SimpleQueue[SearchAgent] = queue.SimpleQueue()
         for _ in range(self.jobs):
-            idle.put(SearchAgent(self.model.name, self.model.game, weights))
+            idle.put(SearchAgent(self.model.name, self.model.game, weights, nodes=self.nodes))
 
         def moves_in(line: _Line) -> dict[int, float]:
             agent = idle.get()
@@ -120,15 +119,11 @@ def _chances(position: Position, scores: dict[int, float]) -> dict[int, float]:
     moves = {
         min(images(position.play(move))): move for move in sorted(scores, key=scores.__getitem__)
     }
-    temperature = _TEMPERATURE * 2 ** (_ply(position) / _PLIES_PER_DOUBLING)
+    temperature = _TEMPERATURE_PER_PLY * (position.plies + 2)
     best = max(scores.values())
     odds = {move: math.exp((scores[move] - best) / temperature) for move in moves.values()}
     return {move: each / sum(odds.values()) for move, each in odds.items()}
 
 
-def _ply(position: Position) -> int:
-    return position.cells.count("x") + position.cells.count("o")
-
-
 def _describe(lines: list[_Line]) -> str:
-    return f"ply {_ply(lines[0].position) + 1}, {len(lines):,} lines"
+    return f"ply {lines[0].position.plies + 1}, {len(lines):,} lines"
