@@ -35,6 +35,8 @@ from tictac_cli.main import cli as group
         (["play", "--level", "9"], "level must be from 1 to 5"),
         (["dataset", "--game", "ttt", "--out", __file__], "left alone"),
         (["audit", "ut3-td"], "plays ut3, not ttt"),
+        (["book", "ttt-dqn", "--to", "absent"], "only the pattern network"),
+        (["book", "ut3-td", "--to", "absent", "--nodes", "5"], "nodes must be"),
         (["serve"], "No such command"),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",

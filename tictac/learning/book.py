@@ -8,9 +8,11 @@ a good player might choose. The likelier a line, the longer its searches, and th
 import math
 import queue
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from tictac import checks
@@ -57,6 +59,25 @@ class Study:
         """The book, earliest plies first. It does not depend on `jobs`."""
         start = self.model.game.start()
         lines = self._worth_study(_Line(seat, start, w) for seat, w in _SEAT_WEIGHTS.items())
+        with self._searchers() as continuations:
+            while lines:
+                done, longer = self._fraction_done(lines), []
+                details = partial(
+                    "ply {}, {:,} lines".format, lines[0].position.plies + 1, len(lines)
+                )
+                for line, moves in zip(lines, continuations(lines), strict=True):
+                    seat, position, weight = line
+                    for move, chance in moves.items():
+                        longer.append(_Line(seat, position.play(move), weight * chance))
+                        if position.turn == seat:
+                            yield Entry(images(position)[0], move, self._effort(line))
+                    report(done, details)
+                lines = self._worth_study(longer)
+        report(1, lambda: "every line has ended")
+
+    @contextmanager
+    def _searchers(self) -> Iterator[Callable[[list[_Line]], Iterator[dict[int, float]]]]:
+        """Yields a function that gives `_moves_in` of many lines, from `jobs` threads."""
         weights, stop = pattern_weights.read(self.model), threading.Event()
         idle: queue.SimpleQueue[SearchAgent] = queue.SimpleQueue()
         for _ in range(self.jobs):
@@ -69,20 +90,12 @@ class Study:
             finally:
                 idle.put(agent)
 
-        with ThreadPoolExecutor(self.jobs) as pool:
-            try:
-                while lines:
-                    done, longer = self._fraction_done(lines), []
-                    for line, moves in zip(lines, pool.map(moves_in, lines), strict=True):
-                        seat, position, weight = line
-                        if position.turn == seat:
-                            yield Entry(images(position)[0], *moves, self._effort(line))
-                        longer += [_Line(seat, position.play(m), weight * moves[m]) for m in moves]
-                        report(done, lambda: _describe(lines))  # noqa: B023
-                    lines = self._worth_study(longer)
-            finally:
-                stop.set()
-                pool.shutdown(cancel_futures=True)
+        pool = ThreadPoolExecutor(self.jobs)
+        try:
+            yield partial(pool.map, moves_in)
+        finally:
+            stop.set()
+            pool.shutdown(cancel_futures=True)
 
     def _moves_in(self, line: _Line, agent: SearchAgent, stop: threading.Event) -> dict[int, float]:
         """The moves that continue a line, with the chance of each."""
@@ -123,7 +136,3 @@ def _chances(position: Position, scores: dict[int, float]) -> dict[int, float]:
     best = max(scores.values())
     odds = {move: math.exp((scores[move] - best) / temperature) for move in moves.values()}
     return {move: each / sum(odds.values()) for move, each in odds.items()}
-
-
-def _describe(lines: list[_Line]) -> str:
-    return f"ply {lines[0].position.plies + 1}, {len(lines):,} lines"
