@@ -42,6 +42,7 @@ def command(
 
     study = Study(find_model(model), nodes, min_nodes, core_count() if jobs is None else jobs)
     export = prepare(model, to, name, None, None)
+    export.check_writable()
     entries, began, interrupted = [], time.monotonic(), False
     try:
         with progress_bar("book", visible=True) as report:

@@ -37,6 +37,7 @@ from tictac_cli.main import cli as group
         (["audit", "ut3-td"], "plays ut3, not ttt"),
         (["book", "ttt-dqn", "--to", "absent"], "only the pattern network"),
         (["book", "ut3-td", "--to", "absent", "--nodes", "5"], "nodes must be"),
+        (["book", "ut3-td", "--to", __file__], "cannot export to"),
         (["serve"], "No such command"),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",

@@ -63,7 +63,7 @@ class Study:
             while lines:
                 done, longer = self._fraction_done(lines), []
                 details = partial(
-                    "ply {}, {:,} lines".format, lines[0].position.plies + 1, len(lines)
+                    "ply {}, lines: {:,}".format, lines[0].position.plies + 1, len(lines)
                 )
                 for line, moves in zip(lines, continuations(lines), strict=True):
                     seat, position, weight = line
