@@ -1,7 +1,6 @@
 """`tictac book`"""
 
 import shlex
-import time
 
 import click
 
@@ -30,7 +29,8 @@ def command(
 ) -> None:
     """Publish a model with an opening book from its own search.
 
-    Ctrl-C publishes the plies that have been searched so far.
+    Ctrl-C publishes the plies that have been searched so far. However it was
+    stopped, the same command goes on from there.
 
     \b
     Example:
@@ -43,10 +43,11 @@ def command(
     study = Study(find_model(model), nodes, min_nodes, core_count() if jobs is None else jobs)
     export = prepare(model, to, name, None, None)
     export.check_writable()
-    entries, began, interrupted = [], time.monotonic(), False
+    notes = study.notes_in(export.folder / export.name)
+    entries, interrupted = [], False
     try:
         with progress_bar("book", visible=True) as report:
-            for entry in study.entries(report):
+            for entry in study.entries(notes, report):
                 entries.append(entry)
     except KeyboardInterrupt:
         if not entries:
@@ -56,7 +57,7 @@ def command(
     facts = {
         "command": f"tictac book {where} --nodes {nodes} --min-nodes {min_nodes}",
         "positions": len(entries),
-        "seconds": round(time.monotonic() - began, 1),
+        "seconds": notes.seconds,
         "cores": study.jobs,
         "interrupted": interrupted,
     }
@@ -67,3 +68,4 @@ def command(
         click.echo(f"{export.name} version {path.name}, with {len(entries):,} positions: {path}")
     if interrupted:
         raise KeyboardInterrupt
+    notes.path.unlink()

@@ -12,6 +12,7 @@ from tests.support.common import TICTAC, cli_json, random_game
 from tictac.games import UT3
 from tictac.games.grid import symmetries
 from tictac.learning.book import Study
+from tictac.learning.book_notes import Notes
 from tictac.store import books
 from tictac.store.books import Book, Entry, images
 from tictac.store.models import BOOK, CARD, find_model
@@ -20,13 +21,14 @@ CORNER = UT3.parse("e5 d4")
 BAD_REPLY = UT3.move_index("b2")  # it sends O back to the centre
 
 
-def study(jobs=1):
-    return list(Study(find_model("ut3-td"), 20_000, 500, jobs).entries(lambda *_: None))
+def study(folder, jobs=1):
+    plan = Study(find_model("ut3-td"), 20_000, 500, jobs)
+    return plan.entries(plan.notes_in(folder), lambda *_: None)
 
 
 @pytest.fixture(scope="module")
-def entries():
-    return study()
+def entries(tmp_path_factory):
+    return list(study(tmp_path_factory.mktemp("notes")))
 
 
 @pytest.fixture
@@ -38,8 +40,28 @@ def booked(tmp_path):
     return version
 
 
-def test_a_book_is_the_same_for_any_number_of_jobs(entries):
-    assert study(jobs=3) == entries
+def test_a_book_is_the_same_for_any_number_of_jobs(entries, tmp_path):
+    assert list(study(tmp_path, jobs=3)) == entries
+
+
+def test_a_study_goes_on_from_its_notes_and_searches_only_the_damaged_again(
+    entries, tmp_path, monkeypatch
+):
+    list(study(tmp_path))
+    [notes] = tmp_path.iterdir()
+    notes.write_bytes(notes.read_bytes().replace(b'"o"', b'"x"', 1)[:-5])
+    searched, search = [], Study._moves_in
+    monkeypatch.setattr(Study, "_moves_in", lambda *given: searched.append(1) or search(*given))
+    for _ in range(2):
+        assert list(study(tmp_path)) == entries
+        assert len(searched) == 2
+
+
+def test_each_network_and_size_of_search_has_its_own_notes(tmp_path):
+    plans = [("ut3-td", 900, 100), ("ut3-td", 800, 100), ("ut3-td", 900, 200)]
+    plans.append(("ut3-count-td", 900, 100))
+    paths = {Study(find_model(name), *sizes, 1).notes_in(tmp_path).path for name, *sizes in plans}
+    assert len(paths) == len(plans)
 
 
 def test_a_book_answers_likely_lines_for_both_seats_and_spends_most_on_them(entries):
@@ -131,6 +153,7 @@ def test_the_command_publishes_the_book_and_says_how(entries, tmp_path):
     assert model.card["book"] == answer["book"]
     assert answer["book"]["command"] == f"tictac {arguments}"
     assert (answer["book"]["positions"], answer["book"]["interrupted"]) == (len(entries), False)
+    assert not list(tmp_path.rglob("*.notes"))
 
 
 def test_ctrl_c_publishes_the_plies_so_far(tmp_path):
@@ -146,3 +169,5 @@ def test_ctrl_c_publishes_the_plies_so_far(tmp_path):
     model = find_model(tmp_path / "ut3-td")
     assert model.card["book"]["interrupted"]
     assert books.read(model).moves_in(UT3.start(), 0)
+    [notes] = tmp_path.rglob("*.notes")
+    assert Notes(notes).recall("x", UT3.start())

@@ -5,6 +5,7 @@ with the one move that a long search finds. Where the opponent moves, it splits 
 a good player might choose. The likelier a line, the longer its searches, and the later it ends.
 """
 
+import hashlib
 import math
 import queue
 import threading
@@ -13,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from tictac import checks
@@ -20,6 +22,7 @@ from tictac.agents.base import Limits
 from tictac.agents.searcher import SearchAgent
 from tictac.errors import ModelError
 from tictac.games import Position
+from tictac.learning.book_notes import Chances, Notes
 from tictac.progress import Report
 from tictac.store import pattern_weights
 from tictac.store.books import Entry, images
@@ -55,11 +58,18 @@ class Study:
                 f"{self.model.name} cannot have a book: only the pattern network searches."
             )
 
-    def entries(self, report: Report) -> Iterator[Entry]:
-        """The book, earliest plies first. It does not depend on `jobs`."""
+    def notes_in(self, folder: Path) -> Notes:
+        """This study's notes. Another network, game or size of search has a file of its own."""
+        mark = hashlib.sha256(f"{self.model.game} {self.nodes} {self.min_nodes}".encode())
+        for _, array in sorted(pattern_weights.read(self.model).items()):
+            mark.update(array.tobytes())
+        return Notes(folder / f"book-{mark.hexdigest()[:12]}.notes")
+
+    def entries(self, notes: Notes, report: Report) -> Iterator[Entry]:
+        """The book, earliest plies first. It depends neither on `jobs` nor on `notes`."""
         start = self.model.game.start()
         lines = self._worth_study(_Line(seat, start, w) for seat, w in _SEAT_WEIGHTS.items())
-        with self._searchers() as continuations:
+        with self._searchers(notes) as continuations:
             while lines:
                 done, longer = self._fraction_done(lines), []
                 details = partial(
@@ -67,6 +77,7 @@ class Study:
                 )
                 for line, moves in zip(lines, continuations(lines), strict=True):
                     seat, position, weight = line
+                    notes.add(seat, position, moves)
                     for move, chance in moves.items():
                         longer.append(_Line(seat, position.play(move), weight * chance))
                         if position.turn == seat:
@@ -76,17 +87,17 @@ class Study:
         report(1, lambda: "every line has ended")
 
     @contextmanager
-    def _searchers(self) -> Iterator[Callable[[list[_Line]], Iterator[dict[int, float]]]]:
+    def _searchers(self, notes: Notes) -> Iterator[Callable[[list[_Line]], Iterator[Chances]]]:
         """Yields a function that gives `_moves_in` of many lines, from `jobs` threads."""
         weights, stop = pattern_weights.read(self.model), threading.Event()
         idle: queue.SimpleQueue[SearchAgent] = queue.SimpleQueue()
         for _ in range(self.jobs):
             idle.put(SearchAgent(self.model.name, self.model.game, weights, nodes=self.nodes))
 
-        def moves_in(line: _Line) -> dict[int, float]:
+        def moves_in(line: _Line) -> Chances:
             agent = idle.get()
             try:
-                return self._moves_in(line, agent, stop)
+                return notes.recall(line.seat, line.position) or self._moves_in(line, agent, stop)
             finally:
                 idle.put(agent)
 
@@ -97,8 +108,7 @@ class Study:
             stop.set()
             pool.shutdown(cancel_futures=True)
 
-    def _moves_in(self, line: _Line, agent: SearchAgent, stop: threading.Event) -> dict[int, float]:
-        """The moves that continue a line, with the chance of each."""
+    def _moves_in(self, line: _Line, agent: SearchAgent, stop: threading.Event) -> Chances:
         is_own = line.position.turn == line.seat
         agent.new_game()
         nodes = self._effort(line) if is_own else self.min_nodes // 4
@@ -127,7 +137,7 @@ class Study:
         return max(0, 1 - left / math.log(self.nodes / self.min_nodes))
 
 
-def _chances(position: Position, scores: dict[int, float]) -> dict[int, float]:
+def _chances(position: Position, scores: dict[int, float]) -> Chances:
     """How likely a good player is to choose each move. One of symmetric twins stands for all."""
     moves = {
         min(images(position.play(move))): move for move in sorted(scores, key=scores.__getitem__)
