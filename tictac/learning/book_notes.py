@@ -18,7 +18,7 @@ class Notes:
 
     def __init__(self, path: Path) -> None:
         self.path, self._began = path, time.monotonic()
-        self._found: dict[tuple[str, tuple[int, ...]], Chances] = {}
+        self._found: dict[tuple[str, tuple[int, ...] | None], Chances] = {}
         self._earlier_seconds = 0.0
         with suppress(FileNotFoundError):
             for row in path.read_bytes().splitlines():
@@ -34,7 +34,7 @@ class Notes:
 
     def recall(self, seat: str, position: Position) -> Chances | None:
         """What was found in this position of a seat's repertoire, if it has been searched."""
-        return self._found.get((seat, tuple(position.history)))
+        return self._found.get((seat, position.history))
 
     def add(self, seat: str, position: Position, chances: Chances) -> None:
         """Saves a search, unless it is here already."""
