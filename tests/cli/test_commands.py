@@ -128,7 +128,6 @@ def test_ctrl_c_reports_a_match_and_ends_its_jobs(tmp_path):
     with psutil.Popen(
         command,
         stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         wait_until(lambda: path.exists() and path.read_text().count("\n") > 3)
         jobs = process.children()

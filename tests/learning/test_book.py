@@ -161,7 +161,6 @@ def test_ctrl_c_publishes_the_plies_so_far(tmp_path):
         [*TICTAC, "book", "ut3-td", "--to", tmp_path, "--nodes", "10000000", "--min-nodes", "100"],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         next(line for line in process.stderr if "lines" in line and "ply 1," not in line)
         process.send_signal(signal.SIGINT)
