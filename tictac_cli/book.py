@@ -38,12 +38,14 @@ def command(
     """
     from tictac.learning.book import Study
     from tictac.serving.export import prepare
+    from tictac.serving.publish import check_writable
     from tictac.store.books import Book
 
     study = Study(find_model(model), nodes, min_nodes, core_count() if jobs is None else jobs)
     export = prepare(model, to, name, None, None)
-    export.check_writable()
-    notes = study.notes_in(export.folder / export.name)
+    base = export.folder / export.name
+    check_writable(base)
+    notes = study.notes_in(base)
     entries, interrupted = [], False
     try:
         with progress_bar("book", visible=True) as report:

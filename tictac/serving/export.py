@@ -3,13 +3,12 @@
 import os
 import re
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 import keras
 
 from tictac import checks, games
-from tictac.errors import ModelError, SettingError, first_line, quoted
+from tictac.errors import ModelError, SettingError, quoted
 from tictac.games import Game
 from tictac.networks import files, interface
 from tictac.serving import server_config
@@ -30,15 +29,6 @@ class Export(NamedTuple):
     book: books.Book | None
     folder: Path
     base_path: str | None
-
-    def check_writable(self) -> None:
-        """Makes the model's folder, so that a bad one is refused before any long work."""
-        base = self.folder / self.name
-        try:
-            base.mkdir(parents=True, exist_ok=True)
-            TemporaryFile(dir=base).close()
-        except OSError as cause:
-            raise ModelError(f"cannot export to {base}: {first_line(cause)}.") from None
 
     def run(self) -> Path:
         """Publishes the version, and lists the model in `models.config`."""

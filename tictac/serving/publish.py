@@ -2,7 +2,10 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import keras
@@ -25,18 +28,30 @@ def publish(
 ) -> Path:
     """Writes the next version under `base`, which appears complete or not at all."""
     staging = base / _STAGING
+    with _writing_in(base), FileLock(base / ".lock"):
+        check_game(base, game)
+        shutil.rmtree(staging, ignore_errors=True)  # what a killed export left
+        try:
+            write_version(staging, game, network, card, book)
+            _flush(staging)
+            version = base / str(_claim_number(base))
+            return staging.rename(version)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def check_writable(base: Path) -> None:
+    """Makes a model's folder, so that a bad one is refused before any long work."""
+    with _writing_in(base):
+        TemporaryFile(dir=base).close()
+
+
+@contextmanager
+def _writing_in(base: Path) -> Iterator[None]:
+    """Makes a model's folder, and explains any failure to write there."""
     try:
         base.mkdir(parents=True, exist_ok=True)
-        with FileLock(base / ".lock"):
-            check_game(base, game)
-            shutil.rmtree(staging, ignore_errors=True)  # what a killed export left
-            try:
-                write_version(staging, game, network, card, book)
-                _flush(staging)
-                version = base / str(_claim_number(base))
-                return staging.rename(version)
-            finally:
-                shutil.rmtree(staging, ignore_errors=True)
+        yield
     except (OSError, tf.errors.OpError) as error:
         raise ModelError(f"cannot export to {base}: {first_line(error)}.") from error
 

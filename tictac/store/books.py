@@ -9,7 +9,7 @@ import numpy as np
 from tictac.errors import ModelError
 from tictac.games import Position
 from tictac.games.grid import symmetries
-from tictac.store.formats import read_arrays
+from tictac.store.formats import checked_array, read_arrays
 from tictac.store.models import BOOK, Model
 
 _LEGAL = ord("*")
@@ -63,15 +63,9 @@ def read(model: Model) -> Book | None:
     path = model.path / BOOK
     arrays = read_arrays(path, ModelError)
     rows = np.size(arrays.get("moves", ()))
-    layout = {
-        "moves": (np.uint8, (rows,)),
-        "positions": (np.uint8, (rows, 81)),
-        "nodes": (np.int64, (rows,)),
-    }
-    for name, wanted in layout.items():
-        if name not in arrays or (arrays[name].dtype, arrays[name].shape) != wanted:
-            raise ModelError(f"{path} is damaged: {name} is missing, or has the wrong shape.")
-    moves, positions, nodes = (arrays[name] for name in layout)
+    moves = checked_array(path, arrays, "moves", np.uint8, (rows,))
+    positions = checked_array(path, arrays, "positions", np.uint8, (rows, 81))
+    nodes = checked_array(path, arrays, "nodes", np.int64, (rows,))
     if (moves >= 81).any() or (positions[np.arange(rows), moves] != _LEGAL).any():
         raise ModelError(f"{path} is damaged: it holds a move that is not legal.")
     return Book(map(Entry, map(bytes, positions), moves.tolist(), nodes.tolist()))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tictac.errors import TictacError, first_line, quoted
+from tictac.errors import ModelError, TictacError, first_line, quoted
 
 FORMAT = 1
 
@@ -44,3 +44,13 @@ def read_arrays(path: Path, error: type[TictacError]) -> dict[str, np.ndarray]:
             return dict(arrays)
     except Exception as cause:  # a damaged archive fails in zipfile, zlib or NumPy, in many ways
         raise error(f"{path} is damaged: {first_line(cause)}.") from None
+
+
+def checked_array(
+    path: Path, arrays: dict[str, np.ndarray], name: str, dtype: type, shape: tuple[int, ...]
+) -> np.ndarray:
+    """One of the `arrays` that were read from a model's file, if it has this type and shape."""
+    array = arrays.get(name)
+    if array is None or array.shape != shape or array.dtype != dtype:
+        raise ModelError(f"{path} is damaged: {name} is missing, or has the wrong shape.")
+    return array

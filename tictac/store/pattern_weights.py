@@ -7,7 +7,7 @@ import numpy as np
 
 from tictac.errors import ModelError
 from tictac.games.patterns import FEATURES
-from tictac.store.formats import read_arrays
+from tictac.store.formats import checked_array, read_arrays
 from tictac.store.models import PATTERN_WEIGHTS, Model
 
 Weights: TypeAlias = Mapping[str, np.ndarray]
@@ -34,9 +34,7 @@ def read(model: Model) -> Weights:
     weights = read_arrays(path, ModelError)
     for layer, shape in LAYERS.items():
         for name, wanted in ((f"{layer}.kernel", shape), (f"{layer}.bias", shape[1:])):
-            array = weights.get(name)
-            if array is None or array.shape != wanted or array.dtype != np.float32:
-                raise ModelError(f"{path} is damaged: {name} is missing, or has the wrong shape.")
+            array = checked_array(path, weights, name, np.float32, wanted)
             if not np.isfinite(array).all():
                 raise ModelError(f"{path} is damaged: {name} holds NaN or infinity.")
     return weights
