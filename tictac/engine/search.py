@@ -29,6 +29,7 @@ from tictac.games.patterns import ANY_BOARD
 INFINITY = 32_000
 _CLOCK_INTERVAL = 1024  # nodes between two looks at the clock
 _FEW_CELLS = 6  # with no more than these empty, skipping moves saves nothing
+_FIRST_EXTENDED_DEPTH = 4
 
 SEARCH = np.dtype(
     [
@@ -36,6 +37,7 @@ SEARCH = np.dtype(
         ("memory", MEMORY),
         ("keys", np.int64, (MAX_PLIES + 1,)),  # by ply
         ("guesses", np.int16, (MAX_PLIES + 1, 81)),  # by ply, beside the frame's moves
+        ("ranks", np.int16, (81,)),  # of the moves that are being sorted
         ("known", np.int16, (MAX_PLIES + 1, 9)),  # by ply and cell: the guesses to remember
         ("replies", np.int8, (2, 512)),  # the last good move, by player and playable boards
         ("nodes", np.int64),  # moves guessed so far
@@ -103,19 +105,36 @@ def _to_front(moves: np.ndarray, count: int, move: int) -> bool:
 
 
 @internal
-def _rank_moves(tables: Record, search: Record, ply: int, first: int, count: int) -> None:
-    """Guesses the moves from index `first` on, and sorts them with the best first."""
-    moves, guesses = search.frames[ply].moves, search.guesses[ply]
+def _rank_moves(
+    tables: Record, search: Record, ply: int, first: int, count: int, trust: int
+) -> None:
+    """Guesses the moves from index `first` on, and sorts them with the most promising first."""
+    frame, guesses, ranks = search.frames[ply], search.guesses[ply], search.ranks
+    moves = frame.moves
     if search.known[ply, split(moves[count - 1])[1]] == NO_GUESS:
-        prefetch_guesses(tables, search.frames[ply], first, count)
+        prefetch_guesses(tables, frame, first, count)
     for index in range(first, count):
         guesses[index] = _guess_once(tables, search, ply, moves[index])
-    for index in range(first + 1, count):
-        move, score = moves[index], guesses[index]
-        while index > first and guesses[index - 1] < score:
+    for index in range(first, count):
+        move, score = moves[index], widen(guesses[index])
+        rank = score if abs(score) >= DECIDED else selection.rank(frame.board, trust, move, score)
+        while index > first and ranks[index - 1] < rank:
             moves[index], guesses[index] = moves[index - 1], guesses[index - 1]
+            ranks[index] = ranks[index - 1]
             index -= 1
-        moves[index], guesses[index] = move, score
+        moves[index], guesses[index], ranks[index] = move, score, rank
+
+
+@inlined
+def _best_of_the_rest(search: Record, ply: int, count: int) -> int:
+    """The best guess among the moves after the first, or `INFINITY` unless all are known."""
+    frame, best = search.frames[ply], -INFINITY
+    if FORCED_BOARD[frame.board.playable] == ANY_BOARD:
+        return INFINITY
+    for move in frame.moves[1:count]:
+        known = widen(search.known[ply, split(move)[1]])
+        best = max(best, INFINITY if known == NO_GUESS else known)
+    return best
 
 
 @internal
@@ -152,8 +171,9 @@ def alpha_beta(tables: Record, search: Record, ply: int, depth: int, alpha: int,
     if not selective:
         depth = min(depth, longest)
     may_skip = selective and alpha < DECIDED and beta > -DECIDED
-    is_scout = beta - alpha == 1
-    margin = selection.memory_margin(board) if may_skip and is_scout else 2 * INFINITY
+    may_extend = may_skip and depth >= _FIRST_EXTENDED_DEPTH and ply < 2 * search.depth
+    is_scout, trust = beta - alpha == 1, selection.trust_in(board)
+    margin = selection.memory_margin(trust) if may_skip and is_scout else 2 * INFINITY
     known, is_settled, best_move = memory.recall(
         search.memory, key, ply, depth, selective, alpha, beta, margin
     )
@@ -166,24 +186,27 @@ def alpha_beta(tables: Record, search: Record, ply: int, depth: int, alpha: int,
     first_unranked = int(_to_front(frame.moves, count, best_move))
     if first_unranked:
         guesses[0] = _guess_once(tables, search, ply, best_move)
-    common = selection.common_reduction(count, first_unranked > 0)
+    common = selection.common_reduction(count, first_unranked > 0, is_scout)
     best, best_guess, bound = -INFINITY, -INFINITY, UPPER
     for index in range(count):
         if index == first_unranked:
-            _rank_moves(tables, search, ply, index, count)
+            _rank_moves(tables, search, ply, index, count, trust)
         move, score = frame.moves[index], widen(guesses[index])
         best_guess = max(best_guess, score)
         full = tried = depth - 1
-        if abs(score) >= DECIDED or (may_skip and selection.is_safe(board, full, score - beta)):
+        if abs(score) >= DECIDED or (may_skip and selection.is_safe(trust, full, score - beta)):
             tried = 0
         elif may_skip and best > -DECIDED:
-            own = selection.move_reduction(board, move, index, full, best_guess - score)
-            tried = selection.first_depth(board, full, common + own, alpha - score)
+            own = selection.move_reduction(board, trust, move, index, full, best_guess - score)
+            tried = selection.first_depth(trust, full, common + own, alpha - score)
+        elif may_extend and index == 0:
+            lead = min(score, alpha) - _best_of_the_rest(search, ply, count)
+            full = tried = depth if selection.is_singular(trust, lead) else full
         if tried:
             enter(tables, search, ply, move)
             if index > 0:
                 score = -alpha_beta(tables, search, ply + 1, tried, -alpha - 1, -alpha)
-                again = selection.second_depth(board, full, score - alpha) if is_scout else full
+                again = selection.second_depth(trust, full, score - alpha) if is_scout else full
                 if score > alpha and again > tried:
                     score = -alpha_beta(tables, search, ply + 1, again, -alpha - 1, -alpha)
             if index == 0 or alpha < score < beta:
