@@ -29,6 +29,13 @@ def test_the_pattern_model_opens_in_the_engine_and_in_keras(saved):
         assert (analysis.move, analysis.value) == (11, pytest.approx(0.097, abs=0.01))
 
 
+def test_the_pattern_model_with_plain_features_can_be_trained_on(saved, without_export):
+    run = tictac.train(
+        "td", saved / "more", game="ut3-count", init=saved / "pattern", games=16, workers=0
+    )
+    assert run.metrics[0]["score_vs_greedy"] > 0.95
+
+
 def test_the_run_opens_and_resumes(saved, without_export):
     before = tictac.open_run(saved / "run").metrics
     after = tictac.train("td", saved / "run", games=4).metrics
