@@ -72,6 +72,8 @@ def _set_up_process() -> None:
     hide_tensorflow_chatter()
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # off by default on AMD, where it also pays
     os.environ["KERAS_BACKEND"] = "tensorflow"
+    # Otherwise the first process takes nearly all of a GPU's memory, and leaves its workers none.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     # Our networks are small, so a large thread pool would only take cores from self-play.
     for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, str(max(1, core_count() // 4)))

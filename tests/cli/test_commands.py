@@ -17,6 +17,8 @@ from tictac.games import UT3
 from tictac.learning.labels import built_in_labels, read_labels
 from tictac_cli.main import cli as group
 
+GPU_GROWTH = "TF_FORCE_GPU_ALLOW_GROWTH"
+
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
@@ -144,6 +146,20 @@ def test_what_an_agent_prints_stays_out_of_the_json(tmp_path):
     )
     [standings] = cli_json("tournament", f"py:{tmp_path}/loud.py:move", "minimax", "--games", 4)
     assert {"name", "score", "elo", "elo_low", "elo_high", "forfeits"} <= standings[0].keys()
+
+
+@pytest.mark.parametrize(("chosen", "seen"), [({}, "true"), ({GPU_GROWTH: "false"}, "false")])
+def test_jobs_are_told_to_share_the_gpu_unless_the_user_says_not(tmp_path, chosen, seen):
+    (tmp_path / "witness.py").write_text(
+        "import os, pathlib\n"
+        "def move(p):\n"
+        f"    pathlib.Path(f'{{os.getpid()}}.seen').write_text(os.environ['{GPU_GROWTH}'])\n"
+        "    return p.legal_moves()[0]\n"
+    )
+    env = {name: value for name, value in os.environ.items() if name != GPU_GROWTH} | chosen
+    arguments = ["match", "py:witness.py:move", "minimax", "--games", 8, "--jobs", 2]
+    cli_json(*arguments, cwd=tmp_path, env=env)
+    assert {path.read_text() for path in tmp_path.glob("*.seen")} == {seen}
 
 
 def test_audit_draws_the_losing_game():
