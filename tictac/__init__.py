@@ -7,6 +7,8 @@ so `import tictac` loads neither TensorFlow nor numba.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tictac import forks  # noqa: F401 (it must be watching before any fork)
+
 if TYPE_CHECKING:
     from tictac.agents.base import Agent as Agent
     from tictac.agents.base import Analysis as Analysis

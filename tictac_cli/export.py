@@ -2,6 +2,8 @@
 
 import click
 
+from tictac.games.scoring import USER_OUTPUTS
+from tictac.store.models import find_model
 from tictac_cli.common import json_option, print_json
 
 
@@ -12,9 +14,19 @@ from tictac_cli.common import json_option, print_json
 @click.option(
     "--base-path", metavar="PATH", help="Where the server sees DIR.  [default: where it is]"
 )
+@click.option(
+    "--output",
+    type=click.Choice(USER_OUTPUTS),
+    help="What your own network returns.  [default: what its card says]",
+)
 @json_option
 def command(
-    models: tuple[str, ...], to: str, name: str | None, base_path: str | None, as_json: bool
+    models: tuple[str, ...],
+    to: str,
+    name: str | None,
+    base_path: str | None,
+    output: str | None,
+    as_json: bool,
 ) -> None:
     """Publish the next version of each model, and list it in DIR/models.config.
 
@@ -24,9 +36,11 @@ def command(
     """
     if name is not None and len(models) > 1:
         raise click.UsageError("--name takes one model at a time.")
+    for model in models:
+        find_model(model)  # a damaged one is refused without the wait for TensorFlow
     from tictac.serving.export import prepare
 
-    exports = [prepare(model, to, name, None, base_path) for model in models]
+    exports = [prepare(model, to, name, None, base_path, output) for model in models]
     names = [export.name for export in exports]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise click.UsageError(f"two models are named {twice}. Export each with its own --name.")

@@ -6,7 +6,6 @@ import keras
 
 from tictac.agents.base import ScoringAgent
 from tictac.games import Game, Position
-from tictac.networks.interface import Output
 from tictac.networks.scores import NetworkScores
 
 
@@ -16,7 +15,7 @@ class NetworkAgent(ScoringAgent):
     def __init__(self, name: str, game: Game, network: keras.Model) -> None:
         super().__init__(name, game)
         self._scores = NetworkScores(game, network)
-        self._estimates_value = self._scores.output != Output.LOGITS
+        self._estimates_value = self._scores.output.has_value
         self._scores([game.start()])  # traces the network, off any clock
 
     def _score(self, positions: Sequence[Position]) -> list[dict[int, float]]:

@@ -3,6 +3,7 @@
 The library's agents and the serving graph both take their numbers from here.
 """
 
+from enum import StrEnum
 from typing import NamedTuple
 
 MAX_ESTIMATE = 0.999
@@ -17,6 +18,40 @@ TOP_LEVEL = 5
 OPENING_PLIES = 8
 OPENING_MARGIN = 0.02
 """In the opening, the top level plays any move this near to the best, so that games vary."""
+
+
+class Output(StrEnum):
+    """What a network's numbers mean."""
+
+    VALUE = "value"
+    """The value of the position for the player to move: `[batch, 1]`."""
+    RANKING = "ranking"
+    """Like a value, but only the order of the numbers has a meaning. Evolution makes these."""
+    Q_VALUES = "q_values"
+    """The value of each move: `[batch, moves]`, like the next two."""
+    LOGITS = "logits"
+    """A preference for each move, on any scale."""
+    PROBABILITIES = "probabilities"
+    """The chance of each move, as a softmax gives it."""
+
+    @property
+    def is_per_move(self) -> bool:
+        """Whether there is a number for each move, and not one for the position."""
+        return self not in (Output.VALUE, Output.RANKING)
+
+    @property
+    def is_policy(self) -> bool:
+        """Whether the scores are chances, which add up to 1."""
+        return self in (Output.LOGITS, Output.PROBABILITIES)
+
+    @property
+    def has_value(self) -> bool:
+        """Whether the best score estimates the result of the game."""
+        return self in (Output.VALUE, Output.Q_VALUES)
+
+
+USER_OUTPUTS = ("value", "logits", "probabilities", "q_values")
+"""What a user may say that a network returns."""
 
 
 class Foresight(NamedTuple):

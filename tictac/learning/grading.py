@@ -7,9 +7,9 @@ import numpy as np
 
 from tictac.arena.audit import audit_chances
 from tictac.games import TTT
-from tictac.games.scoring import MAX_ESTIMATE
+from tictac.games.scoring import MAX_ESTIMATE, Output
 from tictac.games.tree import tree
-from tictac.networks.interface import Output, output_of, predictor
+from tictac.networks.interface import output_of, predictor
 
 
 class Grader:

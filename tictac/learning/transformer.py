@@ -8,6 +8,7 @@ import tensorflow as tf
 
 from tictac.errors import ModelError, SettingError
 from tictac.games import TTT
+from tictac.games.scoring import Output
 from tictac.games.tree import evenly, tree
 from tictac.learning.checkpoint import Arrays, pack, unpack
 from tictac.learning.grading import Grader
@@ -15,7 +16,7 @@ from tictac.learning.labels import built_in_labels, read_labels
 from tictac.learning.schedule import warm_cosine
 from tictac.learning.session import Session
 from tictac.learning.settings import Transformer
-from tictac.networks.interface import Output, output_of
+from tictac.networks.interface import output_of
 from tictac.networks.transformer import mlp_network, transformer_network
 
 _STEPS_PER_TURN = 20

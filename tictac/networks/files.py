@@ -10,7 +10,7 @@ import keras
 
 from tictac.errors import ModelError, first_line
 from tictac.networks import pattern, transformer  # noqa: F401 (they register their layers)
-from tictac.networks.interface import output_of
+from tictac.networks.interface import label
 from tictac.store.models import NETWORK, Model, find_model
 
 
@@ -21,9 +21,7 @@ def keras_model(model: Any) -> keras.Model:
 
 def read_network(model: Model) -> keras.Model:
     """The network of one version."""
-    network = read_file(model.path / NETWORK)
-    output_of(network, model.game)
-    return network
+    return label(read_file(model.path / NETWORK), model.game, model.card.get("output"))
 
 
 def read_file(path: Path) -> keras.Model:

@@ -7,45 +7,70 @@ import numpy as np
 
 from tictac.errors import ModelError
 from tictac.games import Game, Position
-from tictac.games.scoring import MAX_ESTIMATE, result_for
-from tictac.networks.interface import Output, output_of, predictor
+from tictac.games.scoring import MAX_ESTIMATE, Output, result_for
+from tictac.networks.interface import logits_of, output_of, predictor
 
 
 class NetworkScores:
-    """Scores moves by a network's number per cell, or by its value of where each move leads."""
+    """Scores moves by a network's number for each, or by its value of where each leads.
 
-    def __init__(self, game: Game, network: keras.Model) -> None:
+    The network is not asked about a move that ends the game, so none misses a win in one.
+    """
+
+    def __init__(self, game: Game, network: keras.Model, output: str | None = None) -> None:
         self._game, self._name = game, network.name
-        self.output = output_of(network, game)
+        self.output = output_of(network, game, output)
         self._network = predictor(network, game)
 
     def __call__(self, positions: Sequence[Position]) -> list[dict[int, float]]:
         """Each position's scores, by legal move."""
-        if self.output == Output.VALUE:
-            return self._score_successors(positions)
-        scores = []
-        for position, row in zip(positions, self._predict(positions), strict=True):
-            legal = position.legal_moves()
-            numbers = row[legal].astype(float)
-            if self.output == Output.LOGITS:
-                numbers = np.exp(numbers - numbers.max())
-                numbers /= numbers.sum()
-            scores.append(dict(zip(legal, numbers.tolist(), strict=True)))
-        return scores
-
-    def _score_successors(self, positions: Sequence[Position]) -> list[dict[int, float]]:
-        rows = [{move: each.play(move) for move in each.legal_moves()} for each in positions]
-        successors = dict.fromkeys(after for row in rows for after in row.values())
-        ongoing = [after for after in successors if not after.outcome]
-        estimates = self._predict(ongoing).ravel().clip(-MAX_ESTIMATE, MAX_ESTIMATE)
-        values = {
-            after: result_for(after.turn, after.outcome) for after in successors if after.outcome
-        }
-        values |= zip(ongoing, estimates.tolist(), strict=True)
-        return [{move: 0.0 - values[after] for move, after in row.items()} for row in rows]
+        successors = [{move: each.play(move) for move in each.legal_moves()} for each in positions]
+        estimates = np.zeros((len(positions), self._game.cell_count))
+        legal, results = np.zeros(estimates.shape, bool), np.full(estimates.shape, np.nan)
+        for row, (position, moves) in enumerate(zip(positions, successors, strict=True)):
+            for move, after in moves.items():
+                legal[row, move] = True
+                if after.outcome:
+                    results[row, move] = result_for(position.turn, after.outcome)
+        if self.output.is_per_move:
+            estimates = self._predict(positions)
+        else:
+            ongoing = [
+                after for moves in successors for after in moves.values() if not after.outcome
+            ]
+            estimates[legal & np.isnan(results)] = 0.0 - self._predict(ongoing)[:, 0]
+        scores = move_scores(self.output, estimates, legal, results).tolist()
+        return [
+            {move: row[move] for move in moves}
+            for row, moves in zip(scores, successors, strict=True)
+        ]
 
     def _predict(self, positions: Sequence[Position]) -> np.ndarray:
-        outputs = self._network(self._game.planes(positions))
+        places = {position: place for place, position in enumerate(dict.fromkeys(positions))}
+        outputs = self._network(self._game.planes(places)).astype(float)
         if not np.isfinite(outputs).all():
             raise ModelError(f"the network {self._name} returns NaN or infinity.")
-        return outputs
+        return outputs[[places[position] for position in positions]]
+
+
+def move_scores(
+    output: Output, estimates: np.ndarray, legal: np.ndarray, results: np.ndarray
+) -> np.ndarray:
+    """Scores in [-1, 1] from a network's `estimates` of the moves. All are `[positions, moves]`.
+
+    `results` is 1, 0 or -1 for a move that ends the game, and NaN for any other.
+    """
+    if output.is_policy:
+        wins = results == 1
+        allowed = np.where(wins.any(axis=1, keepdims=True), wins, legal)
+        logits = np.where(allowed, np.asarray(logits_of(estimates, output), float), -np.inf)
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return odds / odds.sum(axis=1, keepdims=True)
+    goes_on = legal & np.isnan(results)
+    if output == Output.Q_VALUES:
+        # Q-values may overshoot. Clipping would tie the best of them, so they are shifted.
+        best = estimates.max(axis=1, keepdims=True, where=goes_on, initial=-1e30)
+        estimates = (estimates - (best - best.clip(-MAX_ESTIMATE, MAX_ESTIMATE))).clip(-1, 1)
+    else:
+        estimates = estimates.clip(-MAX_ESTIMATE, MAX_ESTIMATE)
+    return np.where(goes_on, estimates, results)

@@ -10,6 +10,7 @@ import keras
 from tictac import checks, games
 from tictac.errors import ModelError, SettingError, quoted
 from tictac.games import Game
+from tictac.games.scoring import USER_OUTPUTS
 from tictac.networks import files, interface
 from tictac.serving import server_config
 from tictac.serving.publish import check_game, publish
@@ -45,13 +46,15 @@ def export(
     *,
     game: str | Game | None = None,
     base_path: str | None = None,
+    output: str | None = None,
 ) -> Path:
     """Publishes the next version of `to/name`, and returns its path.
 
     `model` is an installed model's name, a path, a run, or a Keras model with its `game`.
     `base_path` is where the server will see `to`, if that differs, as it does in a container.
+    `output` says what a network of your own returns, where the network does not show it.
     """
-    return prepare(model, to, name, game, base_path).run()
+    return prepare(model, to, name, game, base_path, output).run()
 
 
 def prepare(
@@ -60,11 +63,14 @@ def prepare(
     name: str | None,
     game: str | Game | None,
     base_path: str | None,
+    output: str | None = None,
 ) -> Export:
     """Checks the arguments of `export`, and writes nothing."""
+    if output is not None:
+        checks.choice("output", output, USER_OUTPUTS)
     if isinstance(model, keras.Model):
         rules = interface.usual_game(model) if game is None else games.game(game)
-        interface.output_of(model, rules)
+        output = interface.output_of(model, rules, output)
         network, book = files.reloaded(model), None
         card, own_name = {"method": "custom", "command": None}, model.name
     else:
@@ -73,6 +79,7 @@ def prepare(
             raise ModelError(f"{found.name} plays {found.game}, not {game}.")
         network, book = files.read_network(found), books.read(found)
         rules, card, own_name = found.game, found.card, found.name
+    interface.label(network, rules, output)
     name = own_name if name is None else name
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise SettingError(

@@ -4,7 +4,6 @@ import numpy as np
 import tensorflow as tf
 
 from tictac.games.scoring import FORESIGHT, NOT_LEGAL, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
-from tictac.networks.interface import Output
 from tictac.serving.look_ahead import LookAhead
 from tictac.serving.rules import Boards, Rules, count
 from tictac.serving.scores import Scorer
@@ -24,11 +23,11 @@ def choose(
     scores = (
         _with_foresight(scorer, look_ahead, boards, level) if look_ahead else scorer.score(boards)
     )
-    if scorer.output == Output.VALUE:  # it has looked at every successor already
-        wins = scores == 1
-    else:
+    if scorer.output.is_policy:  # a chance of 1 need not be a win
         places, after = scorer.successors(boards)
         wins = scorer.spread(-after.result, places, boards) > 0
+    else:
+        wins = scores == 1
     can_win = tf.reduce_any(wins, axis=1, keepdims=True)
 
     plies = count(rules.to_flags(boards.mine + boards.theirs))[:, None]

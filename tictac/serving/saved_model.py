@@ -1,6 +1,5 @@
 """Writing one version of a model, and checking it before anyone can load it."""
 
-import json
 import random
 from pathlib import Path
 from typing import Any
@@ -15,10 +14,10 @@ from tictac.errors import ModelError
 from tictac.games import Game, Position
 from tictac.games.scoring import FORESIGHT
 from tictac.networks import files, pattern
+from tictac.networks.interface import output_of
 from tictac.networks.scores import NetworkScores
 from tictac.serving.signatures import INPUTS, Signatures
-from tictac.store import books, models, pattern_weights
-from tictac.store.formats import FORMAT
+from tictac.store import books, cards, models, pattern_weights
 
 _TOLERANCE = 2e-3
 _SERVER_LACKS = {"PyFunc", "PyFuncStateless", "EagerPyFunc"}
@@ -49,9 +48,9 @@ def write_version(
         np.savez(folder / models.PATTERN_WEIGHTS, **pattern.plain_weights(network))  # type: ignore[arg-type]
     if book:
         books.write(book, folder)
-    card = {"format": FORMAT, "game": game.name, **card, "architecture": architecture}
-    card |= {"format": FORMAT, "parameters": network.count_params()}
-    (folder / models.CARD).write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
+    card = {"game": game.name, **card, "architecture": architecture}
+    card |= {"output": output_of(network, game), "parameters": network.count_params()}
+    cards.write(folder / models.CARD, card)
 
     positions = _sample_positions(game)
     requests = _requests(positions)

@@ -8,13 +8,14 @@ import numpy as np
 import tensorflow as tf
 
 from tictac.games.patterns import PATTERN, TERNARY
-from tictac.games.scoring import MAX_ESTIMATE, NOT_LEGAL
+from tictac.games.scoring import MAX_ESTIMATE, NOT_LEGAL, Output
 from tictac.networks import pattern
-from tictac.networks.interface import Output, output_of
+from tictac.networks.interface import logits_of, output_of
 from tictac.serving.rules import Boards, Rules
 
 _CHUNK = 2048
 """The most positions that the network sees at once, which bounds the memory of any batch."""
+_LOWEST = np.finfo(np.float32).min
 _PADDING = 64
 """Batches are padded to a multiple of this, since oneDNN builds and keeps code for each size."""
 
@@ -51,16 +52,24 @@ class Scorer:
         return places, self._rules.play(boards.take(places[:, 0]), places[:, 1])
 
     def _score(self, boards: Boards) -> tf.Tensor:
-        if self.output == Output.VALUE:
-            places, after = self.successors(boards)
+        """What `tictac.networks.scores` does in the library."""
+        places, after = self.successors(boards)
+        if not self.output.is_per_move:
             estimates = _in_chunks(self._predict, after, 1)[:, 0]
             estimates = tf.clip_by_value(estimates, -MAX_ESTIMATE, MAX_ESTIMATE)
             return self.spread(0 - tf.where(after.over, after.result, estimates), places, boards)
         legal = self._rules.legal(boards)
-        scores = _in_chunks(self._predict, boards, self._rules.game.cell_count)
-        if self.output == Output.LOGITS:
-            scores = tf.nn.softmax(tf.where(legal, scores, np.finfo(np.float32).min))
-        return tf.where(legal, scores, NOT_LEGAL)
+        results = self.spread(tf.where(after.over, 0 - after.result, NOT_LEGAL), places, boards)
+        estimates = _in_chunks(self._predict, boards, self._rules.game.cell_count)
+        if self.output == Output.Q_VALUES:
+            goes_on = legal & (results == NOT_LEGAL)
+            best = tf.reduce_max(tf.where(goes_on, estimates, _LOWEST), axis=1, keepdims=True)
+            shifted = estimates - best + tf.clip_by_value(best, -MAX_ESTIMATE, MAX_ESTIMATE)
+            return tf.where(goes_on, tf.maximum(shifted, -1), results)
+        wins = results == 1
+        allowed = tf.where(tf.reduce_any(wins, axis=1, keepdims=True), wins, legal)
+        chances = tf.nn.softmax(tf.where(allowed, logits_of(estimates, self.output), _LOWEST))
+        return tf.where(legal, chances, NOT_LEGAL)
 
     def _predict(self, boards: Boards) -> tf.Tensor:
         if self._takes_patterns:  # the patterns are at hand, so the planes can be skipped

@@ -5,7 +5,6 @@ import tensorflow as tf
 
 from tictac.games import Game
 from tictac.games.scoring import NOT_LEGAL, TIE, TOP_LEVEL
-from tictac.networks.interface import Output
 from tictac.networks.pattern import is_pattern_network
 from tictac.serving import levels, text
 from tictac.serving.look_ahead import LookAhead
@@ -44,7 +43,7 @@ class Signatures:
         # The first of the best, so that rounding in a larger batch cannot change the choice.
         move = tf.argmax(is_best * tf.range(scores.shape[1], 0, -1), axis=1, output_type=tf.int32)
         outputs = self._answer(parsed._replace(boards=boards), move) | {"scores": scores}
-        if self._scorer.output != Output.LOGITS:
+        if self._scorer.output.has_value:
             outputs["value"] = tf.where(best > NOT_LEGAL, best, boards.result)
         return outputs
 

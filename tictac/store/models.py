@@ -8,7 +8,7 @@ from typing import Any
 
 from tictac.errors import ModelError, did_you_mean, quoted
 from tictac.games import GAMES, Game
-from tictac.store.formats import read_versioned
+from tictac.store import cards
 
 BOOK = "assets.extra/book.npz"
 CARD = "assets.extra/card.json"
@@ -76,10 +76,7 @@ def find_model(source: Any) -> Model:
 
 def open_version(path: Path, name: str) -> Model:
     """Reads and checks the card of one version."""
-    card = read_versioned(path / CARD, ModelError)
-    for key in ("game", "method", "architecture"):
-        if not isinstance(card.get(key), str):
-            raise ModelError(f"{path / CARD} is damaged: it has no {key}.")
+    card = cards.read(path / CARD)
     if card["game"] not in GAMES:
         raise ModelError(f"{path / CARD} names an unknown game, {quoted(card['game'])}.")
     return Model(name, path, card)

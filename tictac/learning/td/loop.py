@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import keras
 
 from tictac.errors import ModelError, SettingError
+from tictac.games.scoring import Output
 from tictac.learning.checkpoint import Arrays
 from tictac.learning.options import recipe_of
 from tictac.learning.session import Session
@@ -26,7 +27,7 @@ from tictac.learning.td.players import Player, SearchingPlayer
 from tictac.learning.td.replay import Replay
 from tictac.machine import core_count
 from tictac.networks.files import reloaded
-from tictac.networks.interface import Output, output_of
+from tictac.networks.interface import output_of
 from tictac.networks.pattern import pattern_network
 from tictac.networks.small import conv_network
 from tictac.store.pattern_weights import Weights
