@@ -7,6 +7,9 @@ from collections.abc import Iterable
 class TictacError(Exception):
     """The base of every error that tictac raises for bad input."""
 
+    def __str__(self) -> str:
+        return printable(super().__str__())
+
 
 class PositionError(TictacError, ValueError):
     """A text that is no position, or a position that cannot arise."""
@@ -36,6 +39,11 @@ class RunError(TictacError):
     """A training run that cannot start or go on."""
 
 
+def printable(text: str) -> str:
+    """A text with its control characters spelt out, so that they cannot steer a terminal."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
 def quoted(value: object, limit: int = 100) -> str:
     """A user's input as an error shows it: quoted, on one line, and cut short."""
     if isinstance(value, int) and value.bit_length() > 64:
@@ -49,7 +57,7 @@ def first_line(error: BaseException) -> str:
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     lines = str(error).strip().splitlines()
-    return lines[0][:300].rstrip(".") if lines else type(error).__name__
+    return printable(lines[0][:300].rstrip(".")) if lines else type(error).__name__
 
 
 def did_you_mean(word: object, choices: Iterable[str]) -> str:

@@ -24,6 +24,29 @@ from tictac.errors import RunError, TictacError, first_line
 _GRACE_SECONDS = 3
 
 
+class WorkerDied(RunError):
+    """A worker's process ended in the middle of its work."""
+
+
+def shielded_from_ctrl_c() -> dict[str, Any]:
+    """The options of `Popen` that leave Ctrl-C to the parent, which decides what to do."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    return {"start_new_session": True}
+
+
+def take_stdin() -> int:
+    """Moves standard input to a new descriptor, which it returns, and leaves an empty one.
+
+    On Windows a library such as NumPy cannot load while a thread waits on standard input.
+    Anywhere, other code that read from it would take away what was meant for us.
+    """
+    descriptor = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return descriptor
+
+
 class Worker:
     """Builds `module:Class` from `arguments` in a child process, and calls its methods."""
 
@@ -34,7 +57,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, "PYTHONPATH": paths, **(env or {})},
-            start_new_session=True,  # Ctrl-C is for the parent, which decides what to do
+            **shielded_from_ctrl_c(),
         )
         self._send(factory, arguments)
 
@@ -45,7 +68,7 @@ class Worker:
         try:
             reply = pickle.load(self._process.stdout)
         except (EOFError, pickle.UnpicklingError):
-            raise RunError(f"a worker process died (status {self._process.wait()}).") from None
+            raise WorkerDied(f"a worker process died (status {self._process.wait()}).") from None
         if isinstance(reply, TictacError):
             raise reply
         return reply
@@ -64,8 +87,9 @@ class Worker:
 
     def _send(self, name: str, arguments: tuple[Any, ...]) -> None:
         assert self._process.stdin
+        # Pickled twice, so that the child's listener only ever reads bytes, and imports nothing.
         with suppress(OSError):  # the child is gone, which reading its reply will report
-            self._process.stdin.write(pickle.dumps((name, arguments)))
+            pickle.dump(pickle.dumps((name, arguments)), self._process.stdin)
             self._process.stdin.flush()
 
 
@@ -76,13 +100,14 @@ def _serve() -> None:
     hide_tensorflow_chatter()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever the object prints must not mix with the replies
-    requests: queue.Queue[Any] = queue.Queue()
-    threading.Thread(target=_listen, args=(os.dup(0), requests), daemon=True).start()
+    requests: queue.Queue[bytes] = queue.Queue()
+    threading.Thread(target=_listen, args=(take_stdin(), requests), daemon=True).start()
+    calls = map(pickle.loads, iter(requests.get, b""))
     try:
-        factory, arguments = requests.get()
+        factory, arguments = next(calls)
         module, name = factory.split(":")
         with closing(getattr(import_module(module), name)(*arguments)) as served:
-            for method, arguments in iter(requests.get, None):
+            for method, arguments in calls:
                 replies.write(pickle.dumps(getattr(served, method)(*arguments)))
                 replies.flush()
     except TictacError as error:
@@ -92,13 +117,13 @@ def _serve() -> None:
     replies.flush()
 
 
-def _listen(descriptor: int, requests: queue.Queue[Any]) -> None:
+def _listen(descriptor: int, requests: queue.Queue[bytes]) -> None:
     """Passes requests on until the pipe closes, and then winds the process up."""
     with suppress(EOFError, pickle.UnpicklingError), os.fdopen(descriptor, "rb") as pipe:
         while True:
             requests.put(pickle.load(pipe))
     _thread.interrupt_main()
-    requests.put(None)
+    requests.put(b"")
     time.sleep(_GRACE_SECONDS)
     os._exit(1)
 

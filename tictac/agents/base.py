@@ -4,11 +4,13 @@ import random
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
+from tictac.agents.per_process import PerProcess
+from tictac.agents.spec import shown
 from tictac.errors import AgentError, PositionError, quoted
 from tictac.games import Game, Position
 from tictac.games.scoring import TIE
@@ -57,32 +59,55 @@ class Habits(NamedTuple):
 
 
 class Agent(ABC):
-    """Anything that picks a move. Get one from `tictac.load`; use it from one thread at a time."""
+    """Anything that picks a move. Get one from `tictac.load`.
+
+    Threads may share an agent, and it answers them one at a time. It may also be pickled.
+    """
 
     _needs_empty_board = False
     """Whether it can only play games that it has seen from the first move."""
+    _promised_ms: float | None = None
+    """The time for a move that it has been told to keep by itself, which a referee checks."""
 
     def __init__(self, name: str, game: Game) -> None:
-        self.name = name
+        self.name = shown(name)
         self.game = game
         self._seed: int | None = None
         self._dice = random.Random()
+        self._locks = PerProcess(threading.RLock)
 
     def move(self, position: Position) -> int:
         """The agent's move."""
-        return self._move(self._playable(position))
+        with self._lock:
+            return self._move(self._playable(position))
 
     def analyze(self, position: Position) -> Analysis:
         """The best move and, if the agent scores moves, a score for every legal one."""
-        return self._analyze(self._playable(position))
+        with self._lock:
+            return self._analyze(self._playable(position))
 
     def new_game(self, seed: int | None = None) -> None:
         """Forgets earlier games. What follows depends only on `seed` and the agent's own seed."""
-        if seed is not None or self._seed is not None:
-            self._dice.seed(f"{self._seed} {seed}")
+        with self._lock:
+            if seed is not None or self._seed is not None:
+                self._dice.seed(f"{self._seed} {seed}")
+            self._new_game()
 
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """Ends any program that the agent has started. A later move starts it again."""
+        with self._lock:
+            self._close()
+
+    @property
+    def _lock(self) -> AbstractContextManager[object]:
+        """The public methods hold this. So must any other caller of the private ones."""
+        return self._locks.get()
+
+    def _new_game(self) -> None:  # noqa: B027
+        """Forgets whatever the agent remembers of earlier games."""
+
+    def _close(self) -> None:  # noqa: B027
+        """Ends whatever the agent has started."""
 
     def _prepare(self) -> object:
         """Does any slow start-up, so that it stays off the clock of the next move."""
@@ -92,11 +117,14 @@ class Agent(ABC):
     def _move(self, position: Position) -> int:
         """`move`, in a position that is known to need one."""
 
-    def _limited(
-        self, limits: Limits | None, stop: threading.Event
-    ) -> AbstractContextManager[None]:
-        """Within this, a search ends at `stop`, and obeys any `limits` in place of its own."""
-        return nullcontext()
+    @contextmanager
+    def _limited(self, limits: Limits | None, stop: threading.Event) -> Iterator[None]:
+        """Within this, a search ends at `stop`, and obeys any `limits` in place of its own.
+
+        Other threads wait meanwhile, so the limits are the calling thread's alone.
+        """
+        with self._lock:
+            yield
 
     def _analyze(self, position: Position) -> Analysis:
         move = self._move(position)

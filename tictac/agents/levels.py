@@ -2,8 +2,8 @@
 
 import math
 import threading
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from tictac.agents.base import (
     Agent,
@@ -28,19 +28,22 @@ class LevelledAgent(Agent):
     def __init__(self, inner: ScoringAgent, level: int) -> None:
         super().__init__(inner.name, inner.game)
         self._inner, self._level = inner, level
+        self._locks = inner._locks
         self._dice.seed(inner._dice.getrandbits(63))
 
-    def new_game(self, seed: int | None = None) -> None:
-        super().new_game(seed)
+    def _new_game(self) -> None:
         self._inner.new_game(self._dice.getrandbits(63))
 
-    def close(self) -> None:
+    def _close(self) -> None:
         self._inner.close()
 
-    def _limited(
-        self, limits: Limits | None, stop: threading.Event
-    ) -> AbstractContextManager[None]:
-        return self._inner._limited(limits, stop)
+    def _prepare(self) -> object:
+        return self._inner._prepare()
+
+    @contextmanager
+    def _limited(self, limits: Limits | None, stop: threading.Event) -> Iterator[None]:
+        with self._inner._limited(limits, stop):
+            yield
 
     def _move(self, position: Position) -> int:
         if self._level == TOP_LEVEL and position.plies >= OPENING_PLIES:

@@ -1,12 +1,19 @@
 """Other programs as agents, over UGI or CodinGame's protocol."""
 
+import shlex
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from tictac.agents.base import Agent
+from tictac.agents.per_process import PerProcess, nothing
 from tictac.agents.program import Program, split_command
-from tictac.errors import AgentError, MoveError, quoted
+from tictac.agents.secrets import hide_echoes
+from tictac.errors import AgentError, MoveError, SettingError, quoted
 from tictac.games import Game, Position
 from tictac.games.retrace import retrace
+
+_DEFAULT_MS = 100
 
 
 class _ProgramAgent(Agent):
@@ -15,31 +22,43 @@ class _ProgramAgent(Agent):
     def __init__(self, name: str, game: Game, command: str, timeout: float) -> None:
         super().__init__(name, game)
         self._command, self._timeout = split_command(command), timeout
-        self._running: Program | None = None
+        self._running: PerProcess[Program | None] = PerProcess(nothing)
 
-    def close(self) -> None:
-        if self._running:
-            self._running.close()
-        self._running = None
+    def _close(self) -> None:
+        if program := self._running.get():
+            self._running.set(None)
+            program.close()
+
+    @contextmanager
+    def _killing_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException:
+            if program := self._running.get():
+                self._running.set(None)
+                program.kill()
+            raise
 
     @abstractmethod
     def _ask(self, position: Position) -> int | str:
         """The program's answer, unchecked."""
 
     def _move(self, position: Position) -> int:
-        try:
-            answer = self._ask(position)
-            position.play(answer)
-        except BaseException as error:
-            self.close()
-            if isinstance(error, MoveError):
-                raise AgentError(f"{self.name} moved illegally: {error}") from None
-            raise
+        with self._killing_on_failure():
+            try:
+                answer = self._ask(position)
+                position.play(answer)
+            except MoveError as error:
+                reason = hide_echoes(str(error), shlex.join(self._command))
+                raise AgentError(f"{self.name} moved illegally: {reason}") from None
         return self.game.move_index(answer)
 
 
 class UgiAgent(_ProgramAgent):
-    """An engine that speaks the Universal Game Interface, with our move names."""
+    """An engine that speaks the Universal Game Interface, with our move names.
+
+    A `go` carries one limit. So where `ms` comes with `nodes` or `depth`, a `stop` keeps the time.
+    """
 
     def __init__(
         self,
@@ -52,36 +71,38 @@ class UgiAgent(_ProgramAgent):
         depth: int | None = None,
     ) -> None:
         super().__init__(name, game, command, timeout)
-        if not (ms or nodes or depth):
-            ms = 100
-        limits = {"movetime": ms and max(1, round(ms)), "nodes": nodes, "depth": depth}
-        self._go = " ".join(["go", *(f"{key} {limit}" for key, limit in limits.items() if limit)])
-        self._seconds = timeout + (ms or 0) / 1000
+        if nodes and depth:
+            raise SettingError(
+                f"{self.name} takes nodes or depth, but not both: a UGI `go` carries one limit."
+            )
+        if nodes or depth:
+            self._go = f"go nodes {nodes}" if nodes else f"go depth {depth}"
+            self._promised_ms = self._stop_ms = ms
+        else:
+            self._promised_ms, self._stop_ms = max(1, round(ms or _DEFAULT_MS)), None
+            self._go = f"go movetime {self._promised_ms}"
 
-    def new_game(self, seed: int | None = None) -> None:
-        super().new_game(seed)
-        if self._running:
-            try:
-                self._get_ready(self._running)
-            except AgentError:
-                self.close()  # it failed between games, so a fresh process gets the next one
+    def _new_game(self) -> None:
+        if program := self._running.get():
+            # If it has failed between games, a fresh process gets the next one.
+            with suppress(AgentError), self._killing_on_failure():
+                self._begin_game(program)
 
     def _prepare(self) -> Program:
-        if self._running is None:
-            program = Program(self.name, self._command)
-            try:
-                program.send("ugi")
-                program.receive(self._timeout, "ugiok")
-                self._get_ready(program)
-            except BaseException:
-                program.close()
-                raise
-            self._running = program
-        return self._running
+        if program := self._running.get():
+            return program
+        program = Program(self.name, self._command, farewell="quit")
+        self._running.set(program)
+        with self._killing_on_failure():
+            program.send("ugi")
+            program.receive(self._timeout, "ugiok")
+            self._begin_game(program)
+        return program
 
-    def _get_ready(self, program: Program) -> None:
-        program.send("uginewgame", "isready")
-        program.receive(self._timeout, "readyok")
+    def _begin_game(self, program: Program) -> None:
+        for lines in (["isready"], ["uginewgame", "isready"]):
+            program.send(*lines)
+            program.receive(self._timeout, "readyok")
 
     def _ask(self, position: Position) -> str:
         program, history = self._prepare(), position.history
@@ -92,7 +113,15 @@ class UgiAgent(_ProgramAgent):
                 ["startpos", *(["moves"] if history else []), *map(self.game.move_name, history)]
             )
         program.send(f"position {setup}", self._go)
-        return " ".join(program.receive(self._seconds, "bestmove")[1:2])
+        return " ".join(self._await_move(program)[1:2])
+
+    def _await_move(self, program: Program) -> list[str]:
+        if self._stop_ms is None:
+            return program.receive(self._timeout + (self._promised_ms or 0) / 1000, "bestmove")
+        if words := program.listen(self._stop_ms / 1000, "bestmove"):
+            return words
+        program.send("stop")
+        return program.receive(self._timeout, "bestmove")
 
 
 class CodinGameAgent(_ProgramAgent):
@@ -104,21 +133,21 @@ class CodinGameAgent(_ProgramAgent):
         super().__init__(name, game, command, timeout)
         self._seen: tuple[int, ...] = ()
 
-    def new_game(self, seed: int | None = None) -> None:
-        super().new_game(seed)
-        self.close()
+    def _new_game(self) -> None:
+        self._close()
 
     def _ask(self, position: Position) -> int:
         history = retrace(position)
         if len(history) <= 1:
-            self.close()
-            self._running = Program(self.name, self._command)
-        elif self._running is None or history[:-1] != self._seen:
+            self._close()
+            self._running.set(Program(self.name, self._command))
+        program = self._running.get()
+        if program is None or (len(history) > 1 and history[:-1] != self._seen):
             raise AgentError(f"{self.name} cannot be given a position: it plays whole games only.")
         legal = position.legal_moves()
         last = _row_and_column(history[-1]) if history else "-1 -1"
-        self._running.send(last, str(len(legal)), *map(_row_and_column, legal))
-        words = self._running.receive(self._timeout)[:2]
+        program.send(last, str(len(legal)), *map(_row_and_column, legal))
+        words = program.receive(self._timeout)[:2]
         if len(words) < 2 or not set(words) <= set("012345678"):
             raise MoveError(f"{quoted(' '.join(words))} is not a row and a column from 0 to 8.")
         move = 9 * int(words[0]) + int(words[1])

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tictac.agents.base import Analysis, Limits, ScoringAgent
+from tictac.agents.per_process import PerProcess, nothing
 from tictac.engine import deepening, evaluator
 from tictac.engine.board import MAX_PLIES, from_move, to_board, to_move
 from tictac.engine.line import DECIDED, MATE
@@ -37,13 +38,22 @@ class SearchAgent(ScoringAgent):
         super().__init__(name, game)
         if not isinstance(game, Ultimate):
             raise AgentError(f"{name} plays ut3 and ut3-count, not {game}.")
-        self._book, self._limits = book, Limits(**limits) if limits else _DEFAULT_LIMITS
+        self._book, self._own_limits = book, Limits(**limits) if limits else _DEFAULT_LIMITS
+        self._lent_limits: PerProcess[Limits | None] = PerProcess(nothing)
         self._tables, self._search = evaluator.fold(weights), self._new_search()
         self._moves, self._line = np.zeros(81, deepening.ROOT_MOVE), np.zeros(MAX_PLIES, np.int8)
-        # Loading the compiled code takes a moment, which no move's clock should see.
-        self._run(deepening.find_move, game.start(), Limits(depth=2))
-        self._analyze_within(game.start(), Limits(depth=2))
-        self._book_moves(game.start())
+        self._warm_up()
+
+    @property
+    def _limits(self) -> Limits:
+        return self._lent_limits.get() or self._own_limits
+
+    def _warm_up(self) -> None:
+        """Loads the compiled code. That takes a moment, which no move's clock should see."""
+        start = self.game.start()
+        self._run(deepening.find_move, start, Limits(depth=2))
+        self._analyze_within(start, Limits(depth=2))
+        self._book_moves(start)
 
     def _new_search(self) -> np.ndarray:
         ms, nodes, _ = self._limits
@@ -56,9 +66,10 @@ class SearchAgent(ScoringAgent):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._search = self._new_search()
+        self._warm_up()
+        self._new_game()
 
-    def new_game(self, seed: int | None = None) -> None:
-        super().new_game(seed)
+    def _new_game(self) -> None:
         deepening.forget(self._search)
 
     def _move(self, position: Position) -> int:
@@ -74,7 +85,17 @@ class SearchAgent(ScoringAgent):
 
     @contextmanager
     def _limited(self, limits: Limits | None, stop: threading.Event) -> Iterator[None]:
-        own_limits, done = self._limits, threading.Event()
+        with self._lock, self._stopping_at(stop):
+            before = self._lent_limits.get()
+            self._lent_limits.set(limits or before)
+            try:
+                yield
+            finally:
+                self._lent_limits.set(before)
+
+    @contextmanager
+    def _stopping_at(self, stop: threading.Event) -> Iterator[None]:
+        done = threading.Event()
 
         def pass_on_stop() -> None:
             while not done.wait(0.005):
@@ -83,11 +104,9 @@ class SearchAgent(ScoringAgent):
 
         watcher = threading.Thread(target=pass_on_stop, daemon=True)
         watcher.start()
-        self._limits = own_limits if limits is None else limits
         try:
             yield
         finally:
-            self._limits = own_limits
             done.set()
             watcher.join()
 

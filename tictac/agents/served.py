@@ -1,5 +1,6 @@
 """A model in TF Serving as an agent, through its REST API."""
 
+import base64
 import json
 import re
 import threading
@@ -8,12 +9,18 @@ import urllib.request
 from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Any
+from urllib.parse import unquote, unquote_to_bytes
 
 from tictac.agents.base import SAMPLES, Agent, Analysis, Habits, ScoringAgent, shares
+from tictac.agents.secrets import hide_echoes
+from tictac.agents.spec import shown
 from tictac.errors import AgentError, first_line, quoted
 from tictac.games import GAMES, Game, Position
 
-_ADDRESS = re.compile(r"https?://[^/\s]+(/\S*)?/v1/models/[^/\s:]+(/(versions|labels)/[^/\s:]+)?")
+_ADDRESS = re.compile(
+    r"https?://[^/\s]+(/\S*)?/v1/models/[^/\s:?#]+(/(versions|labels)/[^/\s:?#]+)?"
+)
+_LOGIN = re.compile(r"(https?://)(?:([^/]*)@)?(.*)", re.DOTALL)
 _MAX_ROWS = 250
 _MAX_REPLY_BYTES = 16 * 2**20
 _X_AHEAD_WITHOUT_A_LINE = (
@@ -23,12 +30,19 @@ _X_AHEAD_WITHOUT_A_LINE = (
 
 
 class Server:
-    """One model's address."""
+    """One model's address. A `USER:PASSWORD@` in it logs in by HTTP basic authentication."""
 
     def __init__(self, url: str, timeout: float = 10) -> None:
-        self.url, self._timeout = url.rstrip("/").removesuffix(":predict"), timeout
-        if not _ADDRESS.fullmatch(self.url):
-            raise AgentError(f"write http://HOST:8501/v1/models/NAME, not {quoted(url)}.")
+        parts = _LOGIN.fullmatch(url.rstrip("/").removesuffix(":predict"))
+        if not parts or not _ADDRESS.fullmatch(parts[1] + parts[3]) or set(parts[3]) & set("?#"):
+            raise AgentError(f"write http://HOST:8501/v1/models/NAME, not {quoted(shown(url))}.")
+        if "@" in parts[3]:
+            raise AgentError(
+                f"cannot tell the host in {quoted(shown(url))}: "
+                "write a / in a password as %2F, and an @ in a path as %40."
+            )
+        self.url, self._login = parts[1] + parts[3], parts[2]
+        self._with_login, self._timeout = unquote(url), timeout
 
     def find_game(self) -> Game:
         """The game that the model plays, as its referee reveals."""
@@ -70,16 +84,24 @@ class Server:
 
     def _fetch(self, body: bytes, reply: Future[bytes]) -> None:
         try:
-            headers = {"Content-Type": "application/json"}
-            request = urllib.request.Request(f"{self.url}:predict", body, headers)
-            with urllib.request.urlopen(request, timeout=self._timeout + 1) as response:
+            with urllib.request.urlopen(self._request(body), timeout=self._timeout + 1) as response:
                 reply.set_result(response.read(_MAX_REPLY_BYTES))
         except urllib.error.HTTPError as error:
-            reply.set_exception(AgentError(f"{self.url} answered {error.code}: {_reason(error)}."))
+            reason = quoted(hide_echoes(_reason(error), self._with_login), limit=200)
+            reply.set_exception(AgentError(f"{self.url} answered {error.code}: {reason}."))
         except Exception as error:  # whatever it is, the waiting thread must hear of it
             cause = getattr(error, "reason", error)
-            reason = first_line(cause) if isinstance(cause, Exception) else cause
+            reason = first_line(cause) if isinstance(cause, Exception) else str(cause)
             reply.set_exception(AgentError(f"cannot reach {self.url}: {reason}."))
+
+    def _request(self, body: bytes) -> urllib.request.Request:
+        headers = {"Content-Type": "application/json"}
+        request = urllib.request.Request(f"{self.url}:predict", body, headers)
+        if self._login:
+            user, _, password = self._login.partition(":")
+            token = base64.b64encode(unquote_to_bytes(f"{user}:{password}")).decode()
+            request.add_unredirected_header("Authorization", f"Basic {token}")
+        return request
 
 
 class ServedAgent(ScoringAgent):
@@ -137,6 +159,6 @@ def _reason(error: urllib.error.HTTPError) -> str:
     """TF Serving's own words for an error, if the reply has them."""
     try:
         with error:
-            return quoted(json.loads(error.read(10_000))["error"], limit=200)
+            return str(json.loads(error.read(10_000))["error"])
     except Exception:  # a proxy may answer with anything
-        return quoted(error.reason)
+        return str(error.reason)

@@ -27,6 +27,9 @@ class GreedyAgent(Agent):
 class MinimaxAgent(ScoringAgent):
     """Plays tic-tac-toe perfectly: it wins as soon, and loses as late, as it can."""
 
+    def _prepare(self) -> object:
+        return solver.solve(self.game.start())
+
     def _score(self, positions: Sequence[Position]) -> list[dict[int, float]]:
         return [
             {move: proved_score(*solver.solve_move(each, move)) for move in each.legal_moves()}

@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any
 
 from tictac import checks
-from tictac.errors import SettingError, did_you_mean, quoted
+from tictac.agents.secrets import hide_secrets
+from tictac.errors import SettingError, did_you_mean, printable, quoted
 from tictac.games.scoring import TOP_LEVEL
 
 _DAY = 24 * 60 * 60
@@ -22,6 +23,13 @@ _OPTIONS: dict[str, Callable[[str, Any], Any]] = {
     "seed": partial(checks.whole_number, low=0),
 }
 _LAST_PAIR = re.compile(r",\s*([A-Za-z_]+)=([^,/\\]*)\Z")
+_KNOWN_PAIRS = re.compile(rf"(,\s*({'|'.join(_OPTIONS)})=[\d.e+-]+)*\Z")
+
+
+def shown(text: str) -> str:
+    """An agent's text as it may be shown or recorded: without secrets or control characters."""
+    name = _KNOWN_PAIRS.sub("", text)
+    return printable(hide_secrets(name) + text[len(name) :])
 
 
 def split_options(text: str) -> tuple[str, dict[str, Any]]:

@@ -35,7 +35,7 @@ class Audit:
 def audit(agent: AgentLike) -> Audit:
     """Checks a `ttt` agent in every position. Each of its top-scored moves counts as possible."""
     positions = tree().positions
-    with closing(load(agent, TTT)) as player:
+    with closing(load(agent, TTT)) as player, player._lock:
         habits = player._habits([*positions, *map(swap_sides, positions)])
     chances = np.zeros((len(habits.chances), 9))
     for row, moves in zip(chances, habits.chances, strict=True):
