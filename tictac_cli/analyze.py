@@ -12,7 +12,8 @@ from tictac.arena.review import ReviewedMove, review
 from tictac.errors import DataError
 from tictac.games import Game, Position
 from tictac.games.notation import parse_game
-from tictac.games.svg import draw_svg
+from tictac.games.svg import SVG_OPENING, draw_svg
+from tictac.store.atomic import replace_text
 from tictac.store.position_files import Row, read_rows
 from tictac.store.records import GameRecord
 from tictac_cli.common import check_output, game_option, json_option, print_json, reserved_stdout
@@ -62,7 +63,7 @@ def command(
     if svg:
         if file or each_move or len(positions) > 1:
             raise click.UsageError("--svg draws one position: not several, --file or --each-move.")
-        check_output(svg, replaces=b"<svg")
+        check_output(svg, replaces=SVG_OPENING)
     with reserved_stdout() as stdout, tictac.load(agent, game) as analyst:
         texts = positions if positions or file else ("start",)
         entries = [_Entry(parse_game(analyst.game, text)) for text in texts]
@@ -83,7 +84,7 @@ def command(
 def _chain(entries: list[_Entry], file: str | None, game: Game) -> Iterator[_Entry]:
     yield from entries
     row = None
-    for row in read_rows(file) if file else ():
+    for row in read_rows(file, game) if file else ():
         try:
             yield _read(row, game)
         except tictac.TictacError as error:
@@ -120,7 +121,7 @@ class _Report:
         self._agent.new_game()  # so that no row's answer depends on the rows before it
         analysis = None if position.outcome else self._agent.analyze(position)
         if self._svg:
-            Path(self._svg).write_text(analysis.svg() if analysis else draw_svg(position), "utf-8")
+            replace_text(Path(self._svg), analysis.svg() if analysis else draw_svg(position))
         fields = self._fields(str(position), "ok" if analysis else "game over", analysis)
         verdict = self._verdict(analysis) if analysis else "game over"
         if self._brief:

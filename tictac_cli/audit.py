@@ -5,6 +5,7 @@ from itertools import zip_longest
 import click
 
 import tictac
+from tictac.agents.spec import shown
 from tictac.games import TTT
 from tictac.games.notation import parse_game
 from tictac_cli.common import json_option, print_json, reserved_stdout
@@ -37,7 +38,7 @@ def command(agent: str, as_json: bool) -> None:
     verdict = (
         "is unbeatable, in both seats, whoever starts" if result.unbeatable else "can be beaten"
     )
-    click.echo(f"{agent} {verdict}.")
+    click.echo(f"{shown(agent)} {verdict}.")
     click.echo(f"It is optimal in {result.optimal:,} of {result.positions:,} positions.")
     if not result.exact:
         click.echo("This is not exact: it gives no scores, so its moves were sampled.")

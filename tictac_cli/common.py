@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,7 +33,7 @@ def match_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "--openings",
             type=int,
             metavar="PLIES",
-            help="Random moves that open each pair.  [default: 4; 0 in ttt]",
+            help="Random moves that open each pair.  [default: enough for the games to differ]",
         ),
         click.option("--games", default=100, help="Games between two agents, with seats swapped."),
         game_option,
@@ -71,7 +72,7 @@ def reserved_stdout() -> Iterator[TextIO]:
             os.dup2(stdout.fileno(), 1)
 
 
-def check_output(path: str, replaces: bytes | None = None) -> None:
+def check_output(path: str, replaces: re.Pattern[bytes] | None = None) -> None:
     """Refuses to overwrite a file, unless it is empty or begins with `replaces`."""
     if not Path(path).absolute().parent.is_dir():
         raise DataError(f"cannot write {path}: its folder does not exist.")
@@ -79,5 +80,5 @@ def check_output(path: str, replaces: bytes | None = None) -> None:
         raise DataError(f"cannot write {path}: it is a folder.")
     if os.path.isfile(path) and os.path.getsize(path):
         with open(path, "rb") as file:
-            if not replaces or file.read(len(replaces)) != replaces:
+            if not replaces or not replaces.match(file.read(1024)):
                 raise DataError(f"{path} already holds something else, so it was left alone.")

@@ -1,9 +1,11 @@
 """`tictac dataset`"""
 
+import codecs
 import csv
 from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import Any, TextIO
+from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,6 +13,7 @@ import tictac
 from tictac.agents.loading import best_model
 from tictac.games import TTT
 from tictac.learning.datasets import labelled_rows, self_play_rows
+from tictac.store.atomic import replacing
 from tictac_cli.common import check_output, game_option, reserved_stdout
 
 
@@ -42,7 +45,7 @@ def command(
     if out != "-":
         check_output(out)
     with ExitStack() as stack:
-        file: TextIO = stack.enter_context(reserved_stdout())
+        file: Any = stack.enter_context(reserved_stdout())
         rows: Iterator[dict[str, Any]]
         if labels or (game == TTT.name and not agent):
             rows = labelled_rows(labels or "rules")
@@ -53,7 +56,7 @@ def command(
             rows = self_play_rows(player, **self_play)
         first = next(rows)
         if out != "-":
-            file = stack.enter_context(open(out, "w", encoding="utf-8", newline=""))
+            file = codecs.getwriter("utf-8")(stack.enter_context(replacing(Path(out))))
         writer = csv.DictWriter(file, list(first), lineterminator="\n")
         writer.writeheader()
         writer.writerow(first)

@@ -1,11 +1,10 @@
 """`tictac engine`"""
 
-import sys
-
 import click
 
-import tictac
+from tictac.agents.loading import loader
 from tictac.agents.ugi_server import serve
+from tictac.workers import take_stdin
 from tictac_cli.common import game_option, reserved_stdout
 
 
@@ -19,5 +18,5 @@ def command(agent: str, game: str | None) -> None:
     Example:
       tictac match "ugi:tictac engine ut3-td,ms=5" greedy --games 10
     """
-    with reserved_stdout() as stdout, tictac.load(agent, game) as player:
-        serve(player, sys.stdin, lambda line: click.echo(line, stdout))
+    with reserved_stdout() as stdout, open(take_stdin(), errors="replace") as stdin:
+        serve(loader(agent, game), stdin, lambda line: click.echo(line, stdout))

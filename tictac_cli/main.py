@@ -12,7 +12,7 @@ import click
 
 import tictac
 from tictac.chatter import hide_tensorflow_chatter
-from tictac.errors import first_line
+from tictac.errors import first_line, printable
 from tictac.machine import core_count
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -36,15 +36,18 @@ def cli() -> None:
     """
 
 
-for _module in _COMMANDS.split():
-    cli.add_command(import_module(f"tictac_cli.{_module}").command)
+def commands() -> click.Group:
+    """The group with all its commands. Importing them takes long enough to be interrupted."""
+    for module in _COMMANDS.split():
+        cli.add_command(import_module(f"tictac_cli.{module}").command)
+    return cli
 
 
 def main() -> NoReturn:
     """Runs the command line, and exits."""
-    _set_up_process()
     try:
-        status = cli.main(prog_name="tictac", standalone_mode=False)
+        _set_up_process()
+        status = commands().main(prog_name="tictac", standalone_mode=False)
         sys.stdout.flush()
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
@@ -55,6 +58,8 @@ def main() -> NoReturn:
         status = _fail(str(error))
     except (click.Abort, KeyboardInterrupt):
         status = INTERRUPTED
+    except MemoryError:
+        status = _fail("there is too little memory for this.")
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains as it flushes
         where = f"{error.filename}: " if error.filename else ""
@@ -63,7 +68,7 @@ def main() -> NoReturn:
 
 
 def _fail(message: str) -> int:
-    click.echo(f"Error: {' '.join(message.split())}", err=True)
+    click.echo(f"Error: {printable(' '.join(message.split()))}", err=True)
     return BAD_INPUT
 
 

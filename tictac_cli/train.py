@@ -61,6 +61,8 @@ def _summarise(run: tictac.Run, as_json: bool) -> None:
     strength = model.card["strength"]
     games = f"{last['games']:,} games, " if last["games"] else ""
     click.echo(f"Trained for {last['seconds']:,.0f} s: {games}{last['step']:,} steps.")
+    if (step := model.card["cost"]["step"]) < last["step"]:
+        click.echo(f"The model is the snapshot of step {step:,}, which played best.")
     if "optimal" in strength:
         verdict = "Unbeatable" if strength["unbeatable"] else "It can be beaten"
         click.echo(f"{verdict}; optimal in {strength['optimal']:,} of 4,520 positions.")

@@ -1,20 +1,15 @@
 import json
 import shlex
-import sys
 import uuid
 
 import psutil
 import pytest
 
 import tictac
-from tests.support.common import ROOT, TICTAC, cli, wait_until
+from tests.support.common import TICTAC, cli, wait_until
+from tests.support.players import bot, engine
+from tictac.agents.ugi_server import serve
 from tictac.games import UT3, UT3_COUNT
-
-
-def bot(*arguments):
-    return "codingame:" + shlex.join(
-        [sys.executable, str(ROOT / "tests/support/bot.py"), *arguments]
-    )
 
 
 def test_a_codingame_bot_plays_whole_games(tmp_path):
@@ -94,3 +89,29 @@ def test_the_ugi_dialogue():
     ).stdout.splitlines()
     assert lines[2:-1] == ["ugiok", *(reply for _, reply in dialogue)]
     assert lines[-1].startswith("bestmove ")
+
+
+def test_an_engine_that_oversteps_its_time_forfeits(tmp_path):
+    path = tmp_path / "games"
+    late = tictac.match(f"{engine('slow')},ms=5", "random", 2, game="ttt", record=path)
+    assert (late.losses, late.forfeits) == (2, (2, 0))
+    assert "more than 200 ms past its 5" in path.read_text()
+    assert tictac.match(f"{engine('slow')},ms=2000", "random", 1, game="ttt").forfeits == (0, 0)
+
+
+def test_our_engine_never_leaves_a_referee_waiting(monkeypatch):
+    said, agent = [], tictac.load("random", "ttt")
+    monkeypatch.setattr(agent, "move", lambda position: 1 / 0)
+
+    def load():
+        assert said[-1] == "ugiok"  # nothing slow comes before that
+        return agent
+
+    lines = ["ugi", "isready", "go nodes 1", "uginewgame", "position fen XXXX", "query gameover"]
+    serve(load, [*lines, "position startpos", "query weather"], said.append)
+    assert [line for line in said[3:] if not line.startswith("info")] == [
+        "readyok",
+        "bestmove none",
+        "response false",
+        "response false",
+    ]

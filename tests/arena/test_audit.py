@@ -62,7 +62,7 @@ def test_the_installed_models_are_unbeatable(model):
     assert (audit.unbeatable, audit.exact) == (True, True)
     assert audit.optimal == 4520 or model in ("ttt-transformer", "ttt-cmaes")
     assert tictac.audit(f"{model},level=5").unbeatable
-    result = tictac.match(model, xo_minimax, 10, seed=0)
+    result = tictac.match(model, xo_minimax, 10, openings=0, seed=0)
     assert (result.draws, result.forfeits) == (10, (0, 0))
 
 

@@ -1,5 +1,6 @@
 import json
 import math
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -7,6 +8,18 @@ import pytest
 import tictac
 from tictac.arena import ratings
 from tictac.store.records import GameRecord
+
+
+def estimate(points):
+    return ratings.estimate(ratings.pair_counts(points))
+
+
+def first(position):
+    return position.legal_moves()[0]
+
+
+def last(position):
+    return position.legal_moves()[-1]
 
 
 def test_pairs_share_an_opening_and_swap_seats(tmp_path):
@@ -43,11 +56,11 @@ def test_jobs_play_the_same_games(tmp_path):
 
 
 def test_the_interval_respects_the_pairs():
-    split, swept = ratings.estimate([1, 0] * 100), ratings.estimate([1, 1, 0, 0] * 50)
+    split, swept = estimate([1, 0] * 100), estimate([1, 1, 0, 0] * 50)
     assert split.score == swept.score == 0.5
     assert split.high < 0.52
     assert swept.high == pytest.approx(0.5 + 1.96 * 0.5 / 10, abs=0.003)
-    perfect = ratings.estimate([1] * 20)
+    perfect = estimate([1] * 20)
     assert (ratings.elo(perfect.score), perfect.high) == (math.inf, 1)
     assert 0.6 < perfect.low < 0.9
     assert ratings.elo(0.75) == pytest.approx(190.85, abs=0.01)
@@ -58,7 +71,7 @@ def test_the_interval_covers_the_truth_95_times_in_100():
     for _ in range(1000):
         luck = rng.uniform(-0.3, 0.3, 50)  # of each opening, for whoever has X
         points = rng.random((50, 2)) < 0.65 + np.stack([luck, -luck], axis=1)
-        _, low, high = ratings.estimate(points.ravel().astype(float))
+        _, low, high = estimate(points.ravel().astype(float))
         covered += low <= 0.65 <= high
     assert 935 <= covered <= 980
 
@@ -94,11 +107,76 @@ def test_ctrl_c_reports_the_games_so_far():
     assert 5 <= result.games <= 15
 
 
-def test_a_record_is_never_added_to_another_kind_of_file(tmp_path):
-    (tmp_path / "notes").write_text("mine")
+@pytest.mark.parametrize("mine", ["mine", '{"format": 1, "game": "ttt", "method": "dqn"}\n'])
+def test_a_record_is_never_added_to_another_kind_of_file(tmp_path, mine):
+    (tmp_path / "notes").write_text(mine)
     with pytest.raises(tictac.TictacError, match="something other"):
         tictac.match("random", "random", 2, record=tmp_path / "notes")
-    assert (tmp_path / "notes").read_text() == "mine"
+    assert (tmp_path / "notes").read_text() == mine
+
+
+def test_records_go_on_after_an_editor_has_added_a_byte_order_mark(tmp_path):
+    path = tmp_path / "games"
+    tictac.match("random", "random", 2, game="ttt", record=path)
+    path.write_text(path.read_text(), "utf-8-sig")
+    tictac.match("random", "random", 2, game="ttt", record=path)
+    assert len(list(map(GameRecord.from_line, path.read_text("utf-8-sig").splitlines()))) == 4
+
+
+def test_repeated_games_count_once():
+    many = tictac.match(first, last, 400, game="ttt", openings=0, sprt=(0, 15))
+    two = tictac.match(first, last, 2, game="ttt", openings=0)
+    assert (many.games, many.distinct_games, many.sprt) == (400, 2, "undecided")
+    assert (many.elo_low, many.elo_high) == pytest.approx((two.elo_low, two.elo_high))
+    assert many.elo_high - many.elo_low > 500
+    standings = tictac.tournament([first, last], 400, game="ttt", openings=0)
+    assert standings[0].elo_high - standings[0].elo_low > 150
+
+
+@pytest.mark.parametrize("games", [100, 400])
+def test_the_games_differ_by_default(game, games):
+    assert tictac.match(first, last, games, game=game, seed=0).distinct_games >= 0.95 * games
+
+
+def test_agents_of_one_name_get_labels_of_their_own(tmp_path):
+    standings = tictac.tournament(["random", "random", "minimax"], 2, record=tmp_path / "games")
+    records = map(GameRecord.from_line, (tmp_path / "games").read_text().splitlines())
+    assert {each.name for each in standings} == {"random", "random#2", "minimax"}
+    assert len({(record.x, record.o) for record in records}) == 6
+
+
+def test_a_killed_jobs_games_are_played_again(tmp_path):
+    (tmp_path / "bot.py").write_text(
+        "import os\nfrom pathlib import Path\n"
+        "def move(position):\n"
+        "    if position.plies > 4 and (flag := Path(__file__).with_name('die')).exists():\n"
+        "        flag.unlink(missing_ok=True)\n"
+        "        os.kill(os.getpid(), 9)\n"
+        "    return position.legal_moves()[0]\n"
+        "def doomed(position):\n"
+        "    os.kill(os.getpid(), 9)\n"
+    )
+    (tmp_path / "die").touch()
+    for name in ("killed", "unharmed"):
+        bot = f"py:{tmp_path}/bot.py:move"
+        result = tictac.match(bot, "minimax", 20, seed=0, jobs=2, record=tmp_path / name)
+        assert (result.games, result.interrupted, (tmp_path / "die").exists()) == (20, False, False)
+    assert (tmp_path / "killed").read_text() == (tmp_path / "unharmed").read_text()
+    with pytest.raises(tictac.TictacError, match="took its process down"):
+        tictac.match(f"py:{tmp_path}/bot.py:doomed", "minimax", 4, jobs=2)
+
+
+def test_a_match_keeps_only_a_few_bytes_for_each_game():
+    def peak(games):
+        tracemalloc.start()
+        try:
+            tictac.match("random", "random", games, game="ttt", seed=0)
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    peak(1000)  # fills the caches of the rules
+    assert peak(2000) - peak(200) < 1800 * 100
 
 
 @pytest.mark.parametrize(
@@ -111,9 +189,6 @@ def test_settings_out_of_range(options):
 
 
 def test_a_tournament_ranks_its_agents():
-    def first(position):
-        return position.legal_moves()[0]
-
     standings = tictac.tournament(["random", "minimax", "greedy", first], 60, seed=0)
     assert (standings[0].name, standings[-1].name) == ("minimax", "random")
     assert sum(each.elo for each in standings) == pytest.approx(0, abs=1e-6)

@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import resource
 import signal
 import subprocess
 from xml.etree import ElementTree
@@ -15,7 +16,7 @@ import tictac
 from tests.support.common import TICTAC, cli, cli_json, wait_until
 from tictac.games import UT3
 from tictac.learning.labels import built_in_labels, read_labels
-from tictac_cli.main import cli as group
+from tictac_cli.main import commands
 
 GPU_GROWTH = "TF_FORCE_GPU_ALLOW_GROWTH"
 
@@ -40,6 +41,8 @@ GPU_GROWTH = "TF_FORCE_GPU_ALLOW_GROWTH"
         (["book", "ttt-dqn", "--to", "absent"], "only the pattern network"),
         (["book", "ut3-td", "--to", "absent", "--nodes", "5"], "nodes must be"),
         (["book", "ut3-td", "--to", __file__], "cannot export to"),
+        (["analyze", "\x1b[2Jbot"], "\\x1b[2Jbot"),
+        (["analyze", "minimax", "--\x1b[2J"], "\\x1b[2J"),
         (["serve"], "No such command"),
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
@@ -51,6 +54,7 @@ def test_bad_input_gets_one_line(arguments, cause):
 
 
 def test_every_command_has_help_with_an_example():
+    group = commands()
     for command in (group, *group.commands.values(), *group.commands["train"].commands.values()):
         text = command.get_help(click.Context(command))
         assert "Example:\n    tictac " in text
@@ -170,7 +174,7 @@ def test_audit_draws_the_losing_game():
 
 def test_datasets(tmp_path):
     assert cli("dataset", "--labels", "minimax", "--out", tmp_path / "a.csv").returncode == 0
-    np.testing.assert_array_equal(read_labels(tmp_path / "a.csv"), built_in_labels("minimax"))
+    np.testing.assert_array_equal(read_labels(tmp_path / "a.csv") > 0, built_in_labels("minimax"))
     rows = list(
         csv.DictReader(
             io.StringIO(cli("dataset", "--agent", "ut3-td,depth=2", "--games", 3).stdout)
@@ -187,7 +191,8 @@ def test_models_and_bench():
     assert [model["game"] for model in models if model["method"] == "td"] == ["ut3-count", "ut3"]
     [bench] = cli_json("bench")
     assert bench["perft"] == 33_782_544
-    assert min(bench["nodes_per_second"], bench["signature"], bench["nodes_per_playout"]) > 0
+    assert min(bench["nodes_per_second"], bench["nodes_per_playout"]) > 0
+    assert bench["signature"] == 7851885
 
 
 def test_play_through_a_pipe_in_an_ascii_locale():
@@ -219,3 +224,27 @@ def test_play_shorthand_and_leaving():
         True,
     )
     assert cli("play", "random", "--as", "o").stdout.count("X plays") == 1
+
+
+def test_svg_replaces_only_a_picture_of_its_own(tmp_path):
+    logo, board = tmp_path / "logo.svg", tmp_path / "board.svg"
+    logo.write_text(mine := '<svg xmlns="http://www.w3.org/2000/svg"><circle r="4"/></svg>')
+    assert "left alone" in cli("analyze", "minimax", "--svg", logo).stderr
+    assert logo.read_text() == mine
+    for position in ("start", "b2"):
+        assert cli("analyze", "minimax", position, "--svg", board).returncode == 0
+    assert ".../.X./... o" in board.read_text()
+
+
+def test_a_dataset_that_meets_a_full_disk_leaves_no_file(tmp_path):
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
+
+    done = cli("dataset", "--game", "ttt", "--out", tmp_path / "a.csv", preexec_fn=fill_the_disk)
+    assert (done.returncode, done.stderr.count("\n"), list(tmp_path.iterdir())) == (2, 1, [])
+
+
+def test_ctrl_c_during_the_imports_prints_no_traceback(tmp_path):
+    (tmp_path / "numpy.py").write_text("raise KeyboardInterrupt")
+    done = cli("models", env=os.environ | {"PYTHONPATH": str(tmp_path)})
+    assert (done.returncode, done.stderr) == (130, "")

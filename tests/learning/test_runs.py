@@ -73,6 +73,15 @@ def test_going_on_keeps_the_settings_and_cuts_the_metrics_back(tmp_path, without
 
 
 @pytest.mark.parametrize(
+    ("method", "budget", "amount"), [("qlearn", "games", 500), ("cmaes", "steps", 2)]
+)
+def test_the_config_and_the_card_add_the_calls_up(tmp_path, without_export, method, budget, amount):
+    for calls, options in enumerate([{budget: amount}, {budget: amount}, {}], start=1):
+        assert tictac.train(method, tmp_path, **options).config[budget] == calls * amount
+        assert without_export[-1][1]["cost"]["step"] == calls * amount
+
+
+@pytest.mark.parametrize(
     "damage", [{"epsilon": None}, {"games": None}, {"discount": "x"}, {"alpha": 7}]
 )
 def test_a_damaged_config_is_explained(tmp_path, without_export, damage):
@@ -147,3 +156,10 @@ def test_a_run_survives_kill_refuses_a_rival_and_saves_on_sigterm(tmp_path):
     assert second.returncode == 0
     assert summary["games"] == read_checkpoint(tmp_path).notes["counters"]["games"] > 0
     assert versions(tmp_path / "model")
+
+
+@pytest.mark.parametrize("end", ["\n\n", "", '\n{"st'])
+def test_metrics_are_read_however_their_file_ends(tmp_path, end):
+    (tmp_path / "config.json").write_text('{"format": 1, "method": "td"}')
+    (tmp_path / "metrics.jsonl").write_text('{"step": 1}\n{"step": 2}' + end)
+    assert [report["step"] for report in tictac.open_run(tmp_path).metrics] == [1, 2]

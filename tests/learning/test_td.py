@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from contextlib import closing
 
@@ -21,8 +22,9 @@ from tictac.learning.td.loop import _Training
 from tictac.learning.td.players import SearchingPlayer, Side
 from tictac.learning.td.replay import Replay
 from tictac.learning.td.targets import experience
-from tictac.networks.small import conv_network
-from tictac.store.models import find_model
+from tictac.networks.small import conv_network, glorot
+from tictac.store import cards
+from tictac.store.models import CARD, find_model
 
 
 @pytest.fixture(scope="module", params=["pattern", "conv"])
@@ -143,6 +145,29 @@ def test_a_users_network_trains_resumes_and_plays(tmp_path):
     assert tictac.match(run, "random", 2, seed=0).forfeits == (0, 0)
 
 
+def linear_network(**options):
+    dense = keras.layers.Dense(
+        1, "tanh", kernel_initializer=glorot(np.random.default_rng(0)), **options
+    )
+    return keras.Sequential([keras.Input(UT3.plane_shape), keras.layers.Flatten(), dense])
+
+
+def test_a_users_regularizer_is_obeyed_and_the_trained_weights_are_exported(
+    tmp_path, without_export, monkeypatch
+):
+    """Here every snapshot loses to the untrained one, which must still not be exported."""
+    monkeypatch.setattr(BatchPlayer, "duel", lambda *_: np.zeros(200))
+    networks = linear_network(), linear_network(kernel_regularizer=keras.regularizers.L2(100.0))
+    for name, network in zip("ab", networks, strict=True):
+        run = tictac.train("td", tmp_path / name, network=network, games=120, batch=256, workers=0)
+    plain, regular = (np.abs(network.get_weights()[0]).sum() for network, _ in without_export)
+    assert regular < plain / 2
+    assert without_export[1][1]["cost"]["step"] == run.metrics[-1]["step"] > 0
+    assert run.config["net"] == "custom"
+    with pytest.raises(tictac.TictacError, match="began with another network"):
+        tictac.train("td", tmp_path / "b", network=linear_network())
+
+
 def test_the_time_limit_holds_when_the_games_are_in(tmp_path, without_export):
     run = tictac.train("td", tmp_path, games=16, batch=1, reuse=1000, minutes=0.02, workers=0)
     assert run.metrics[-1]["step"] < run.metrics[-1]["positions"] * 1000
@@ -162,6 +187,37 @@ def test_init_starts_from_an_installed_model(tmp_path, without_export):
     tictac.train("td", tmp_path, games=16)
     origin = find_model("ut3-td").card["command"]
     assert [card["parent"]["command"] for _, card in without_export] == [origin, origin]
+    assert "rating" not in run.metrics[0].keys() | without_export[-1][1]["strength"].keys()
+    assert run.metrics[0]["gain"] == 0 > run.metrics[-1]["gain_low"]
+
+
+def test_a_rating_goes_on_from_the_parents_and_the_card_names_its_snapshot(
+    tmp_path, without_export
+):
+    parent = shutil.copytree(find_model("ut3-td").path, tmp_path / "parent" / "1")
+    strength = {"rating": 1500.0, "rating_high": 1600.0}
+    cards.write(parent / CARD, find_model(parent).card | {"output": "value", "strength": strength})
+    run = tictac.train("td", tmp_path / "run", init=parent, games=100, lr=0.2, batch=256, workers=0)
+    first, last = run.metrics[0], run.metrics[-1]
+    assert (first["rating"], first["rating_low"]) == (1500, 1400)
+    assert last["rating_high"] < 1500  # that learning rate ruins it
+    [(_, card)] = without_export
+    assert (card["cost"]["step"], card["strength"]["rating"]) == (0, 1500)
+
+
+def test_the_last_report_keeps_its_loss_when_no_step_comes_before_it(
+    tmp_path, without_export, monkeypatch
+):
+    finish = _Training.finish
+
+    def finish_during_a_comparison(training):
+        training._comparison = training._compare()
+        finish(training)
+
+    monkeypatch.setattr(_Training, "finish", finish_during_a_comparison)
+    *_, before, last = tictac.train("td", tmp_path, games=16, workers=0).metrics
+    assert last["loss"] == before["loss"] > 0
+    assert last["game_length"] == before["game_length"] > 0
 
 
 def test_a_crashed_worker_or_a_nan_ends_the_run_with_no_export(

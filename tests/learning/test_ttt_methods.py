@@ -32,13 +32,26 @@ def test_a_short_run_beats_its_untrained_self(tmp_path, without_export, method, 
     assert card["strength"]["optimal"] == last["optimal"] == tictac.audit(network).optimal
 
 
+LIES = """
+from tictac.games import solver, tree
+LIES = dict.fromkeys(["optimal_table", "best_table"], lambda: tree.tree().legal)
+LIES["solve"] = lambda position: (1, 1)
+"""
+
+
 @pytest.mark.parametrize("method", ["qlearn", "cmaes", "dqn"])
 def test_self_play_never_learns_from_the_solver(tmp_path, without_export, monkeypatch, method):
     honest = tictac.train(method, tmp_path / "honest", **SHORT[method])
-    for name in ("optimal_table", "best_table"):
-        monkeypatch.setattr(solver, name, lambda: tree().legal)
-    monkeypatch.setattr(solver, "solve", lambda position: (1, 1))
+    exec(LIES, scope := {})
+    for name, lie in scope["LIES"].items():
+        monkeypatch.setattr(solver, name, lie)
+    # The DQN learns in a child process, where Python runs this file as it starts.
+    (tmp_path / "sitecustomize.py").write_text(
+        f"{LIES}vars(solver).update(LIES)\nopen({str(tmp_path / 'lied')!r}, 'w').close()"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
     deceived = tictac.train(method, tmp_path / "deceived", **SHORT[method])
+    assert (tmp_path / "lied").exists() == (method == "dqn")
     assert honest.metrics[0]["optimal"] < deceived.metrics[0]["optimal"] == 4520
     for ours, theirs in zip(*(network.get_weights() for network, _ in without_export), strict=True):
         np.testing.assert_array_equal(ours, theirs)
@@ -105,18 +118,30 @@ print([float(env.step(move).reward) for move in (0, 3, 1, 4, 2)], env.step(0).is
 print(float(env.step(0).reward), float(env.step(0).reward))
 env = tictac.environment("ttt", lambda position: position.legal_moves()[0], seat="o")
 print(env.reset().observation[0, 0].tolist(), [float(env.step(move).reward) for move in (8, 7)])
+from tf_agents.environments.tf_py_environment import TFPyEnvironment
+picture = TFPyEnvironment(tictac.environment("ut3")).render().numpy()
+print(picture.shape, picture.min(), picture.max())
+env, ends = tictac.environment("ut3"), []
+for seed in (1, 1, None):
+    env.set_state(state) if seed is None else (env.seed(seed), env.reset())
+    state = env.get_state()
+    while not env.step(env.position.legal_moves()[0]).is_last(): pass
+    ends.append(env.render())
+print(len(set(ends)))
 """
     assert python(code, env=os.environ | {"TF_USE_LEGACY_KERAS": "1"}).splitlines() == [
         "[0.0, 0.0, 0.0, 0.0, 1.0] True",
         "0.0 -1.0",
         "[0.0, 1.0, 0.0] [0.0, -1.0]",
+        "(1, 320, 480, 3) 0 255",
+        "1",
     ]
 
 
 @pytest.mark.parametrize("opponent", ["minimax", "champion", "hall-of-fame"])
 def test_the_other_opponents_of_cmaes(tmp_path, without_export, opponent):
     run = tictac.train("cmaes", tmp_path, opponent=opponent, steps=25)
-    assert run.metrics[-1]["optimal"] != run.metrics[0]["optimal"]
+    assert run.metrics[-1]["score_vs_random"] > run.metrics[0]["score_vs_random"]
     assert without_export[0][1]["saw_the_solver"] == (opponent == "minimax")
 
 
@@ -162,22 +187,29 @@ def test_a_holdout_keeps_whole_symmetry_classes_out(tmp_path, without_export):
     assert 0 < run.metrics[-1]["holdout_accuracy"] < 1
 
 
-def test_a_users_data_and_network(tmp_path, without_export):
-    (tmp_path / "mine.csv").write_text("position,move\nstart,b1\nO../.../... x,c2\n")
-    network = keras.Sequential(
-        [
-            keras.Input((3, 3, 3)),
-            keras.layers.Flatten(),
-            keras.layers.Dense(9, kernel_initializer="zeros"),
-        ]
-    )
-    tictac.train(
-        "transformer",
-        tmp_path / "run",
-        network=network,
-        data=tmp_path / "mine.csv",
-        steps=200,
-        lr=0.05,
-    )
-    agent = tictac.load(without_export[0][0])
-    assert [TTT.move_name(agent.move(TTT.parse(text))) for text in ("start", "a1")] == ["b1", "c2"]
+def linear_network(*ending, **options):
+    dense = keras.layers.Dense(9, kernel_initializer="zeros", **options)
+    return keras.Sequential([keras.Input((3, 3, 3)), keras.layers.Flatten(), dense, *ending])
+
+
+def test_a_users_data_is_taught_as_it_stands(tmp_path, without_export):
+    data = tmp_path / "mine.csv"
+    for moves in (["b1", "c2"], ["c3", "a2"]):
+        data.write_text("position,move\nstart,{}\nO../.../... x,{}\n".format(*moves))
+        tictac.train(
+            "transformer", tmp_path / "run", network=linear_network(), data=data, steps=200, lr=0.05
+        )
+        agent = tictac.load(without_export[-1][0])
+        assert [TTT.move_name(agent.move(TTT.parse(text))) for text in ("start", "a1")] == moves
+
+
+def test_a_softmax_is_taught_as_its_logits_are_and_a_regularizer_counts(tmp_path, without_export):
+    networks = [linear_network(), linear_network(keras.layers.Softmax())]
+    networks.append(linear_network(kernel_regularizer=keras.regularizers.L2(100.0)))
+    for number, network in enumerate(networks):
+        tictac.train("transformer", tmp_path / str(number), network=network, steps=40)
+    logits, softmax, regular = (network.get_weights()[0] for network, _ in without_export)
+    np.testing.assert_allclose(softmax, logits, atol=1e-4)
+    assert np.abs(regular).sum() < np.abs(logits).sum() / 10
+    with pytest.raises(tictac.TictacError, match="logits or probabilities"):
+        tictac.train("transformer", tmp_path / "q", network=networks[0], output="q_values")

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import tictac
-from tictac.learning.labels import read_labels
+from tests.support.common import cli, cli_json
+from tictac.games import TTT
+from tictac.learning.labels import built_in_labels, read_labels
 from tictac.store.position_files import read_rows
 
 CLEAN = "position,move\nX../.O./... x,c3\n.../.../... x,b2\n"
@@ -23,6 +25,15 @@ SAVED = {
     "blank rows": CLEAN.replace("\n", "\n\n,\n").encode(),
     "title": ("My position file, 2026\n\n" + CLEAN).encode(),
     "title like a header": ("Position, best move\n" + CLEAN.replace(",", ";")).encode(),
+    "other names": CLEAN.replace("position,move", "board,best_move").encode(),
+    "plurals": CLEAN.replace("position,move", "Positions,Moves").encode(),
+    "title like the start": ("Start\n" + CLEAN).encode(),
+    "title like a move": ("b2,\n" + CLEAN).encode(),
+    "comments": ("# mine\n" + CLEAN + "# the end\n").encode(),
+    "note that ends in a move": NOTED.replace("two\nlines", "play\nc3").encode(),
+    "autocorrect": CLEAN.replace("...", "…").encode(),
+    "autocorrect in a code page": CLEAN.replace("...", "…").encode("cp1252"),
+    "spreadsheet's apostrophe": CLEAN.replace("\n.", "\n'.").encode(),
     "no last newline": CLEAN.strip().encode(),
     "two files joined": CLEAN.replace("c3\n", "c3\nposition,move\n").encode(),
 }
@@ -42,13 +53,73 @@ def saved(tmp_path):
 def test_files_as_people_save_them(saved, form):
     clean = read_labels(saved(CLEAN))
     assert clean.sum() == 2
-    assert [row[1:] for row in read_rows(saved(SAVED[form]), with_moves=True)] == ROWS
+    assert [row[1:3] for row in read_rows(saved(SAVED[form]), TTT, with_moves=True)] == ROWS
     np.testing.assert_array_equal(read_labels(saved(SAVED[form])), clean)
 
 
 def test_a_plain_list_keeps_its_bad_rows_and_its_commas(saved):
-    rows = read_rows(saved('oops\n\nx,b,b,b,o,b,b,b,b\n"a1 b2"\n'))
-    assert [row[:2] for row in rows] == [(1, "oops"), (3, "x,b,b,b,o,b,b,b,b"), (4, "a1 b2")]
+    rows = read_rows(saved('X0./.../...\n\nx,b,b,b,o,b,b,b,b\n"a1 b2"\noops\n#NAME?\n'), TTT)
+    assert [row[:2] for row in rows] == [
+        (1, "X0./.../..."),
+        (3, "x,b,b,b,o,b,b,b,b"),
+        (4, "a1 b2"),
+        (5, "oops"),
+        (6, "#NAME?"),
+    ]
+
+
+@pytest.mark.parametrize("title", ["My openings, 2026\n\n", "# my notes\n", "Start\nposition\n"])
+def test_a_title_above_a_list_is_skipped(saved, title):
+    rows = read_rows(saved(f"{title}b2\n'--X/-O-/--- x\n"), TTT)
+    assert [row.position for row in rows] == ["b2", "--X/-O-/--- x"]
+
+
+@pytest.mark.parametrize("header", ["", "TL,TM,TR,ML,MM,MR,BL,BM,BR,class\n"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_column_for_each_cell(saved, header, delimiter):
+    text = f"{header}x,x,x,o,o,b,b,b,b,positive\no,o,o,x,x,b,x,b,b,negative\n"
+    rows = read_rows(saved(text.replace(",", delimiter)), TTT)
+    assert [TTT.parse(row.position).outcome for row in rows] == ["x", "o"]
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        ("X../.O./... x,c3\nposition,move\nstart,b2\n", "line 2: the header has rows above it"),
+        ("X........,b2\n" * 80 + "position,move\n", "line 81: the header has rows above it"),
+        ("b2\nposition\nstart\n", "line 2: the header has rows above it"),
+        ("a1 b2\nposition\nstart\n", "line 2: the header has rows above it"),
+        ("Brett,Zug\nX........,b2\n", "needs a header row, above line 2"),
+        ('[{"format": 1}]', "JSON Lines"),
+        ('[\n  {\n    "format": 1', "JSON Lines"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_file_to_analyse_that_is_ambiguous(saved, contents, cause):
+    with pytest.raises(tictac.TictacError, match=cause):
+        list(read_rows(saved(contents), TTT))
+
+
+def test_cells_as_digits_are_named():
+    with pytest.raises(tictac.TictacError, match="cells are digits"):
+        TTT.parse("100020000")
+
+
+def test_a_move_may_be_its_number(saved):
+    by_number = read_labels(saved("position,move\nX........,4\n"))
+    np.testing.assert_array_equal(by_number, read_labels(saved("position,move\nX........,b2\n")))
+
+
+def test_a_dataset_teaches_what_its_labels_do(tmp_path):
+    assert cli("dataset", "--labels", "games", "--out", tmp_path / "a.csv").returncode == 0
+    weights = built_in_labels("games")
+    targets = weights / weights.sum(axis=1, keepdims=True).clip(1)
+    np.testing.assert_allclose(read_labels(tmp_path / "a.csv"), targets, atol=1e-9)
+
+
+def test_a_record_may_name_its_game_in_capitals(saved):
+    record = '{"format": 1, "game": "TTT", "start": "start", "moves": ["b2"]}'
+    assert cli_json("analyze", "minimax", "--file", saved(record))[0]["status"] == "ok"
 
 
 @pytest.mark.parametrize(
@@ -61,7 +132,9 @@ def test_a_plain_list_keeps_its_bad_rows_and_its_commas(saved):
         ("start,b2\n", "needs a header"),
         (CLEAN + "X..,.O.,...,c3\n", "line 4: it has 4 fields"),
         ('position,move,note\nstart,b2,"open\nb2,a1,x\n', "line 2: a quotation mark"),
-        (CLEAN + "start,4\n", "line 4: '4' is no move"),
+        (CLEAN + "start,9\n", "line 4: 9 is no move"),
+        ("start,b2\n" + CLEAN, "line 2: the header has rows above it"),
+        ("position,move,share\nstart,b2,half\n", "line 2: its share must be a number"),
         (CLEAN + "b2,b2\n", "line 4: b2 is not legal"),
         (CLEAN + "b2,\n", "line 4: it has no move"),
         (CLEAN + "." * 70_000, "line 4: it is longer than 64 KB"),
@@ -80,7 +153,7 @@ def test_memory_does_not_grow_with_the_file(saved):
         tracemalloc.start()
         try:
             with pytest.raises(tictac.TictacError, match="64 KB"):
-                sum(1 for _ in read_rows(path))
+                sum(1 for _ in read_rows(path, TTT))
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

@@ -30,7 +30,7 @@ class FunctionAgent(Agent):
 
     @property
     def _own_player(self) -> Any:
-        return self._player.value if isinstance(self._player, _Imported) else self._player
+        return self._player.value if isinstance(self._player, Imported) else self._player
 
     @property
     def _choose(self) -> Any:
@@ -55,7 +55,7 @@ class FunctionAgent(Agent):
         return self.game.move_index(answer)
 
 
-class _Imported:
+class Imported:
     """What a module or a file calls `name`. An unpickled copy imports it again."""
 
     def __init__(self, where: str, name: str, folder: str) -> None:
@@ -79,7 +79,7 @@ def import_player(reference: str) -> Any:
         raise AgentError(
             f"write py:MODULE:NAME or py:FILE.py:NAME, not {quoted('py:' + reference)}."
         )
-    imported = _Imported(where, name, os.getcwd())
+    imported = Imported(where, name, os.getcwd())
     return imported.value if isinstance(imported.value, Agent) else imported
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from tictac import checks
 from tictac.agents.secrets import hide_secrets
 from tictac.errors import SettingError, did_you_mean, printable, quoted
-from tictac.games.scoring import TOP_LEVEL
+from tictac.games.scoring import TOP_LEVEL, USER_OUTPUTS
 
 _DAY = 24 * 60 * 60
 _OPTIONS: dict[str, Callable[[str, Any], Any]] = {
@@ -20,10 +20,11 @@ _OPTIONS: dict[str, Callable[[str, Any], Any]] = {
     "level": partial(checks.whole_number, low=1, high=TOP_LEVEL),
     "sims": partial(checks.whole_number, low=2, high=10**9),
     "timeout": partial(checks.number, low=0.001, high=_DAY),
+    "output": partial(checks.choice, choices=USER_OUTPUTS),
     "seed": partial(checks.whole_number, low=0),
 }
 _LAST_PAIR = re.compile(r",\s*([A-Za-z_]+)=([^,/\\]*)\Z")
-_KNOWN_PAIRS = re.compile(rf"(,\s*({'|'.join(_OPTIONS)})=[\d.e+-]+)*\Z")
+_KNOWN_PAIRS = re.compile(rf"(,\s*({'|'.join(_OPTIONS)})=([\d.e+-]+|{'|'.join(USER_OUTPUTS)}))*\Z")
 
 
 def shown(text: str) -> str:

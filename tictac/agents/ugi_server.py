@@ -2,32 +2,47 @@
 
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from importlib.metadata import version
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from tictac.agents.base import Agent, Limits
-from tictac.errors import MoveError, PositionError, SettingError, TictacError, quoted
+from tictac.errors import MoveError, PositionError, SettingError, TictacError, first_line, quoted
 from tictac.games import Position
 
 _RESULTS = {"x": "p1win", "o": "p2win", "draw": "draw", None: "none"}
 _MOVES_LEFT = 20  # the share of the clock that one move may use is one over this
 
 
-def serve(agent: Agent, lines: Iterable[str], say: Callable[[str], None]) -> None:
-    """Answers commands until `quit` or the end of the input."""
-    engine = _Engine(agent, say)
-    try:
-        for line in lines:
+def serve(load: Callable[[], Agent], lines: Iterable[str], say: Callable[[str], None]) -> None:
+    """Answers commands until `quit` or the end of the input.
+
+    The protocol allows nothing slow before the first `isready`, so the agent is loaded only then.
+    """
+    lines = iter(lines)
+    for first in lines:
+        if first.split()[:1] == ["ugi"]:
+            _introduce(say)
+        elif first.split()[:1] not in ([], ["setoption"]):
+            break
+    else:
+        first = "quit"
+    with load() as agent, closing(_Engine(agent, say)) as engine:
+        for line in chain([first], lines):
             command, *words = line.split() or [""]
             if command == "quit":
                 return
             try:
                 engine.obey(command, words)
-            except TictacError as error:
-                say(f"info string error: {error}")
+            except Exception as error:  # a referee would wait for ever on an engine that had died
+                engine.complain(error)
         engine.finish()
-    finally:
-        engine.stop()
+
+
+def _introduce(say: Callable[[str], None]) -> None:
+    say(f"id name tictac {version('tictac')}")
+    say("id author the tictac authors")
+    say("ugiok")
 
 
 class _Engine:
@@ -43,9 +58,7 @@ class _Engine:
     def obey(self, command: str, words: list[str]) -> None:
         match command:
             case "ugi":
-                self._say(f"id name tictac {version('tictac')} {self._agent.name}")
-                self._say("id author the tictac authors")
-                self._say("ugiok")
+                _introduce(self._say)
             case "isready":
                 self._say("readyok")
             case "uginewgame":
@@ -58,7 +71,7 @@ class _Engine:
             case "go":
                 self._go(words)
             case "stop":
-                self.stop()
+                self.close()
             case "query":
                 self._query(" ".join(words))
             case "setoption" | "":
@@ -66,7 +79,12 @@ class _Engine:
             case _:
                 raise SettingError(f"unknown command {quoted(command)}.")
 
-    def stop(self) -> None:
+    def complain(self, error: BaseException) -> None:
+        """Tells the referee what went wrong."""
+        reason = error if isinstance(error, TictacError) else first_line(error)
+        self._say(f"info string error: {reason}")
+
+    def close(self) -> None:
         """Ends the search now, if there is one."""
         self._stop.set()
         if self._thinker:
@@ -76,17 +94,12 @@ class _Engine:
         """Lets the search end by itself, if it ever would."""
         if self._thinker and not self._is_endless:
             self._thinker.join()
-        self.stop()
+        self.close()
 
     def _read_position(self, words: list[str]) -> Position:
         if words[:1] not in (["startpos"], ["fen"]):
             raise PositionError("position takes startpos or fen.")
         return self._agent.game.parse(" ".join(["start"] * (words[0] == "startpos") + words[1:]))
-
-    def _current(self) -> Position:
-        if self._position is None:
-            raise PositionError("the last position was refused.")
-        return self._position
 
     def _go(self, words: list[str]) -> None:
         self.finish()
@@ -103,22 +116,25 @@ class _Engine:
             limits = Limits() if self._is_endless else _read_limits(words, position.turn)
             with self._agent._limited(limits, self._stop):
                 answer = position.game.move_name(self._agent.move(position))
-        except TictacError as error:
-            self._say(f"info string error: {error}")
+        except (Exception, SystemExit) as error:
+            self.complain(error)
         if self._is_endless:
             self._stop.wait()
         self._say(f"bestmove {answer}")
 
     def _query(self, question: str) -> None:
-        position = self._current()
-        answers = {
-            "p1turn": str(position.turn == "x").lower(),
-            "gameover": str(position.outcome is not None).lower(),
-            "result": _RESULTS[position.outcome],
-        }
+        """Every query gets a response, even one that has no answer."""
+        answers = {}
+        if position := self._position:
+            answers = {
+                "p1turn": str(position.turn == "x").lower(),
+                "gameover": str(position.outcome is not None).lower(),
+                "result": _RESULTS[position.outcome],
+            }
         if question not in answers:
-            raise SettingError(f"unknown query {quoted(question)}.")
-        self._say(f"response {answers[question]}")
+            reason = f"unknown query {quoted(question)}" if answers else "the position was refused"
+            self.complain(SettingError(f"{reason}."))
+        self._say(f"response {answers.get(question, 'none' if question == 'result' else 'false')}")
 
 
 def _read_limits(words: list[str], turn: str) -> Limits | None:

@@ -2,24 +2,26 @@
 
 import logging
 import os
-import queue
 import random
-from collections import deque
-from collections.abc import Generator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from itertools import chain, count, starmap
+
+import numpy as np
 
 from tictac import checks
 from tictac.agents.base import Agent
 from tictac.agents.loading import AgentLike, load_all
 from tictac.arena import ratings
+from tictac.arena.jobs import Referees
+from tictac.arena.openings import opening_plies, varied_openings
 from tictac.arena.referee import Played, Referee
-from tictac.errors import RunError, SettingError, quoted
+from tictac.arena.tally import Tally
+from tictac.errors import SettingError, quoted
 from tictac.games import Game
 from tictac.progress import progress_bar
 from tictac.store.records import record_writer
-from tictac.workers import Worker
 
 MAX_JOBS = 256
 _log = logging.getLogger(__name__)
@@ -44,13 +46,13 @@ class Match:
     """Infinite if one side took every point."""
     elo_low: float
     elo_high: float
-    """With `elo_low`, the 95% interval."""
+    """With `elo_low`, the 95% interval, which rests on the distinct games."""
     forfeits: tuple[int, int]
     ms_per_move: tuple[float | None, float | None]
     sprt: str | None
     """`elo0`, `elo1` or `undecided`, if a sequential test was asked for."""
     interrupted: bool
-    _points: tuple[float, ...] = field(repr=False)
+    _evidence: np.ndarray = field(repr=False, compare=False)
 
     def __str__(self) -> str:
         low, high = (ratings.expected_score(bound) for bound in (self.elo_low, self.elo_high))
@@ -80,56 +82,121 @@ def match(
     names a file that each game is appended to. Ctrl-C ends the match with the games so far.
     `jobs` games are played at once, if both agents are given as texts or paths.
     """
-    games = checks.whole_number("games", games, 1)
-    jobs = checks.whole_number("jobs", jobs, 1, MAX_JOBS)
-    seed = (
-        random.SystemRandom().getrandbits(31)
-        if seed is None
-        else checks.whole_number("seed", seed, 0)
-    )
-    sprt = None if sprt is None else _check_sprt(sprt)
-    agents = load_all([a, b], game)
-    openings = settle_openings(agents, openings)
-    if jobs > 1 and not all(isinstance(source, str | os.PathLike) for source in (a, b)):
-        _log.warning(
-            "Playing one game at a time: only texts and paths can be loaded by other jobs."
-        )
-        jobs = 1
+    plan = Plan.settle([a, b], games, game, openings, seed, jobs)
+    return plan.play(0, 1, None if sprt is None else _check_sprt(sprt), record, progress)
 
-    results: list[Played] = []
-    verdict, interrupted = sprt and "undecided", False
-    with ExitStack() as stack:
-        write = stack.enter_context(record_writer(record))
-        bar = stack.enter_context(progress_bar(f"{agents[0].name} v {agents[1].name}", progress))
-        rules = (agents[0].game.name, openings, seed)
-        playing = (
-            _in_workers([a, b], rules, games, jobs) if jobs > 1 else _here(agents, rules, games)
+
+@dataclass(frozen=True)
+class Plan:
+    """Some agents, and the terms on which any two of them meet."""
+
+    sources: Sequence[AgentLike]
+    agents: Sequence[Agent]
+    labels: Sequence[str]
+    games: int
+    openings: int
+    seed: int
+    jobs: int
+
+    @classmethod
+    def settle(
+        cls,
+        sources: Sequence[AgentLike],
+        games: int,
+        game: str | Game | None,
+        openings: int | None,
+        seed: int | None,
+        jobs: int,
+    ) -> "Plan":
+        """Checks the terms, loads the agents, and fills in what was left open."""
+        games = checks.whole_number("games", games, 1)
+        jobs = checks.whole_number("jobs", jobs, 1, MAX_JOBS)
+        seed = random.SystemRandom().getrandbits(31) if seed is None else seed
+        seed = checks.whole_number("seed", seed, 0)
+        agents = load_all(sources, game)
+        plies = opening_plies(agents, openings, games)
+        return cls(sources, agents, _labels(agents), games, plies, seed, min(jobs, games))
+
+    def play(
+        self,
+        a: int,
+        b: int,
+        sprt: tuple[float, float] | None,
+        record: str | os.PathLike[str] | None,
+        progress: bool,
+    ) -> Match:
+        """Plays the match between two of the agents."""
+        labels = self.labels[a], self.labels[b]
+        tally, verdict, interrupted = Tally(), sprt and "undecided", False
+        with ExitStack() as stack:
+            write = stack.enter_context(record_writer(record))
+            bar = stack.enter_context(progress_bar(" v ".join(labels), progress))
+            try:
+                for played in self._play_games(a, b, stack):
+                    write(played.record)
+                    tally.add(played)
+                    if any(played.forfeits):
+                        _log.warning("Game %d: %s", tally.games, played.record.termination)
+                    bar(tally.games / self.games, tally.__str__)
+                    if sprt and tally.games % 2 == 0:
+                        ratio = ratings.log_likelihood_ratio(tally.evidence(), *sprt)
+                        if abs(ratio) >= ratings.SPRT_BOUND:
+                            verdict = "elo1" if ratio > 0 else "elo0"
+                            break
+            except KeyboardInterrupt:
+                interrupted = True
+        return self._summarise(labels, tally, verdict, interrupted)
+
+    def _play_games(self, a: int, b: int, stack: ExitStack) -> Iterator[Played]:
+        """The games in their order. `stack` ends the programs and the processes that they need."""
+        game, sources = self.agents[a].game, [self.sources[a], self.sources[b]]
+        terms = [self.labels[a], self.labels[b]], game, self.seed
+        openings = varied_openings(game, self.openings, self.seed)
+        games = zip(range(self.games), (each for each in openings for _ in "xo"), strict=False)
+        if self.jobs > 1:
+            if all(isinstance(source, str | os.PathLike) for source in sources):
+                referees = Referees(self.jobs, sources, *terms)
+                return stack.enter_context(closing(referees)).play_all(games)
+            _log.warning("Playing one game at a time: other jobs can load only texts and paths.")
+        referee = Referee([self.agents[a], self.agents[b]], *terms)
+        return starmap(stack.enter_context(closing(referee)).play, games)
+
+    def _summarise(
+        self, labels: tuple[str, str], tally: Tally, verdict: str | None, interrupted: bool
+    ) -> Match:
+        def pace(seat: int) -> float | None:
+            moves = tally.moves[seat]
+            return float(1000 * tally.seconds[seat] / moves) if moves else None
+
+        _, low, high = ratings.estimate(tally.evidence())
+        return Match(
+            *labels,
+            game=self.agents[0].game.name,
+            seed=self.seed,
+            games=tally.games,
+            distinct_games=len(tally.distinct),
+            wins=tally.results[1],
+            draws=tally.results[0.5],
+            losses=tally.results[0],
+            score=tally.score,
+            elo=ratings.elo(tally.score) if tally.games else tally.score,
+            elo_low=ratings.elo(low),
+            elo_high=ratings.elo(high),
+            forfeits=(int(tally.forfeits[0]), int(tally.forfeits[1])),
+            ms_per_move=(pace(0), pace(1)),
+            sprt=verdict,
+            interrupted=interrupted,
+            _evidence=tally.evidence(),
         )
-        points: list[float] = []
-        try:
-            for played in stack.enter_context(closing(playing)):
-                write(played.record)
-                results.append(played)
-                points.append(played.points)
-                if any(played.forfeits):
-                    _log.warning("Game %d: %s", len(results), played.record.termination)
-                bar(
-                    len(points) / games,
-                    lambda: f"{len(points)} games, {sum(points) / len(points):.1%}",
-                )
-                if sprt and len(points) % 2 == 0:
-                    evidence = ratings.log_likelihood_ratio(points, *sprt)
-                    if abs(evidence) >= ratings.SPRT_BOUND:
-                        verdict = "elo1" if evidence > 0 else "elo0"
-                        break
-        except KeyboardInterrupt:
-            interrupted = True
-        except RunError as error:  # an agent took its job's process down with it
-            if not results:
-                raise
-            _log.warning("The match ends early: %s", error)
-            interrupted = True
-    return _summarise(agents, seed, results, verdict, interrupted)
+
+
+def _labels(agents: Sequence[Agent]) -> list[str]:
+    """The agents' names, with `#2`, `#3` ... on any that is taken."""
+    labels: list[str] = []
+    for agent in agents:
+        numbered = (f"{agent.name}#{number}" for number in count(2))
+        labels.append(next(each for each in chain([agent.name], numbered) if each not in labels))
+    return labels
 
 
 def _check_sprt(sprt: Sequence[float]) -> tuple[float, float]:
@@ -139,88 +206,3 @@ def _check_sprt(sprt: Sequence[float]) -> tuple[float, float]:
     if low >= high:
         raise SettingError(f"sprt's first Elo must be below its second, not {low:g} and {high:g}.")
     return low, high
-
-
-def settle_openings(agents: list[Agent], openings: int | None) -> int:
-    """The random plies that open these agents' games: as asked, if they can play them."""
-    game = agents[0].game
-    if openings is not None:
-        openings = checks.whole_number("openings", openings, 0, game.cell_count - 1)
-    for agent in agents:
-        if agent._needs_empty_board:
-            if openings:
-                raise SettingError(f"openings must be 0: {agent.name} cannot be given a position.")
-            return 0
-    return game.opening_plies if openings is None else openings
-
-
-def _here(
-    agents: list[Agent], rules: tuple[str, int, int], games: int
-) -> Generator[Played, None, None]:
-    with closing(Referee(agents, *rules)) as referee:
-        yield from map(referee.play, range(games))
-
-
-def _in_workers(
-    sources: list[AgentLike], rules: tuple[str, int, int], games: int, jobs: int
-) -> Generator[Played, None, None]:
-    """The games in their order, played by processes: some opponents hold the GIL as they think."""
-    idle: queue.Queue[Worker] = queue.Queue()
-
-    def play(number: int) -> Played:
-        worker = idle.get()
-        try:
-            return worker.call("play", number)
-        finally:
-            idle.put(worker)
-
-    with ExitStack() as stack:
-        threads = ThreadPoolExecutor(jobs)
-        stack.callback(threads.shutdown, cancel_futures=True)
-        for _ in range(min(jobs, games)):
-            idle.put(
-                stack.enter_context(
-                    closing(Worker("tictac.arena.referee:Referee", sources, *rules))
-                )
-            )
-        stack.callback(threads.shutdown, wait=False, cancel_futures=True)
-        pending: deque[Future[Played]] = deque()
-        for number in range(games):
-            pending.append(threads.submit(play, number))
-            if len(pending) > 2 * jobs:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-
-
-def _summarise(
-    agents: list[Agent], seed: int, results: list[Played], verdict: str | None, interrupted: bool
-) -> Match:
-    def total(name: str, seat: int) -> int:
-        return sum(getattr(played, name)[seat] for played in results)
-
-    def pace(seat: int) -> float | None:
-        return 1000 * total("seconds", seat) / moves if (moves := total("moves", seat)) else None
-
-    points = tuple(played.points for played in results)
-    score, low, high = ratings.estimate(points)
-    return Match(
-        a=agents[0].name,
-        b=agents[1].name,
-        game=agents[0].game.name,
-        seed=seed,
-        games=len(results),
-        distinct_games=len({played.record.moves for played in results}),
-        wins=points.count(1),
-        draws=points.count(0.5),
-        losses=points.count(0),
-        score=score,
-        elo=ratings.elo(score) if results else score,
-        elo_low=ratings.elo(low),
-        elo_high=ratings.elo(high),
-        forfeits=(total("forfeits", 0), total("forfeits", 1)),
-        ms_per_move=(pace(0), pace(1)),
-        sprt=verdict,
-        interrupted=interrupted,
-        _points=points,
-    )

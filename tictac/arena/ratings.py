@@ -8,6 +8,8 @@ import numpy as np
 
 Z_95 = 1.959964
 _ELO_PER_NAT = 400 / math.log(10)
+PAIR_SCORES = np.linspace(0, 1, 5)
+_PRIOR = np.array([0.5, 0, 0, 0, 0.5])  # half a won and half a lost pair, for small samples
 SPRT_BOUND = math.log(0.95 / 0.05)
 """Either verdict is then wrong at most 5% of the time."""
 
@@ -32,17 +34,29 @@ def expected_score(difference: float) -> float:
     return 1 / (1 + math.exp(-difference / _ELO_PER_NAT))
 
 
-def estimate(points: Sequence[float] | np.ndarray) -> Estimate:
-    """The score of games in playing order, where games 0 and 1, 2 and 3 ... share an opening.
+def pair_counts(points: Sequence[float] | np.ndarray) -> np.ndarray:
+    """How many pairs had each of `PAIR_SCORES`, where games 0 and 1, 2 and 3 ... are the pairs.
 
-    The pairs are the independent trials. Wilson's interval is given as many coin flips as would
-    have their variance, so it stays inside [0, 1] and never shrinks to nothing.
+    These five counts are the pentanomial model. A last game without a partner is half a pair.
     """
-    if not len(points):
+    counts = np.zeros(len(PAIR_SCORES))
+    for start in range(0, len(points), 2):
+        pair = points[start : start + 2]
+        counts[round(4 * sum(pair) / len(pair))] += len(pair) / 2
+    return counts
+
+
+def estimate(pairs: np.ndarray) -> Estimate:
+    """The score of some `pair_counts`. The pairs are the independent trials.
+
+    Wilson's interval is given as many coin flips as would have their variance, so it stays inside
+    [0, 1] and never shrinks to nothing.
+    """
+    if not pairs.any():
         return Estimate(math.nan, 0.0, 1.0)
-    score, pairs = float(np.mean(points)), _pair_scores(points)
+    score = float(np.average(PAIR_SCORES, weights=pairs))
     mean, variance = _moments(pairs)
-    flips = len(pairs) * mean * (1 - mean) / variance
+    flips = float(pairs.sum()) * mean * (1 - mean) / variance
     spread = Z_95**2 / flips
     centre = (score + spread / 2) / (1 + spread)
     reach = math.sqrt(spread * score * (1 - score) + spread**2 / 4) / (1 + spread)
@@ -51,18 +65,16 @@ def estimate(points: Sequence[float] | np.ndarray) -> Estimate:
     )
 
 
-def plausible_scores(points: Sequence[float], count: int, dice: np.random.Generator) -> np.ndarray:
-    """Scores that these games could have had: a Bayesian bootstrap over the pairs."""
-    scores, weights = np.unique(_pair_scores(points), return_counts=True)
-    return dice.dirichlet(np.append(weights, [0.5, 0.5]), count) @ np.append(scores, [0, 1])
+def plausible_scores(pairs: np.ndarray, count: int, dice: np.random.Generator) -> np.ndarray:
+    """Scores that these `pair_counts` could have had: a Bayesian bootstrap."""
+    return dice.dirichlet(pairs + _PRIOR, count) @ PAIR_SCORES
 
 
-def log_likelihood_ratio(points: Sequence[float], elo0: float, elo1: float) -> float:
+def log_likelihood_ratio(pairs: np.ndarray, elo0: float, elo1: float) -> float:
     """The evidence that the difference is `elo1` and not `elo0`, by the normal approximation."""
-    pairs = _pair_scores(points)
     mean, variance = _moments(pairs)
     low, high = expected_score(elo0), expected_score(elo1)
-    return len(pairs) * (high - low) * (2 * mean - low - high) / (2 * variance)
+    return float(pairs.sum()) * (high - low) * (2 * mean - low - high) / (2 * variance)
 
 
 def fit_ratings(points: np.ndarray, games: np.ndarray) -> np.ndarray:
@@ -82,13 +94,7 @@ def fit_ratings(points: np.ndarray, games: np.ndarray) -> np.ndarray:
     return _ELO_PER_NAT * (ratings - ratings.mean(axis=-1, keepdims=True))
 
 
-def _pair_scores(points: Sequence[float] | np.ndarray) -> np.ndarray:
-    starts = np.arange(0, len(points), 2)
-    return np.add.reduceat(points, starts) / np.minimum(2, len(points) - starts)
-
-
 def _moments(pairs: np.ndarray) -> tuple[float, float]:
-    """The mean and variance, with half a won and half a lost pair added for small samples."""
-    scores, weights = np.append(pairs, [0, 1]), np.append(np.ones(len(pairs)), [0.5, 0.5])
-    mean = float(np.average(scores, weights=weights))
-    return mean, float(np.average((scores - mean) ** 2, weights=weights))
+    """The mean and the variance of a pair's score."""
+    mean = float(np.average(PAIR_SCORES, weights=pairs + _PRIOR))
+    return mean, float(np.average((PAIR_SCORES - mean) ** 2, weights=pairs + _PRIOR))

@@ -3,16 +3,18 @@
 import random
 import time
 from collections.abc import Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from tictac.agents.base import Agent
 from tictac.agents.loading import AgentLike, load_all
-from tictac.errors import SettingError, TictacError, first_line
+from tictac.errors import AgentError, TictacError, first_line
 from tictac.games import Game, Position
 from tictac.games.grid import opponent
 from tictac.store.records import GameRecord
 
-_OPENING_ATTEMPTS = 1000
+TIME_MARGIN_MS = 200
+"""How far past its `ms` a program may answer, which allows for pipes and a busy machine."""
 
 
 class Played(NamedTuple):
@@ -27,18 +29,17 @@ class Played(NamedTuple):
 
 
 class Referee:
-    """Plays the games between A and B. A game depends only on its number and the seed."""
+    """Plays the games between A and B. A game depends only on its number, opening and the seed."""
 
-    def __init__(self, agents: Sequence[AgentLike], game: str, openings: int, seed: int) -> None:
-        self._agents = load_all(agents, game)
-        self._openings, self._seed = openings, seed
+    def __init__(
+        self, agents: Sequence[AgentLike], labels: Sequence[str], game: Game, seed: int
+    ) -> None:
+        self._agents, self._labels, self._seed = load_all(agents, game), labels, seed
 
-    def play(self, number: int) -> Played:
-        """Plays one game. A is X in the even ones, and the odd ones repeat their openings."""
+    def play(self, number: int, opening: Sequence[int]) -> Played:
+        """Plays one game. A is X in the even ones."""
         game = self._agents[0].game
-        position = random_opening(
-            game, self._openings, random.Random(f"{self._seed} {number // 2}")
-        )
+        position = reduce(Position.play, opening, game.start())
         dice = random.Random(f"{self._seed} game {number}")
         seats = {"x": number % 2, "o": 1 - number % 2}
         seconds, moves, forfeits = [0.0, 0.0], [0, 0], [0, 0]
@@ -50,15 +51,15 @@ class Referee:
                 if not moves[seat]:
                     agent.new_game(dice.getrandbits(63))
                     agent._prepare()
-                began = time.perf_counter()
-                position = position.play(agent.move(position))
+                move, spent = _timed_move(agent, position)
+                position = position.play(move)
             except Exception as error:  # whatever an agent does wrong costs it only this game
                 outcome, forfeits[seat] = opponent(position.turn), 1
                 termination = f"forfeit: {_reason(agent, error)}"
                 break
-            seconds[seat] += time.perf_counter() - began
+            seconds[seat] += spent
             moves[seat] += 1
-        x, o = (self._agents[seats[player]].name for player in "xo")
+        x, o = (self._labels[seats[player]] for player in "xo")
         record = GameRecord(game.start(), position.history or (), x, o, outcome, termination)
         points = 0.5 if outcome == "draw" else float(seats[outcome] == 0)
         return Played(record, points, forfeits, seconds, moves)
@@ -69,15 +70,17 @@ class Referee:
             agent.close()
 
 
-def random_opening(game: Game, plies: int, dice: random.Random) -> Position:
-    """A position after random moves, in which the game is not yet over."""
-    for _ in range(_OPENING_ATTEMPTS):
-        position = game.start()
-        while position.plies < plies and not position.outcome:
-            position = position.play(dice.choice(position.legal_moves()))
-        if not position.outcome:
-            return position
-    raise SettingError(f"openings of {plies} random moves leave no game of {game} to play.")
+def _timed_move(agent: Agent, position: Position) -> tuple[int, float]:
+    """An agent's move and its seconds. A program that oversteps its time is an `AgentError`."""
+    began = time.perf_counter()
+    move = agent.move(position)
+    seconds = time.perf_counter() - began
+    if agent._promised_ms and 1000 * seconds > agent._promised_ms + TIME_MARGIN_MS:
+        raise AgentError(
+            f"{agent.name} took {1000 * seconds:.0f} ms, which is more than {TIME_MARGIN_MS} ms "
+            f"past its {agent._promised_ms:g}."
+        )
+    return move, seconds
 
 
 def _reason(agent: Agent, error: Exception) -> str:

@@ -6,13 +6,12 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from tictac.agents.loading import AgentLike, load_all
+from tictac.agents.loading import AgentLike
 from tictac.arena import ratings
-from tictac.arena.match import Match, match, settle_openings
+from tictac.arena.match import Match, Plan
 from tictac.errors import SettingError
 from tictac.games import Game
 
@@ -77,48 +76,44 @@ def tournament(
     """Plays a `match` of `games` between every two agents. Ctrl-C ends it with the games so far."""
     if isinstance(agents, str) or not isinstance(agents, Sequence) or len(agents) < 2:
         raise SettingError("a tournament takes a list of at least two agents.")
-    loaded = load_all(agents, game)
-    entrants = loaded if jobs == 1 else agents
-    options: dict[str, Any] = {"openings": openings, "seed": seed, "jobs": jobs, "record": record}
+    plan = Plan.settle(agents, games, game, openings, seed, jobs)
     matches: dict[tuple[int, int], Match] = {}
-    settle_openings(loaded, openings)  # refuses now what would fail a later match
     with suppress(KeyboardInterrupt):
         for a, b in itertools.combinations(range(len(agents)), 2):
-            result = match(
-                entrants[a], entrants[b], games, game=loaded[0].game, progress=progress, **options
-            )
+            result = plan.play(a, b, None, record, progress)
             if result.games:
                 matches[a, b] = result
             if result.interrupted:
                 break
-    return _standings([agent.name for agent in loaded], matches)
+    return _standings(plan.labels, matches)
 
 
-def _standings(names: list[str], matches: dict[tuple[int, int], Match]) -> Tournament:
+def _standings(names: Sequence[str], matches: dict[tuple[int, int], Match]) -> Tournament:
     count, dice = len(names), np.random.default_rng(0)
-    games, forfeits = np.zeros((count, count)), [0] * count
-    points = np.zeros((1 + _RESAMPLES, count, count))  # what happened, and then what might have
+    games, distinct = np.zeros((2, count, count))
+    forfeits = [0] * count
+    scores = np.zeros((1 + _RESAMPLES, count, count))  # what happened, and then what might have
     for (a, b), result in matches.items():
-        shares = np.append(result.score, ratings.plausible_scores(result._points, _RESAMPLES, dice))
+        plausible = ratings.plausible_scores(result._evidence, _RESAMPLES, dice)
+        scores[:, a, b] = np.append(result.score, plausible)
+        scores[:, b, a] = 1 - scores[:, a, b]
         games[a, b] = games[b, a] = result.games
-        points[:, a, b], points[:, b, a] = shares * result.games, (1 - shares) * result.games
+        distinct[a, b] = distinct[b, a] = result.distinct_games
         forfeits[a] += result.forfeits[0]
         forfeits[b] += result.forfeits[1]
-    elos = ratings.fit_ratings(points, games)
+    elos = ratings.fit_ratings(scores * distinct, distinct)
     low, high = np.percentile(elos[1:], [2.5, 97.5], axis=0)
     order = [int(agent) for agent in np.argsort(-elos[0], kind="stable") if games[agent].any()]
     return Tournament(
         Standing(
             name=names[me],
             games=int(games[me].sum()),
-            score=float(points[0, me].sum() / games[me].sum()),
+            score=float(np.average(scores[0, me], weights=games[me])),
             elo=float(elos[0, me]),
             elo_low=float(min(low[me], elos[0, me])),
             elo_high=float(max(high[me], elos[0, me])),
             forfeits=forfeits[me],
-            against=[
-                float(points[0, me, b] / games[me, b]) if games[me, b] else None for b in order
-            ],
+            against=[float(scores[0, me, b]) if games[me, b] else None for b in order],
         )
         for me in order
     )

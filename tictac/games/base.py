@@ -90,7 +90,7 @@ class Game(ABC):
     """Cells along one edge."""
     plane_count: ClassVar[int]
     opening_plies: ClassVar[int]
-    """How many random moves open a match game by default."""
+    """The fewest random moves that open a match game by default."""
     temperatures: ClassVar[tuple[float, float, float, float]]
     """How carelessly levels 1 to 4 choose. It depends on how far apart moves tend to score."""
 

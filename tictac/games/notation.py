@@ -97,9 +97,13 @@ def _diagnose(game: Game, words: list[str]) -> str:
     if has_board and not re.fullmatch("[1-9-]", words[-1]) and len(words[-1]) != size:
         return f"the board to play in is 1-9 or -, not {quoted(words[-1])}"
     groups = words[: -(-count // size)]
+    if re.fullmatch("[-0-9]*[1-9][-0-9]*", "".join(groups)):
+        return "its cells are digits, which do not say who is X; write X, O and dots"
     for letter in "".join(words[:-1] if has_board else groups):
         if letter == "0":
             return "it has a zero; did you mean O?"
+        if letter in "\u2013\u2014\u2026":
+            return f"AutoCorrect has made {letter!r} of some cells; write a dot for each empty one"
         if letter not in _CELL_LETTERS:
             return f"{letter!r} is no cell; write X, O or a dot"
     if size not in _group_sizes(game):

@@ -42,7 +42,6 @@ def _prospects(own: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 _MINE, _THEIRS = _DIGITS[_OPEN] == 1, _DIGITS[_OPEN] == 2
 
-PLAIN_FEATURES = 21
 FEATURES = np.zeros((PATTERN_COUNT, 63), np.float32)
 """What the network is told of each pattern.
 
@@ -50,7 +49,5 @@ The plain features are my cells, their cells, and won, lost or drawn. Each playe
 follow: a network can work them out for itself, but is slow to.
 """
 FEATURES[:WON, :18] = np.hstack([_MINE, _THEIRS])
-FEATURES[WON:, 18:PLAIN_FEATURES] = np.eye(3)
-FEATURES[:WON, PLAIN_FEATURES:] = np.hstack(
-    [_prospects(_MINE, _THEIRS), _prospects(_THEIRS, _MINE)]
-)
+FEATURES[WON:, 18:21] = np.eye(3)
+FEATURES[:WON, 21:] = np.hstack([_prospects(_MINE, _THEIRS), _prospects(_THEIRS, _MINE)])

@@ -1,10 +1,17 @@
 """A board as an SVG picture, with or without a score on each legal move."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from tictac.games.base import COLUMNS, Position
 from tictac.games.drawing import caption
 from tictac.games.ut3 import UltimatePosition
+
+SVG_OPENING = re.compile(
+    rb'<svg xmlns="[^"]+" width="\d+" height="\d+" viewBox="-26 -26 \d+ \d+" '
+    rb'font-family="sans-serif" text-anchor="middle" role="img"><title>'
+)
+"""How these pictures begin, which tells them from anyone else's."""
 
 _SIZE, _MARGIN = 396, 26
 _COLOURS = {"x": "#2563eb", "o": "#ea580c", "draw": "#64748b"}

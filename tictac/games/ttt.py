@@ -26,7 +26,7 @@ class TicTacToe(Game):
 
     side = 3
     plane_count = 3
-    opening_plies = 0
+    opening_plies = 2
     temperatures = (0.45, 0.28, 0.2, 0.15)
 
     def start(self) -> Position:

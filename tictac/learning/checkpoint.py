@@ -10,11 +10,25 @@ import numpy as np
 from tictac.errors import RunError
 from tictac.learning.run import CHECKPOINT
 from tictac.store.atomic import replacing
-from tictac.store.formats import FORMAT, parse_versioned, read_arrays
+from tictac.store.formats import FORMAT, MEGABYTE, parse_versioned, read_arrays
 
 Arrays: TypeAlias = dict[str, np.ndarray]
 
 _STATE = f"{CHECKPOINT}/state.npz"
+_NOTES: dict[str, Any] = {
+    "counters": dict,
+    "progress": int | float,
+    "rng": dict,
+    "commands": list,
+    "reports": list,
+}
+
+
+class Saved(dict[str, np.ndarray]):
+    """A checkpoint's arrays. One that is asked for and is not there means damage."""
+
+    def __missing__(self, name: str) -> np.ndarray:
+        raise RunError(f"the checkpoint is damaged: it has no {name}.")
 
 
 class Checkpoint(NamedTuple):
@@ -29,7 +43,8 @@ class Checkpoint(NamedTuple):
 def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
     """Replaces a run's checkpoint."""
     (folder / CHECKPOINT).mkdir(exist_ok=True)
-    notes = json.dumps({"format": FORMAT, **checkpoint.notes}).encode()
+    contents = _contents(checkpoint.arrays)
+    notes = json.dumps({"format": FORMAT, **checkpoint.notes, "contents": contents}).encode()
     with replacing(folder / _STATE) as file:
         np.savez(
             file, allow_pickle=False, notes=np.frombuffer(notes, np.uint8), **checkpoint.arrays
@@ -41,9 +56,23 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
     path = folder / _STATE
     if not path.exists():
         return None
-    arrays = read_arrays(path, RunError)
-    notes = arrays.pop("notes", np.zeros(0)).tobytes().decode(errors="replace")
-    return Checkpoint(parse_versioned(notes, str(path), RunError), arrays)
+    # It is saved uncompressed, so it has no reason to unpack to more than its own size.
+    arrays = Saved(read_arrays(path, max(path.stat().st_size, 256 * MEGABYTE), RunError))
+    text = arrays.pop("notes", np.zeros(0)).tobytes().decode(errors="replace")
+    notes = parse_versioned(text, str(path), RunError)
+    for key, kind in _NOTES.items():
+        if not isinstance(notes.get(key), kind):
+            raise RunError(f"{path} is damaged: its notes have no {key}.")
+    found = _contents(arrays)
+    for name, form in dict(notes.pop("contents", {})).items():
+        if found.get(name) != form:
+            raise RunError(f"{path} is damaged: {name} is missing, or has the wrong shape.")
+    return Checkpoint(notes, arrays)
+
+
+def _contents(arrays: Arrays) -> dict[str, list[int]]:
+    """The shape of each array, and the size of its elements."""
+    return {name: [*array.shape, array.itemsize] for name, array in arrays.items()}
 
 
 def pack(prefix: str, variables: Iterable[Any]) -> Arrays:

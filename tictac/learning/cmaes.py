@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tictac.games.scoring import MAX_ESTIMATE, OPENING_MARGIN
+from tictac.games.scoring import MAX_ESTIMATE, OPENING_MARGIN, Output
 from tictac.games.tree import FINISHED, Tree, tree
 from tictac.learning import cmaes_opponents
 from tictac.learning.checkpoint import Arrays
@@ -13,6 +13,7 @@ from tictac.learning.cmaes_strategy import Evolution
 from tictac.learning.grading import Grader
 from tictac.learning.session import Session
 from tictac.learning.settings import CMAES
+from tictac.networks.interface import label
 from tictac.networks.small import evolved_network
 
 _HALL_SIZE = 8
@@ -23,6 +24,7 @@ _DOUBT = 1.1 * OPENING_MARGIN
 def train(settings: CMAES, session: Session) -> None:
     """Runs generations until the favourite, the strategy's mean, cannot be beaten by its copy."""
     network = session.adopt(evolved_network(settings.symmetric, session.rng))
+    label(network, session.game, Output.RANKING)  # only the order of its outputs is put to the test
     moves = tree().by_class() if settings.symmetric else tree()
     grade, play = Grader(network), _Players(moves, network)
     start = np.concatenate([weights.ravel() for weights in network.get_weights()]).astype(float)

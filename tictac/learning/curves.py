@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 _PANELS: dict[str, dict[str, str]] = {
     "Loss": {"loss": ""},
     "Rating (Elo above greedy)": {"rating": ""},
+    "Gain (Elo above the start)": {"gain": ""},
     "Share of the points": {
         "score_vs_random": "against random",
         "score_vs_greedy": "against greedy",

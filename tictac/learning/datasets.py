@@ -8,7 +8,7 @@ from typing import Any
 from tictac import checks
 from tictac.agents.base import Agent
 from tictac.agents.levels import LevelledAgent
-from tictac.arena.referee import random_opening
+from tictac.arena.openings import random_opening
 from tictac.games import TTT, newell_simon, solver
 from tictac.games.scoring import result_for
 from tictac.games.tree import tree
@@ -21,7 +21,7 @@ def labelled_rows(kind: str) -> Iterator[dict[str, Any]]:
         for move in weights.nonzero()[0]:
             row = {"position": str(position), "move": TTT.move_name(move)}
             row |= {
-                "share": f"{weights[move] / weights.sum():.4g}",
+                "share": f"{weights[move] / weights.sum():.12g}",
                 "value": str(solver.solve(position)[0]),
             }
             yield row | ({"rule": newell_simon.decide(position)[0]} if kind == "rules" else {})

@@ -48,12 +48,17 @@ def claimed(folder: Path) -> Iterator[None]:
                     folder.rmdir()
 
 
-def write_config(folder: Path, settings: Settings) -> None:
-    """Writes `config.json`, which is what makes a folder a run."""
+def write_config(folder: Path, settings: Settings, totals: dict[str, float]) -> None:
+    """Writes `config.json`, which is what makes a folder a run.
+
+    Its budgets are the `totals` of all calls. `last_call` has this call's, for the next to repeat.
+    """
     versions = {}
     for package in _PACKAGES:
         with suppress(metadata.PackageNotFoundError):
             versions[package] = metadata.version(package)
     config = {"format": FORMAT, "method": settings.method, **asdict(settings)}
+    if own := {name: config[name] for name, total in totals.items() if total != config[name]}:
+        config |= totals | {"last_call": own}
     config["versions"] = versions
     replace_text(folder / CONFIG, json.dumps(config, indent=2) + "\n")

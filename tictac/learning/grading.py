@@ -7,28 +7,33 @@ import numpy as np
 
 from tictac.arena.audit import audit_chances
 from tictac.games import TTT
-from tictac.games.scoring import MAX_ESTIMATE, Output
-from tictac.games.tree import tree
+from tictac.games.tree import FINISHED, tree
 from tictac.networks.interface import output_of, predictor
+from tictac.networks.scores import move_scores
 
 
 class Grader:
     """Audits a network as its weights change."""
 
     def __init__(self, network: keras.Model) -> None:
-        self._is_value = output_of(network, TTT) == Output.VALUE
+        self._output = output_of(network, TTT)
         self._predict = predictor(network, TTT)
 
-    def chances(self) -> np.ndarray:
-        """How the network plays in each position of the tree: `[positions, 9]`."""
-        outputs = self._predict(tree().planes)
-        if self._is_value:
-            outputs = tree().move_scores(outputs[:, 0].clip(-MAX_ESTIMATE, MAX_ESTIMATE))
-        return tree().best_chances(outputs)
+    def choices(self) -> np.ndarray:
+        """The moves that a network with a number for each likes best, without the rules' help."""
+        return tree().best_chances(self._predict(tree().planes), margin=0) > 0
 
-    def __call__(self, chances: np.ndarray | None = None) -> dict[str, Any]:
+    def chances(self) -> np.ndarray:
+        """How the network plays as an agent in each position of the tree: `[positions, 9]`."""
+        moves, estimates = tree(), self._predict(tree().planes).astype(float)
+        if not self._output.is_per_move:
+            estimates = -estimates[moves.successors, 0]
+        results = np.where(moves.legal & (moves.successors == FINISHED), moves.wins, np.nan)
+        return moves.best_chances(move_scores(self._output, estimates, moves.legal, results))
+
+    def __call__(self) -> dict[str, Any]:
         """The measures that all four methods report."""
-        chances = self.chances() if chances is None else chances
+        chances = self.chances()
         audit = audit_chances(chances, chances)
         points = [seat["win"] + seat["draw"] / 2 for seat in audit.vs_random.values()]
         return {

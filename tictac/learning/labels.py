@@ -2,10 +2,11 @@
 
 import os
 import re
+from contextlib import suppress
 
 import numpy as np
 
-from tictac.errors import DataError, TictacError
+from tictac.errors import DataError, TictacError, quoted
 from tictac.games import TTT, newell_simon, solver
 from tictac.games.tree import FINISHED, swap_sides, tree
 from tictac.store.position_files import read_rows
@@ -39,21 +40,39 @@ def _games_not_lost() -> np.ndarray:
 
 
 def read_labels(path: str | os.PathLike[str]) -> np.ndarray:
-    """Counts the moves in a CSV of `position` and `move`. A field may list several moves."""
+    """Adds up a CSV of `position` and `move`. A row counts once, or as much as its `share`."""
     index = {position: at for at, position in enumerate(tree().positions)}
     counts = np.zeros(tree().legal.shape)
-    for row in read_rows(path, with_moves=True):
+    for row in read_rows(path, TTT, with_moves=True):
         try:
-            position = TTT.parse(row.position)
-            names = [name for name in re.split(r"[\s,;/|]+", row.move) if name]
-            if not names:
-                raise DataError("it has no move.")
-            for name in names:
-                position.play(name)
+            position, moves, share = TTT.parse(row.position), _moves(row.move), _share(row.share)
+            for move in moves:
+                position.play(move)
         except TictacError as error:
             raise DataError(f"{path}, line {row.line}: {error}") from None
-        at = index[position if position in index else swap_sides(position)]
-        counts[at, [TTT.move_index(name) for name in names]] += 1
+        counts[index[position if position in index else swap_sides(position)], moves] += share
     if not counts.any():
         raise DataError(f"{path} has no rows.")
     return counts
+
+
+def _moves(field: str) -> list[int]:
+    """The moves in a field, each a name or a number."""
+    if not (words := re.findall(r"[^\s,;/|]+", field)):
+        raise DataError("it has no move.")
+    numbers = (re.fullmatch(r"([0-9]{1,9})(\.0+)?", word) for word in words)
+    return [
+        TTT.move_index(int(number[1]) if number else word)
+        for word, number in zip(words, numbers, strict=True)
+    ]
+
+
+def _share(field: str | None) -> float:
+    """A share as a number or a percentage, with a decimal point or a decimal comma."""
+    if field is None:
+        return 1
+    with suppress(ValueError):
+        share = float(field.removesuffix("%").replace(",", ".")) / (100 if "%" in field else 1)
+        if 0 <= share <= 1:
+            return share
+    raise DataError(f"its share must be a number from 0 to 1, not {quoted(field)}.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from tictac import checks
 from tictac.errors import RunError, SettingError, did_you_mean, quoted
-from tictac.learning.settings import CLASSIC, METHODS, Option, Settings
+from tictac.learning.settings import CLASSIC, CUSTOM, METHODS, Option, Settings
 
 BUDGETS = ("minutes", "games")
 PER_CALL = (*BUDGETS, "workers", "ray")
@@ -74,7 +74,10 @@ def command_line(settings: Settings) -> str:
 
 
 def _saved_settings(method: str, config: Mapping[str, Any]) -> Settings:
-    check_options(method, {name: config.get(name) for name in options_of(method)})
+    last_call = config.get("last_call")
+    config = {**config, **(last_call if isinstance(last_call, dict) else {})}
+    checked = options_of(method).keys() - ({"net"} if config.get("net") == CUSTOM else set())
+    check_options(method, {name: config.get(name) for name in checked})
     base = recipe_of(method, config.get("recipe", "tuned"))
     # The cluster is never taken from the file, since no file may make us call a server.
     saved = {name: config[name] for name in asdict(base) if name in config and name != "ray"}

@@ -12,8 +12,9 @@ from tf_agents.environments import py_environment
 from tf_agents.specs import array_spec
 from tf_agents.trajectories import time_step
 
+from tictac import checks
 from tictac.agents.loading import AgentLike, load
-from tictac.arena.referee import random_opening
+from tictac.arena.openings import random_opening
 from tictac.games import Game, Position
 from tictac.games.scoring import result_for
 
@@ -56,8 +57,31 @@ class Environment(py_environment.PyEnvironment):
     def action_spec(self) -> Any:
         return array_spec.BoundedArraySpec((), np.int32, 0, self.game.cell_count - 1, "move")
 
-    def render(self, mode: str = "ansi") -> str:
-        return self.position.draw()
+    def render(self, mode: str = "ansi") -> Any:
+        """The board as text (`ansi`), as a picture (`rgb_array`), or printed (`human`)."""
+        drawing = self.position.draw()
+        if checks.choice("mode", mode, ("ansi", "rgb_array", "human")) == "human":
+            print(drawing)
+            return None
+        return drawing if mode == "ansi" else _picture(drawing)
+
+    def seed(self, seed: int | None) -> list[int | None]:
+        """Seeds the seats, the openings and the opponent, from the next game on."""
+        self._dice.seed(None if seed is None else int(seed))
+        return [seed]
+
+    def get_state(self) -> Any:
+        """All that `set_state` needs to repeat what follows."""
+        return (
+            self.position,
+            self._current_time_step,
+            [each.getstate() for each in self._all_dice()],
+        )
+
+    def set_state(self, state: Any) -> None:
+        self.position, self._current_time_step, dice_states = state
+        for dice, dice_state in zip(self._all_dice(), dice_states, strict=True):
+            dice.setstate(dice_state)
 
     def close(self) -> None:
         if self._opponent:
@@ -85,6 +109,9 @@ class Environment(py_environment.PyEnvironment):
             return self._time_step(time_step.StepType.LAST, result_for(me, outcome))
         return self._time_step(time_step.StepType.MID, 0)
 
+    def _all_dice(self) -> list[random.Random]:
+        return [self._dice, self._opponent._dice] if self._opponent else [self._dice]
+
     def _let_opponent_move(self) -> None:
         if self._opponent and not self.position.outcome:
             self.position = self.position.play(self._opponent.move(self.position))
@@ -93,3 +120,14 @@ class Environment(py_environment.PyEnvironment):
         discount = np.asarray(kind != time_step.StepType.LAST, np.float32)
         planes = self.game.planes([self.position])[0]
         return time_step.TimeStep(kind, np.asarray(reward, np.float32), discount, planes)
+
+
+def _picture(drawing: str) -> np.ndarray:
+    """A text as uint8 `[height, width, 3]`, of one size whatever it says."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    canvas = FigureCanvasAgg(Figure(figsize=(4.8, 3.2), dpi=100))
+    canvas.figure.text(0.03, 0.97, drawing, family="monospace", va="top", parse_math=False)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba())[..., :3]

@@ -18,6 +18,7 @@ _HEADLINES = {
     "step": "step {:,}",
     "loss": "loss {:.4f}",
     "rating": "rating {:+.0f}",
+    "gain": "gain {:+.0f}",
     "score_vs_random": "v random {:.1%}",
     "optimal": "optimal {:,}",
     "games_per_second": "{:,.0f} games/s",

@@ -62,10 +62,11 @@ def read_metrics(folder: Path) -> list[dict[str, Any]]:
     """The reports so far. A last line that was cut off is not one."""
     reports = []
     with suppress(FileNotFoundError):
-        *lines, _ = (folder / METRICS).read_bytes().split(b"\n")
+        lines = (folder / METRICS).read_text("utf-8-sig", "replace").split("\n")
         for number, line in enumerate(lines, start=1):
             try:
-                reports.append(dict(json.loads(line)))
+                reports += [dict(json.loads(line))] if line.strip() else []
             except (ValueError, TypeError):
-                raise RunError(f"{folder / METRICS} is damaged at line {number}.") from None
+                if number < len(lines):
+                    raise RunError(f"{folder / METRICS} is damaged at line {number}.") from None
     return reports

@@ -45,6 +45,14 @@ class Budget:
             progress = max(getattr(done, name) / limit for name, limit in limits.items())
         return cls(Counters(**vars(done)), limits, progress)
 
+    def totals(self) -> dict[str, float]:
+        """The limits under the names of their settings: what all the calls add up to."""
+        names = {"seconds": "minutes", "games": "games", "step": "steps"}
+        return {
+            names[name]: round(limit / 60, 9) if name == "seconds" else limit
+            for name, limit in self.limits.items()
+        }
+
     def spent(self, now: Counters) -> float:
         """The share of this call's budget that is used up."""
         return min(1.0, max(self._share(now, name) for name in self.limits))

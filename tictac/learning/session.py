@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -14,11 +14,11 @@ import numpy as np
 
 from tictac import games
 from tictac.errors import ModelError, RunError, SettingError
+from tictac.learning import user_network
 from tictac.learning.checkpoint import (
     Arrays,
     Checkpoint,
     pack,
-    read_checkpoint,
     unpack,
     write_checkpoint,
 )
@@ -27,18 +27,16 @@ from tictac.learning.options import command_line
 from tictac.learning.reports import Reports
 from tictac.learning.run import MODEL
 from tictac.learning.schedule import Budget, Counters
-from tictac.learning.settings import Settings
+from tictac.learning.settings import CUSTOM, Settings
 from tictac.machine import core_count
 from tictac.networks import files
-from tictac.networks.interface import output_of
 from tictac.progress import progress_bar
 from tictac.serving.publish import publish
-from tictac.store.models import find_model, versions
+from tictac.store.models import Model, find_model
 
 CHECKPOINT_SECONDS = 20
 _CURVES_SECONDS = 60
 _REPORT_GROWTH = 1.15  # of the steps between two reports: often at first, when most happens
-_USER_NETWORK = "user_network"
 _LINEAGE = ("command", "cost", "parent")  # what a card repeats of the model that `init` named
 
 
@@ -49,26 +47,33 @@ class Session:
         self,
         folder: Path,
         settings: Settings,
-        user_network: keras.Model | None,
+        checkpoint: Checkpoint | None,
+        network: keras.Model | None,
         stop: threading.Event,
         show_progress: bool,
     ) -> None:
         self.folder, self.stop = folder, stop
         self.game = games.game(settings.game)
-        self._settings, self._show_progress = settings, show_progress
-        notes, self.saved = read_checkpoint(folder) or ({}, {})
+        notes, self.saved = checkpoint or ({}, {})
         """`saved` is what the method's `state` returned, if this run goes on from a checkpoint."""
-        if not notes and versions(folder / MODEL):
-            raise RunError(
-                f"cannot go on with {folder}: its checkpoint is gone. Start a new run from its "
-                "model, with --init."
-            )
-        self.user_network = self._settle_user_network(user_network)
+        try:
+            output = getattr(settings, "output", None)
+            self._own = user_network.settle(network, self.game, output, self.saved)
+        except SettingError as error:
+            raise SettingError(f"cannot go on with {folder}: {error}") from None
+        if self._own:
+            settings = replace(settings, net=CUSTOM)  # type: ignore[call-arg]
+        elif getattr(settings, "net", None) == CUSTOM:
+            raise RunError(f"cannot go on with {folder}: it saved nothing. Give its network again.")
+        self._settings, self._show_progress = settings, show_progress
+        self.user_network = self._own.copy if self._own else None
+        self.parent: Model | None = None
+        """The model that `init` names, in a run's first call."""
         self.rng = np.random.default_rng(settings.seed)
         self.counters = Counters(**notes.get("counters", {}))
         self.budget = Budget.plan(settings, self.counters, notes.get("progress", 0.0))
         self._commands = [*notes.get("commands", []), command_line(settings)]
-        self._parent: dict[str, Any] | None = notes.get("parent")
+        self._lineage: dict[str, Any] | None = notes.get("parent")
         title = f"{settings.method} on {settings.game} ({settings.recipe})"
         self._reports = Reports(folder, title, notes.get("reports", []))
         self._losses: list[float] = []
@@ -82,12 +87,12 @@ class Session:
             unpack("network", network.weights, self.saved)
             self.rng.bit_generator.state = self._rng_state  # building the network drew from it
         elif source := self._settings.init:
-            model = find_model(source)
+            model = self.parent = find_model(source)
             donor = files.read_network(model)
             if _shapes(donor) != _shapes(network):
                 raise ModelError(f"cannot start from {source}: its network has another shape.")
             network.set_weights(donor.get_weights())
-            self._parent = {key: model.card[key] for key in _LINEAGE if key in model.card}
+            self._lineage = {key: model.card[key] for key in _LINEAGE if key in model.card}
         return network
 
     def loop(
@@ -98,7 +103,7 @@ class Session:
         Each turn should take a second at most. Between turns the network and `state()` go into
         checkpoints, and `measure()` into reports; without it, the method reports by itself.
         """
-        write_config(self.folder, self._settings)
+        write_config(self.folder, self._settings, self.budget.totals())
         self._reports.open()
         self._state, self.saved = state, {}
         self._began = time.monotonic() - self.counters.seconds
@@ -146,9 +151,14 @@ class Session:
         return self.counters.seconds
 
     def report(self, measures: dict[str, Any]) -> None:
-        """Adds a line to the metrics, with the mean loss since the last one."""
+        """Adds a line to the metrics, with the mean loss since the last one.
+
+        A measure of None, for which nothing has happened since, keeps its last value.
+        """
         loss, self._losses = np.mean(self._losses) if self._losses else None, []
-        self._reports.add({**asdict(self.counters), "loss": loss, **measures})
+        report = {**asdict(self.counters), "loss": loss, **measures}
+        last = self._reports.history[-1] if self._reports.history else {}
+        self._reports.add({k: last.get(k) if v is None else v for k, v in report.items()})
 
     def draw_curves(self) -> None:
         """Plots the reports so far. The loop and `export` do this by themselves."""
@@ -162,50 +172,33 @@ class Session:
             "progress": self.budget.progress(self.counters),
             "rng": self.rng.bit_generator.state,
             "commands": self._commands,
-            "parent": self._parent,
+            "parent": self._lineage,
             "reports": self._reports.history,
         }
         arrays = self._state() | pack("network", self._network.weights)
-        if self.user_network is not None:
-            arrays[_USER_NETWORK] = self._user_network_file
+        arrays |= self._own.state if self._own else {}
         write_checkpoint(self.folder, Checkpoint(notes, arrays))
+
+    def cost(self) -> dict[str, float]:
+        """What the run has taken so far, as a card gives it."""
+        return asdict(self.counters) | {"seconds": round(self.counters.seconds, 1)}
 
     def export(self, network: keras.Model, strength: dict[str, Any], **facts: Any) -> None:
         """Publishes a network as the run's next version. `facts` go on its card."""
         self._check_weights(network)
         self.draw_curves()
-        cost = asdict(self.counters) | {"seconds": round(self.counters.seconds, 1)}
         card = {
             "method": self._settings.method,
             "recipe": self._settings.recipe,
-            "architecture": network.name if self.user_network is None else "custom",
+            "architecture": network.name if self.user_network is None else CUSTOM,
             "command": " && ".join(self._commands) if self.user_network is None else None,
             "tictac": version("tictac"),
-            "cost": cost | {"cores": core_count()} | facts.pop("cost", {}),
+            "cost": self.cost() | {"cores": core_count()} | facts.pop("cost", {}),
             "strength": strength,
         }
-        if self._parent:
-            card["parent"] = self._parent
+        if self._lineage:
+            card["parent"] = self._lineage
         publish(self.folder / MODEL, self.game, network, card | facts)
-
-    def _settle_user_network(self, given: keras.Model | None) -> keras.Model | None:
-        """A copy of the user's network. The checkpoint keeps it, so it need not be given again."""
-        if given is not None:
-            output_of(given, self.game)
-        if not self.saved:
-            if given is None:
-                return None
-            self._user_network_file = np.frombuffer(files.to_bytes(given), np.uint8)
-        elif _USER_NETWORK in self.saved:
-            self._user_network_file = self.saved[_USER_NETWORK]
-        elif given is None:
-            return None
-        else:
-            raise SettingError(f"cannot go on with {self.folder}: it began without your network.")
-        network = files.from_bytes(self._user_network_file.tobytes())
-        if given is not None and _shapes(given) != _shapes(network):
-            raise SettingError(f"cannot go on with {self.folder}: it began with another network.")
-        return network
 
     def _spent(self) -> float:
         self.tick()

@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 from tictac.checks import MAX_SEED
+from tictac.games.scoring import USER_OUTPUTS
+
+CUSTOM = "custom"
+"""The `net` of a run that trains a network of the user's own."""
 
 
 class Option(NamedTuple):
@@ -31,6 +35,11 @@ def _learning_rate(default: float) -> Any:
 
 def _epsilon(default: float) -> Any:
     return option(default, float, "Share of moves that are made at random.", 0, 1, alias="e")
+
+
+def _output() -> Any:
+    text = "What your own network returns, where the network does not show it."
+    return option(None, str, text, choices=USER_OUTPUTS)
 
 
 def _steps(default: int, unit: str) -> Any:
@@ -58,6 +67,7 @@ class TD(Settings):
     minutes: float | None = option(2.0, float, "Stop after this long.", 0.001, 10**7)
     games: int | None = option(None, int, "Stop after this many games.", 1)
     net: str = option("pattern", str, "The network.", choices=("pattern", "conv"))
+    output: str | None = _output()
     lr: float = _learning_rate(0.01)
     alpha: float = option(
         1.0, float, "How far a target moves toward the return.", 1e-9, 1, alias="a"
@@ -104,6 +114,7 @@ class Transformer(Settings):
     lr: float = _learning_rate(5e-3)
     batch: int = option(128, int, "Positions in a training step.", 1, 2**16)
     net: str = option("transformer", str, "The network.", choices=("transformer", "mlp"))
+    output: str | None = _output()
     labels: str = option(
         "rules", str, "Which moves to teach.", choices=("rules", "minimax", "games")
     )

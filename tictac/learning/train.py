@@ -13,10 +13,12 @@ from typing import Any
 from tictac import checks
 from tictac.errors import RunError, SettingError, TictacError, first_line
 from tictac.learning import folder as run_folder
+from tictac.learning.checkpoint import Checkpoint, read_checkpoint
 from tictac.learning.options import check_options, new_settings, resumed_settings
-from tictac.learning.run import CONFIG, Run, open_run
+from tictac.learning.run import CONFIG, MODEL, Run, open_run
 from tictac.learning.settings import METHODS, Settings
 from tictac.store.formats import read_versioned
+from tictac.store.models import find_model, versions
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +35,8 @@ def train(
 
     `method` is `td`, `dqn`, `transformer`, `qlearn` or `cmaes`, and the keywords are the options
     of `tictac train METHOD`. `td` and `transformer` also take a Keras `network` of your own, and
-    train a copy of it. Ctrl-C and SIGTERM end the run early, saved and exported.
+    train a copy of it; `output` says what it returns. Ctrl-C and SIGTERM end the run early, saved
+    and exported.
     """
     given = check_options(checks.choice("method", method, METHODS), options)
     if network is not None and method not in ("td", "transformer"):
@@ -44,12 +47,15 @@ def train(
     try:
         with run_folder.claimed(folder):
             settings = _settle(folder, method, given)
+            checkpoint = _checkpoint(folder, settings)
             # Only now, so that a mistake is reported without the wait for TensorFlow.
             from tictac.learning.session import Session
 
             loop = import_module(f"tictac.learning.{method}")
             with _stop_on_signals() as stop:
-                loop.train(settings, Session(folder, settings, network, stop, progress))
+                loop.train(settings, Session(folder, settings, checkpoint, network, stop, progress))
+    except MemoryError:
+        raise RunError("there is too little memory for these settings. Lower batch.") from None
     except OSError as error:
         raise RunError(f"cannot write the run in {folder}: {first_line(error)}.") from error
     return open_run(folder)
@@ -63,8 +69,22 @@ def _settle(folder: Path, method: str, given: dict[str, Any]) -> Settings:
         settings = resumed_settings(method, given, config)
     except TictacError as error:
         raise type(error)(f"cannot go on with {folder}: {error}") from None
-    _log.info("%s holds a run: resuming from its checkpoint.", folder)
     return settings
+
+
+def _checkpoint(folder: Path, settings: Settings) -> Checkpoint | None:
+    """The checkpoint to go on from. With none, the model to start from is checked."""
+    checkpoint = read_checkpoint(folder)
+    if checkpoint is None and versions(folder / MODEL):
+        raise RunError(
+            f"cannot go on with {folder}: its checkpoint is gone. Start a new run from its "
+            "model, with --init."
+        )
+    if (folder / CONFIG).exists():
+        _log.info("%s holds a run: resuming from its checkpoint.", folder)
+    if checkpoint is None and settings.init:
+        find_model(settings.init).check_network()
+    return checkpoint
 
 
 @contextmanager

@@ -1,14 +1,15 @@
 """Supervised learning: a transformer is taught which moves are right in each position."""
 
+import logging
+import os
 from typing import Any
 
 import keras
 import numpy as np
 import tensorflow as tf
 
-from tictac.errors import ModelError, SettingError
+from tictac.errors import DataError, ModelError, SettingError
 from tictac.games import TTT
-from tictac.games.scoring import Output
 from tictac.games.tree import evenly, tree
 from tictac.learning.checkpoint import Arrays, pack, unpack
 from tictac.learning.grading import Grader
@@ -16,10 +17,11 @@ from tictac.learning.labels import built_in_labels, read_labels
 from tictac.learning.schedule import warm_cosine
 from tictac.learning.session import Session
 from tictac.learning.settings import Transformer
-from tictac.networks.interface import output_of
+from tictac.networks.interface import logits_of, output_of, penalties
 from tictac.networks.transformer import mlp_network, transformer_network
 
 _STEPS_PER_TURN = 20
+_log = logging.getLogger(__name__)
 
 
 def train(settings: Transformer, session: Session) -> None:
@@ -29,8 +31,11 @@ def train(settings: Transformer, session: Session) -> None:
     planes, targets = tree().planes[taught], evenly(labels[taught]).astype(np.float32)
 
     network = session.adopt(session.user_network or _new_network(settings, session.rng))
-    if output_of(network, TTT) != Output.LOGITS:
-        raise ModelError("transformer trains a network that returns a logit per cell, [batch, 9].")
+    if not (output := output_of(network, TTT, settings.output)).is_policy:
+        raise ModelError(
+            "transformer trains a network that returns logits or probabilities, [batch, 9], "
+            f"not {output}."
+        )
     grade = Grader(network)
     clipping = {"global_clipnorm": 1.0} if settings.anneal else {}
     optimizer = keras.optimizers.AdamW(settings.lr, weight_decay=1e-4, beta_2=0.99, **clipping)
@@ -43,8 +48,9 @@ def train(settings: Transformer, session: Session) -> None:
     @tf.function(autograph=False)
     def step(planes: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
-            logits = network(planes, training=True)
+            logits = logits_of(network(planes, training=True), output)
             loss = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(targets, logits))
+            loss += penalties(network)
         optimizer.apply(tape.gradient(loss, network.trainable_weights))
         return loss
 
@@ -52,12 +58,11 @@ def train(settings: Transformer, session: Session) -> None:
         return pack("optimizer", extras) | {"labels": labels, "held_out": held_out}
 
     def measure() -> dict[str, Any]:
-        chances = grade.chances()
-        obeys = ((chances == 0) | (labels > 0)).all(axis=1)
+        obeys = (~grade.choices() | (labels > 0)).all(axis=1)
         accuracy = {"accuracy": float(obeys[taught].mean())}
         if held_out.any():
             accuracy["holdout_accuracy"] = float(obeys[held_out].mean())
-        return grade(chances) | accuracy
+        return grade() | accuracy
 
     for progress in session.loop(state, measure):
         optimizer.learning_rate = settings.lr * (warm_cosine(progress) if settings.anneal else 1)
@@ -75,12 +80,26 @@ def _new_network(settings: Transformer, rng: np.random.Generator) -> keras.Model
 
 def _examples(settings: Transformer, session: Session) -> tuple[np.ndarray, np.ndarray]:
     """The labels, and which positions are held out. All eight images of one share its fate."""
-    if session.saved:
-        return session.saved["labels"], session.saved["held_out"]
     if settings.data and settings.labels != "rules":
         raise SettingError("give either data or labels, not both.")
-    labels = read_labels(settings.data) if settings.data else built_in_labels(settings.labels)
+    labels = _labels(settings, session.saved)
     labelled = labels.any(axis=1)
-    classes = session.rng.permutation(np.unique(tree().classes[labelled]))
-    chosen = classes[: min(round(settings.holdout * len(classes)), len(classes) - 1)]
-    return labels, labelled & np.isin(tree().classes, chosen)
+    if session.saved:
+        chosen = tree().classes[session.saved["held_out"]]
+    else:
+        classes = session.rng.permutation(np.unique(tree().classes[labelled]))
+        chosen = classes[: min(round(settings.holdout * len(classes)), len(classes) - 1)]
+    held_out = labelled & np.isin(tree().classes, chosen)
+    if (held_out == labelled).all():
+        raise DataError(f"this run holds out every position of {settings.data}. Start a new run.")
+    return labels, held_out
+
+
+def _labels(settings: Transformer, saved: Arrays) -> np.ndarray:
+    """A run that goes on teaches its file as it stands, or as it last stood if it is gone."""
+    if not settings.data:
+        return built_in_labels(settings.labels)
+    if saved and settings.data != "-" and not os.path.exists(settings.data):
+        _log.warning("%s is gone, so the rows in the checkpoint are taught.", settings.data)
+        return saved["labels"]
+    return read_labels(settings.data)

@@ -1,1 +1,20 @@
 """The Keras models. Each takes `Game.planes`, and returns a value or a score per cell."""
+
+from tictac.errors import SettingError
+
+
+def _backend() -> str:
+    try:
+        import keras
+    except ModuleNotFoundError as error:  # Keras imports its back end at once
+        if error.name in ("keras", "tensorflow"):
+            raise
+        return str(error.name)
+    return str(keras.backend.backend())
+
+
+if (_name := _backend()) != "tensorflow":
+    raise SettingError(
+        f"Keras is set to the back end {_name}, and tictac's networks need TensorFlow. Set the "
+        "environment variable KERAS_BACKEND=tensorflow before Keras is imported."
+    )

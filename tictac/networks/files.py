@@ -1,6 +1,9 @@
-"""Networks to and from `model.keras`, always in Keras's safe mode."""
+"""Networks to and from `model.keras`. A file is checked first, and read in Keras's safe mode."""
 
+import json
+import math
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,9 +11,11 @@ from typing import Any
 
 import keras
 
+from tictac import forks
 from tictac.errors import ModelError, first_line
 from tictac.networks import pattern, transformer  # noqa: F401 (they register their layers)
 from tictac.networks.interface import label
+from tictac.store import network_files
 from tictac.store.models import NETWORK, Model, find_model
 
 
@@ -26,12 +31,26 @@ def read_network(model: Model) -> keras.Model:
 
 def read_file(path: Path) -> keras.Model:
     """The network in a `.keras` file."""
-    if not path.is_file():
-        raise ModelError(f"{path} is missing.")
+    forks.check_tensorflow()
+    stored_bytes = network_files.check(path)
     try:
-        return keras.saving.load_model(path, compile=False, safe_mode=True)
-    except Exception as error:  # a damaged archive fails in zipfile, h5py or Keras, in many ways
+        if _claimed_weights(path) <= stored_bytes:
+            return keras.saving.load_model(path, compile=False, safe_mode=True)
+    except Exception as error:  # a damaged archive fails in h5py or Keras, in many ways
         raise ModelError(f"cannot load {path}: {first_line(error)}.") from None
+    raise ModelError(f"{path} is damaged: its layers are larger than its weights.")
+
+
+def _claimed_weights(path: Path) -> int:
+    """How many weights a file's layers would have. A stateless scope gives them no memory."""
+    with zipfile.ZipFile(path) as archive:
+        config = json.loads(archive.read("config.json")) | {"compile_config": None}
+    try:
+        with keras.StatelessScope(initialize_variables=False):
+            sketch = keras.saving.deserialize_keras_object(config, safe_mode=True)
+    except ValueError:  # a layer that makes a variable from a value cannot be sketched
+        return 0
+    return sum(math.prod(weights.shape) for weights in sketch.weights)
 
 
 def write_network(network: keras.Model, path: Path) -> None:
@@ -48,9 +67,10 @@ def to_bytes(network: keras.Model) -> bytes:
 
 def from_bytes(contents: bytes) -> keras.Model:
     """The inverse of `to_bytes`."""
+    forks.check_tensorflow()
     with _scratch_file() as path:
         path.write_bytes(contents)
-        return keras.saving.load_model(path, compile=False, safe_mode=True)
+        return read_file(path)
 
 
 def reloaded(network: keras.Model) -> keras.Model:
@@ -61,10 +81,12 @@ def reloaded(network: keras.Model) -> keras.Model:
 @contextmanager
 def _scratch_file() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "model.keras"
         try:
-            yield Path(folder) / "model.keras"
+            yield path
         except Exception as error:
+            reason = first_line(error).removeprefix(f"cannot load {path}: ")
             raise ModelError(
-                f"the network would not reload from a file: {first_line(error)}. Use built-in "
+                f"the network would not reload from a file: {reason}. Use built-in "
                 "layers, or register yours with keras.saving.register_keras_serializable."
             ) from None

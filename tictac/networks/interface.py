@@ -96,6 +96,11 @@ def logits_of(outputs: Any, output: Output) -> tf.Tensor:
     return tf.math.log(tf.maximum(outputs, _TINY)) if output == Output.PROBABILITIES else outputs
 
 
+def penalties(network: keras.Layer) -> tf.Tensor:
+    """What a network's regularizers and its `add_loss` add to the loss, after its last call."""
+    return sum((tf.reduce_sum(tf.cast(each, tf.float32)) for each in network.losses), tf.zeros([]))
+
+
 def predictor(network: keras.Model, game: Game) -> Callable[[np.ndarray], np.ndarray]:
     """A function from planes to outputs, without the overhead that `predict` has on every call."""
     spec = tf.TensorSpec([None, *game.plane_shape])

@@ -14,7 +14,7 @@ from keras import layers
 from tictac.games import UT3
 from tictac.games.grid import MOVE_AT
 from tictac.games.patterns import ANY_BOARD, EMPTY, FEATURES, PATTERN, PATTERN_COUNT
-from tictac.store.pattern_weights import ARCHITECTURE, EMBEDDING, LAYERS, Weights, for_all_features
+from tictac.store.pattern_weights import ARCHITECTURE, EMBEDDING, LAYERS, Weights
 
 _FEATURE_BITS = 2 ** np.arange(FEATURES.shape[1], dtype=np.int64)
 _PACKED_FEATURES = FEATURES.astype(np.int64) @ _FEATURE_BITS  # a 30th of the size in a graph
@@ -40,13 +40,6 @@ def with_turn(patterns: tf.Tensor, playable: tf.Tensor) -> tf.Tensor:
     return tf.concat([patterns, sent, tf.where(is_forced, board, ANY_BOARD)], axis=1)
 
 
-class Dense(layers.Dense):
-    """Also loads a first layer that knows only the plain features. Files go by this class name."""
-
-    def load_own_variables(self, store: Any) -> None:
-        super().load_own_variables({"0": for_all_features(store["0"][:]), "1": store["1"]})
-
-
 @keras.saving.register_keras_serializable("tictac")
 class PatternValue(layers.Layer):
     """From the output of `Patterns` to a value."""
@@ -55,7 +48,7 @@ class PatternValue(layers.Layer):
         super().__init__(**kwargs)
         self.supports_jit = False  # XLA cannot compile `tf.unique`
         self.dense = {
-            name: Dense(
+            name: layers.Dense(
                 units, kernel_initializer=keras.initializers.GlorotUniform(seed + at), name=name
             )
             for at, (name, (_, units)) in enumerate(LAYERS.items())

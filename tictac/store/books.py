@@ -9,9 +9,10 @@ import numpy as np
 from tictac.errors import ModelError
 from tictac.games import Position
 from tictac.games.grid import symmetries
-from tictac.store.formats import checked_array, read_arrays
+from tictac.store.formats import MEGABYTE, checked_array, read_arrays
 from tictac.store.models import BOOK, Model
 
+_MAX_BYTES = 256 * MEGABYTE  # three million positions
 _LEGAL = ord("*")
 _SYMMETRIES = symmetries(9)
 
@@ -61,7 +62,7 @@ def read(model: Model) -> Book | None:
     if "book" not in model.card:
         return None
     path = model.path / BOOK
-    arrays = read_arrays(path, ModelError)
+    arrays = read_arrays(path, _MAX_BYTES, ModelError)
     rows = np.size(arrays.get("moves", ()))
     moves = checked_array(path, arrays, "moves", np.uint8, (rows,))
     positions = checked_array(path, arrays, "positions", np.uint8, (rows, 81))

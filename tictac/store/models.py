@@ -8,7 +8,7 @@ from typing import Any
 
 from tictac.errors import ModelError, did_you_mean, quoted
 from tictac.games import GAMES, Game
-from tictac.store import cards
+from tictac.store import cards, network_files
 
 BOOK = "assets.extra/book.npz"
 CARD = "assets.extra/card.json"
@@ -33,6 +33,10 @@ class Model:
     def game(self) -> Game:
         """The game that it plays."""
         return GAMES[self.card["game"]]
+
+    def check_network(self) -> None:
+        """Refuses a damaged network without the wait for TensorFlow."""
+        network_files.check(self.path / NETWORK)
 
 
 def versions(folder: Path) -> list[Path]:

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from tictac.errors import ModelError
-from tictac.games.patterns import FEATURES, PLAIN_FEATURES
-from tictac.store.formats import checked_array, read_arrays
+from tictac.games.patterns import FEATURES
+from tictac.store.formats import MEGABYTE, checked_array, read_arrays
 from tictac.store.models import PATTERN_WEIGHTS, Model
 
 Weights: TypeAlias = Mapping[str, np.ndarray]
@@ -28,19 +28,10 @@ LAYERS = {
 }
 
 
-def for_all_features(kernel: np.ndarray) -> np.ndarray:
-    """The first layer's kernel, with zeros for the rest if it knows only the plain features."""
-    if kernel.shape != (PLAIN_FEATURES, ENCODER):
-        return kernel
-    return np.pad(kernel, [(0, FEATURES.shape[1] - PLAIN_FEATURES), (0, 0)])
-
-
 def read(model: Model) -> Weights:
     """A model's weights, checked."""
     path = model.path / PATTERN_WEIGHTS
-    weights = read_arrays(path, ModelError)
-    if "encoder_1.kernel" in weights:
-        weights["encoder_1.kernel"] = for_all_features(weights["encoder_1.kernel"])
+    weights = read_arrays(path, MEGABYTE, ModelError)
     for layer, shape in LAYERS.items():
         for name, wanted in ((f"{layer}.kernel", shape), (f"{layer}.bias", shape[1:])):
             array = checked_array(path, weights, name, np.float32, wanted)

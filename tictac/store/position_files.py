@@ -1,18 +1,24 @@
 """A user's file of positions: a plain list, a table with a `position` column, or recorded games."""
 
-import csv
+import logging
 import os
+import re
+import unicodedata
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple
 
-from tictac.errors import DataError, TictacError
-from tictac.games import GAMES
+from tictac.errors import DataError, TictacError, quoted
+from tictac.games import Game
+from tictac.store.tables import DELIMITERS, Header, Lines, split
 from tictac.store.text_files import read_lines
 
-_DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 50
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[?!])")  # but `#NAME?` is what a spreadsheet left of a row
+_WORD = re.compile(r"(?!moves|start)\b(?![xob]+\b)[^\W\d_]{3,}\b", re.IGNORECASE)
+"""A word that no position holds, not even a mistyped one."""
+
+_log = logging.getLogger(__name__)
 
 
 class Row(NamedTuple):
@@ -22,6 +28,8 @@ class Row(NamedTuple):
     position: str
     """A position's text, or the JSON of a recorded game."""
     move: str = ""
+    share: str | None = None
+    """None unless the table has such a column."""
 
     @property
     def is_record(self) -> bool:
@@ -29,113 +37,147 @@ class Row(NamedTuple):
         return self.position.startswith("{")
 
 
-def read_rows(path: str | os.PathLike[str], with_moves: bool = False) -> Iterator[Row]:
+def read_rows(path: str | os.PathLike[str], game: Game, with_moves: bool = False) -> Iterator[Row]:
     """Streams a file's entries. `with_moves` demands a table that has a `move` column too."""
-    wanted = ("position", "move") if with_moves else ("position",)
-    lines = enumerate(read_lines(path), start=1)
-    above: list[tuple[int, str]] = []  # from the header on or, with none, from the start
-    header = None  # the last candidate before the first entry: a title can look like one
-    for number, line in lines:
-        if delimiter := _header_delimiter(line):
-            header, above = delimiter, []
-        above.append((number, line))
-        if (
-            any(map(_is_entry, [line, *line.split(header or "\n")]))
-            or len(above) > _MAX_TITLE_LINES
-        ):
-            break
-    if header:
-        yield from _table(path, wanted, header, chain(above, lines))
-        return
-    if with_moves:
-        raise DataError(f"{path} needs a header row that names the columns position and move.")
-    for number, line in chain(above, lines):
-        if not _is_blank(line):
-            yield Row(number, _unquoted(line))
+    return _File(path, game).rows(with_moves)
 
 
-def _table(
-    path: object, wanted: Sequence[str], delimiter: str, lines: Iterator[tuple[int, str]]
-) -> Iterator[Row]:
-    """The rows of a table whose header is the first of the numbered `lines`."""
-    records = _records(path, delimiter, lines)
-    first, fields = next(records)
-    header = _names(fields)
-    for name in wanted:
-        if header.count(name) != 1:
-            amount = "more than one" if name in header else "no"
-            raise DataError(f"{path}, line {first}: the header has {amount} {name} column.")
-    columns = [header.index(name) for name in wanted]
-    for number, fields in records:
-        if _is_blank("".join(fields)) or _names(fields) == header:
-            continue
-        if len(header) == 1:  # no columns to tell apart, so the commas are the position's own
-            fields = [delimiter.join(fields).rstrip(delimiter)]
-        if "".join(fields[len(header) :]).strip():
-            raise DataError(
-                f"{path}, line {number}: it has {len(fields)} fields and the header has "
-                f"{len(header)}. Put quotation marks around a field that holds {delimiter!r}."
-            )
-        yield Row(number, *(fields[at].strip() if at < len(fields) else "" for at in columns))
+class _File:
+    """A file is a title, which may be missing, and then a table or a list."""
 
+    def __init__(self, path: str | os.PathLike[str], game: Game) -> None:
+        self._path, self._game = path, game
+        self._lines: Lines = enumerate(read_lines(path), start=1)
 
-def _records(
-    path: object, delimiter: str, lines: Iterator[tuple[int, str]]
-) -> Iterator[tuple[int, list[str]]]:
-    """Each CSV record, with the number of its first line."""
-    first, top = next(lines)
-    reader = csv.reader(
-        chain([top], (line for _, line in lines)), delimiter=delimiter, skipinitialspace=True
-    )
-    number = first
-    with suppress(csv.Error):  # for a field that has grown too long
-        for fields in reader:
-            if _swallows_rows(fields, delimiter):
-                break
-            yield number, fields
-            number = first + reader.line_num
+    def rows(self, with_moves: bool) -> Iterator[Row]:
+        top, header = self._read_top()
+        if header:
+            self._check_title(top[: header.line - 1], header)
+            yield from self._table(header, chain(top[header.line - 1 :], self._lines), with_moves)
+        elif with_moves:
+            raise self._headerless(top[-1][0] if top else 1, "the columns position and move")
         else:
-            return
-    raise DataError(f"{path}, line {number}: a quotation mark is never closed.")
+            yield from self._list(chain(top, self._lines))
 
+    def _read_top(self) -> tuple[list[tuple[int, str]], Header | None]:
+        """The lines up to the first entry, and the last header among them: titles can mislead."""
+        top, header = [], None
+        for number, line in self._lines:
+            top.append((number, line))
+            header = Header.read(number, line) or header
+            fields = split(line, header.delimiter) if header else []
+            # One word, such as `Start`, may be a title. A pipe's writer may be awaiting an answer.
+            may_be_title = not header and self._path != "-" and _tidy(line).isalnum()
+            if not may_be_title and any(map(self._entry, [line, *fields])):
+                break
+            if len(top) > _MAX_TITLE_LINES:
+                break
+        return top, header
 
-def _swallows_rows(fields: list[str], delimiter: str) -> bool:
-    """Whether a field of several lines has run on over what look like further rows."""
-    later_lines = (line for field in fields for line in field.split("\n")[1:])
-    return any(_is_entry(part) for line in later_lines for part in line.split(delimiter))
+    def _check_title(self, title: list[tuple[int, str]], header: Header) -> None:
+        """Refuses rows above the header."""
+        rows = [n for n, line in title if self._is_row(split(line, header.delimiter), header)]
+        filled = [_tidy(line).lower() for _, line in title if _tidy(line)]
+        is_set_apart = len(filled) == 1 and (filled == ["start"] or not _tidy(title[-1][1]))
+        if rows and not (len(header.names) == 1 and is_set_apart):
+            raise self._misplaced(header)
 
+    def _table(self, header: Header, lines: Lines, with_moves: bool) -> Iterator[Row]:
+        kinds = ("position", "move", "share") if with_moves else ("position",)
+        columns = {kind: header.column(kind, self._path) for kind in kinds}
+        if with_moves and columns["move"] is None:
+            raise DataError(f"{self._path}, line {header.line}: the header has no move column.")
+        for number, fields in header.rows(lines, lambda row: self._is_row(row, header), self._path):
+            found = {kind: _tidy(fields[at]) for kind, at in columns.items() if at is not None}
+            if not (_COMMENT.match(fields[0]) and not self._entry(found["position"])):
+                yield Row(number, **found)
 
-def _names(fields: list[str]) -> list[str]:
-    return [field.strip().lower() for field in fields]
+    def _list(self, lines: Lines) -> Iterator[Row]:
+        in_title = True
+        for number, line in lines:
+            text = _tidy(line)
+            if not text or _COMMENT.match(text):
+                continue
+            if in_title and (text == "{" or re.match(r"\[\s*(\{|$)", text)):
+                raise DataError(
+                    f"{self._path}, line {number}: this is one JSON document. Recorded games are "
+                    "JSON Lines: each game on a line of its own, with no brackets around them."
+                )
+            if entry := self._entry(line):
+                text = entry
+            elif header := Header.read(number, line):
+                raise self._misplaced(header)
+            elif in_title and any(self._is_headerless_row(line, each) for each in DELIMITERS):
+                raise self._headerless(number, "the column position")
+            elif in_title and number <= _MAX_TITLE_LINES and self._is_title(text):
+                _log.info("%s, line %d: skipped the title %s.", self._path, number, quoted(text))
+                continue
+            in_title = False
+            yield Row(number, text)
 
-
-def _header_delimiter(line: str) -> str | None:
-    """The delimiter by which a line has a field named `position`, if there is one."""
-    if "position" not in line.lower() or line.lstrip().startswith("{"):
+    def _entry(self, line: str) -> str | None:
+        """The position or the record on a line. A position may have a column for each cell."""
+        text = _tidy(line)
+        if text.startswith("{") or self._parses(text):
+            return text
+        for delimiter in DELIMITERS:
+            for is_cell, run in groupby(split(line, delimiter), _is_cell):
+                cells = list(run)
+                if is_cell and len(cells) > 1 and self._parses(" ".join(cells)):
+                    return " ".join(cells)
         return None
-    for delimiter in _DELIMITERS:
-        fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        if "position" in _names(fields):
-            return delimiter
-    return None
 
-
-def _is_blank(line: str) -> bool:
-    return not line.strip(' \t\n,;"\u00a0')
-
-
-def _unquoted(line: str) -> str:
-    """A list's entry, less what a spreadsheet puts around the only column."""
-    text = line.strip().rstrip(",;\t")
-    return text[1:-1].strip() if len(text) > 1 and text[0] == text[-1] == '"' else text
-
-
-def _is_entry(line: str) -> bool:
-    text = _unquoted(line)
-    for game in GAMES.values():
+    def _parses(self, text: str) -> bool:
         try:
-            game.parse(text)
+            self._game.parse(text)
         except TictacError:
-            continue
+            return False
         return True
-    return text.startswith("{")
+
+    def _is_title(self, text: str) -> bool:
+        """Whether a line that is no entry has words, or the names of columns."""
+        return bool(_WORD.search(text)) or _is_cell_header(text)
+
+    def _is_row(self, fields: Sequence[str], header: Header) -> bool:
+        """Whether some fields would make a row under a header."""
+        at = header.column("position", self._path) or 0
+        is_wide_enough = sum(map(bool, fields)) >= min(2, sum(map(bool, header.names)))
+        return is_wide_enough and at < len(fields) and bool(self._entry(fields[at]))
+
+    def _is_headerless_row(self, line: str, delimiter: str) -> bool:
+        """Whether a line is a whole position beside other fields, and no list of moves."""
+        fields = [_tidy(field) for field in split(line, delimiter)]
+        return len(fields) > 1 and any(len(each) > 5 and self._parses(each) for each in fields)
+
+    def _headerless(self, number: int, columns: str) -> DataError:
+        for later in self._lines:
+            if header := Header.read(*later):
+                return self._misplaced(header)
+        return DataError(
+            f"{self._path} needs a header row, above line {number}, that names {columns}."
+        )
+
+    def _misplaced(self, header: Header) -> DataError:
+        return DataError(
+            f"{self._path}, line {header.line}: the header has rows above it, as if it had been "
+            "sorted with them. Move it to the top."
+        )
+
+
+def _is_cell(field: str) -> bool:
+    return len(field) == 1 and not field.isdecimal()
+
+
+def _is_cell_header(text: str) -> bool:
+    """Whether a line names many columns, each by a name of its own, such as `TL,TM,TR...`."""
+    names = re.split(f"[{DELIMITERS}]", text)
+    return len(set(names)) == len(names) > 8
+
+
+def _tidy(field: str) -> str:
+    """A field as it was meant, before AutoCorrect or a spreadsheet had their way with it."""
+    text = field.strip()
+    if text.startswith("{"):
+        return text
+    text = unicodedata.normalize("NFKC", text).rstrip(",;\t ")  # which spells out an ellipsis
+    return text.strip("\"'\u2018\u2019\u201c\u201d ")

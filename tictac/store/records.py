@@ -3,16 +3,16 @@
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 from tictac import checks
 from tictac.errors import DataError, TictacError, first_line, quoted
 from tictac.games import Position, game
+from tictac.games.notation import MAX_BYTES
 from tictac.store.formats import FORMAT, parse_versioned
-
-_LINE_START = b'{"format"'
 
 
 @dataclass(frozen=True)
@@ -77,12 +77,21 @@ def record_writer(path: str | os.PathLike[str] | None) -> Iterator[Callable[[Gam
         except OSError as error:
             raise DataError(f"cannot write {path}: {first_line(error)}.") from None
 
-    append("")
+    is_cut_off = False
     if path.is_file() and path.stat().st_size:
+        _check_holds_games(path)
         with open(path, "rb") as file:
-            if file.read(len(_LINE_START)) != _LINE_START:
-                raise DataError(f"{path} holds something other than recorded games.")
             file.seek(-1, os.SEEK_END)
-            if file.read() != b"\n":  # the last writer was cut off in mid-line
-                append("\n")
+            is_cut_off = file.read() != b"\n"
+    append("\n" if is_cut_off else "")
     yield lambda record: append(record.to_line())
+
+
+def _check_holds_games(path: Path) -> None:
+    """Refuses a file that is not blank, unless it begins with a recorded game in UTF-8."""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        first = file.read(MAX_BYTES).lstrip().partition("\n")[0]
+    with suppress(ValueError, RecursionError, AttributeError):
+        if not first or json.loads(first).keys() >= {"format", "game", "start", "moves"}:
+            return
+    raise DataError(f"{path} holds something other than recorded games in UTF-8.")

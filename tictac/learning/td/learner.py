@@ -7,6 +7,7 @@ import tensorflow as tf
 from tictac.engine import batch
 from tictac.learning.checkpoint import Arrays, pack, unpack
 from tictac.networks import pattern
+from tictac.networks.interface import penalties
 from tictac.store.pattern_weights import Weights
 
 _WEIGHT_DECAY = 0.01
@@ -37,7 +38,9 @@ class Learner:
         @tf.function(autograph=False)
         def step(inputs: tf.Tensor, targets: tf.Tensor, rate: tf.Tensor) -> tf.Tensor:
             with tf.GradientTape() as tape:
-                loss = tf.reduce_mean(tf.square(model(inputs, training=True)[:, 0] - targets))
+                values = tf.cast(model(inputs, training=True)[:, 0], tf.float32)
+                loss = tf.reduce_mean(tf.square(values - targets))
+                loss += penalties(model)
             self._optimizer.learning_rate.assign(rate)
             self._optimizer.apply(tape.gradient(loss, network.trainable_weights))
             return loss
@@ -45,7 +48,7 @@ class Learner:
         self._step = step
 
     def step(self, boards: np.ndarray, targets: np.ndarray, rate: float) -> float:
-        """One step on a batch. Returns the mean squared error."""
+        """One step on a batch. Returns the mean squared error, with any regularizers' share."""
         return float(self._step(self._inputs(boards), targets, np.array(rate, np.float32)))
 
     def weights(self) -> Weights:

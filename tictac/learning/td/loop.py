@@ -52,8 +52,8 @@ def train(settings: TD, session: Session) -> None:
     """Trains by self-play, and exports the best snapshot from time to time and at the end."""
     new_network = pattern_network if settings.net == "pattern" else conv_network
     network = session.adopt(session.user_network or new_network(session.rng))
-    if output_of(network, session.game) != Output.VALUE:
-        raise ModelError("td trains a network that returns a value, [batch, 1].")
+    if (output := output_of(network, session.game, settings.output)) != Output.VALUE:
+        raise ModelError(f"td trains a network that returns a value, [batch, 1], not {output}.")
     learner = Learner(network, session.saved)
     with _crew(settings, network, learner.searches) as crew:
         training = _Training(settings, session, learner, crew, exported=reloaded(network))
@@ -70,7 +70,8 @@ class _Training:
         self, settings: TD, session: Session, learner: Learner, crew: Crew, exported: keras.Model
     ) -> None:
         self._settings, self._session, self._learner, self._crew = settings, session, learner, crew
-        self._replay, self._ladder = Replay(settings.replay, session.saved), Ladder(session.saved)
+        self._replay = Replay(settings.replay, session.saved)
+        self._ladder = Ladder(session.saved, bool(settings.init), _parents_strength(session))
         self._jobs: dict[Future[Any], _Job] = {}
         self._comparison: Future[Comparison] | None = None
         self._tally: Counter[str] = Counter()  # since the last report
@@ -160,7 +161,9 @@ class _Training:
         games = self._session.counters.games
         self._next_comparison = games + min(max(games // 2, _FEWEST_RATED_GAMES), _MOST_RATED_GAMES)
         weights, seed = self._learner.weights(), int(self._session.rng.integers(2**62))
-        return self._crew.submit(partial(self._ladder.compare, weights=weights, seed=seed))
+        cost = self._session.cost() | {"positions": self._replay.total}
+        job = partial(self._ladder.compare, weights=weights, cost=cost, seed=seed)
+        return self._crew.submit(job)
 
     def _report(self, comparison: Comparison, is_last: bool = False) -> None:
         tally, seconds = self._tally, self._session.tick()
@@ -187,8 +190,15 @@ class _Training:
         if best is not self._exported_weights:
             self._exported.set_weights(list(best.values()))
             strength = self._ladder.best_measures | {"games_per_figure": 2 * PAIRS}
-            self._session.export(self._exported, strength, cost={"positions": self._replay.total})
+            self._session.export(self._exported, strength, cost=self._ladder.best_cost)
             self._exported_weights = best
+
+
+def _parents_strength(session: Session) -> dict[str, Any]:
+    """What the card of the model that this run starts from says, if it is about this game."""
+    parent = session.parent
+    strength = parent.card.get("strength") if parent and parent.game == session.game else None
+    return strength if isinstance(strength, dict) else {}
 
 
 @contextmanager

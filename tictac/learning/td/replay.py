@@ -1,28 +1,38 @@
 """The replay buffer: the newest positions, in a fixed amount of memory."""
 
+from typing import Any
+
 import numpy as np
 
 from tictac.engine import batch
 from tictac.engine.board import BOARD
+from tictac.errors import RunError
 from tictac.learning.checkpoint import Arrays
 
 _SMALLEST_WINDOW = 10_000
+_COLUMNS: dict[str, Any] = {"boards": BOARD, "targets": np.float32, "births": np.int32}
 
 
 class Replay:
     """A ring of positions, each with its target and its birth: the step of the net that played."""
 
     def __init__(self, capacity: int, saved: Arrays) -> None:
-        self._columns = {
-            "boards": np.zeros(capacity, BOARD),
-            "targets": np.zeros(capacity, np.float32),
-            "births": np.zeros(capacity, np.int32),
-        }
+        try:
+            self._columns = {name: np.zeros(capacity, kind) for name, kind in _COLUMNS.items()}
+        except MemoryError:
+            size = capacity * sum(np.dtype(kind).itemsize for kind in _COLUMNS.values()) / 2**30
+            raise RunError(
+                f"a replay buffer of {capacity:,} positions needs {size:.1f} GB, which is more "
+                "than this process may have. Lower replay."
+            ) from None
         self._capacity = capacity
-        self.total = int(saved.get("replay.total", 0))
+        self.total = int(saved["replay.total"]) if saved else 0
         """How many positions have ever been added."""
         for name, column in self._columns.items() if saved else ():
-            column[: self.total] = saved[f"replay.{name}"]
+            filled, kept = column[: self.total], saved[f"replay.{name}"]
+            if (kept.shape, kept.dtype) != (filled.shape, filled.dtype):
+                raise RunError(f"the checkpoint does not fit the run's settings, at replay {name}.")
+            filled[:] = kept
 
     def add(self, boards: np.ndarray, targets: np.ndarray, step: int) -> None:
         """Overwrites the oldest positions."""

@@ -1,0 +1,72 @@
+"""Checking a `.keras` file before Keras, which takes seconds to import, is let near it."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from tictac.errors import ModelError, quoted
+from tictac.store.formats import MAX_JSON_BYTES, MEGABYTE, open_archive
+
+_MAX_BYTES = 512 * MEGABYTE
+_NETWORK_PARTS = re.compile(
+    r"keras\.(Sequential|Model|\w*DTypePolicy)"
+    r"|keras\.(layers|ops|activations|initializers|regularizers|constraints|dtype_policies)\..+"
+    r"|keras\.(optimizers|losses|metrics)\..+"  # a part that was compiled on its own has these
+    r"|keras\.src\.(layers|ops|activations|models)\..+"
+)
+_UNSAFE_CLASSES = {
+    "__lambda__": "a Lambda layer with Python code",
+    "__typespec__": "a TensorFlow type",
+    **dict.fromkeys(["TFSMLayer", "TorchModuleWrapper", "JaxLayer", "FlaxLayer"], "foreign code"),
+    **dict.fromkeys(
+        ["IndexLookup", "IntegerLookup", "StringLookup", "TextVectorization"],
+        "a layer that reads files",
+    ),
+}
+_WIDTHS = ("units", "filters", "input_dim", "output_dim", "num_heads", "key_dim")
+
+
+def check(path: Path) -> int:
+    """Refuses a file that is damaged, or names more than a network needs.
+
+    Returns the size of its weights in bytes, which bounds what its layers may claim.
+    """
+    if not path.is_file():
+        raise ModelError(f"{path} is missing.")
+    with open_archive(path, _MAX_BYTES, ModelError) as archive:
+        if member := archive.testzip():
+            raise ValueError(f"{quoted(member)} fails its checksum")
+        size = archive.getinfo("model.weights.h5").file_size
+        with archive.open("config.json") as file:
+            config = json.loads(file.read(MAX_JSON_BYTES))
+        for part in _parts(config | {"compile_config": None}):  # which Keras is told to skip
+            if objection := _objection(part):
+                raise ModelError(f"cannot load {path}: it holds {objection}.")
+            if part.get("module") == "keras.layers" and _width(part["config"]) > size:
+                raise ValueError("its layers are larger than its weights")
+    return size
+
+
+def _parts(config: Any) -> Iterator[dict[str, Any]]:
+    """Every object that a configuration asks Keras to make."""
+    if isinstance(config, dict):
+        if "class_name" in config:
+            yield config
+        config = list(config.values())
+    for each in config if isinstance(config, list) else ():
+        yield from _parts(each)
+
+
+def _objection(part: dict[str, Any]) -> str | None:
+    """Why a part is not admitted. Outside its own packages Keras finds only what is registered."""
+    kind, module = part["class_name"], part.get("module") or ""
+    name = f"{module}.{part['config'] if kind == 'function' else kind}"
+    if module.startswith("keras") and not _NETWORK_PARTS.fullmatch(name):
+        return f"{quoted(name)}, which is no part of a network"
+    return _UNSAFE_CLASSES.get(name.rpartition(".")[2])
+
+
+def _width(layer: dict[str, Any]) -> int:
+    return max(layer.get(key) or 0 for key in _WIDTHS)
