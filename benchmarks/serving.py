@@ -18,6 +18,7 @@ BATCHES = (1, 64, 1000)
 CASES = {
     "step": ("step", {"move": -1}),
     "serving_default": ("serving_default", {}),
+    "analyze": ("analyze", {}),
     "play, level 3": ("play", {"level": 3, "seed": 0}),
     "play, level 4": ("play", {"level": 4, "seed": 0}),
     "play, level 5": ("play", {"level": 5, "seed": 0}),

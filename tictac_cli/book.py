@@ -36,6 +36,7 @@ def command(
     Example:
       tictac book runs/td --to serving --name bot
     """
+    find_model(model).check_network()
     from tictac.learning.book import Study
     from tictac.serving.export import prepare
     from tictac.serving.publish import check_writable

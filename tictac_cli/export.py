@@ -12,7 +12,9 @@ from tictac_cli.common import json_option, print_json
 @click.option("--to", metavar="DIR", required=True, help="The server's folder of models.")
 @click.option("--name", help="The name to serve it under.  [default: its own]")
 @click.option(
-    "--base-path", metavar="PATH", help="Where the server sees DIR.  [default: where it is]"
+    "--base-path",
+    metavar="PATH",
+    help="Where the server sees DIR.  [default: as for the models there, else where it is]",
 )
 @click.option(
     "--output",
@@ -28,7 +30,7 @@ def command(
     output: str | None,
     as_json: bool,
 ) -> None:
-    """Publish the next version of each model, and list it in DIR/models.config.
+    """Publish the next version of each model, into a folder that TF Serving runs as it is.
 
     \b
     Example:
@@ -37,7 +39,7 @@ def command(
     if name is not None and len(models) > 1:
         raise click.UsageError("--name takes one model at a time.")
     for model in models:
-        find_model(model)  # a damaged one is refused without the wait for TensorFlow
+        find_model(model).check_network()
     from tictac.serving.export import prepare
 
     exports = [prepare(model, to, name, None, base_path, output) for model in models]

@@ -1,8 +1,11 @@
 """The clients of a served model: against a stand-in, and TF Serving if it is installed."""
 
+import json
 import shutil
 import socket
 import subprocess
+import urllib.error
+import urllib.request
 from contextlib import suppress
 
 import pytest
@@ -11,6 +14,7 @@ import tictac
 from tests.support.browser import browser, page  # noqa: F401
 from tests.support.common import ROOT, wait_until
 from tests.support.rest_double import rest_double
+from tictac.serving import compose
 from tictac.store.models import INSTALLED, installed_names
 
 
@@ -42,9 +46,7 @@ def server(request, double, tmp_path_factory):
         (INSTALLED / "models.config").read_text().replace('"/models', f'"{INSTALLED}')
     )
     flags = [f"--model_config_file={config}", f"--rest_api_port={port}", f"--port={free_port()}"]
-    with subprocess.Popen(
-        [request.param, *flags, "--enable_batching", "--rest_api_enable_cors_support"]
-    ) as process:
+    with subprocess.Popen([request.param, *flags, *compose.FLAGS]) as process:
         try:
             url = f"http://127.0.0.1:{port}/v1/models"
             wait_until(lambda: answers(url))
@@ -100,3 +102,58 @@ def test_a_server_that_is_down_gets_one_line():
         ours.bind(("127.0.0.1", 0))  # held, and not listening
         with pytest.raises(tictac.TictacError, match=r"cannot reach .*refused"):
             tictac.load(f"http://127.0.0.1:{ours.getsockname()[1]}/v1/models/ut3-td")
+
+
+def test_the_agent_sends_fewer_rows_to_a_server_that_limits_them():
+    with rest_double(max_bytes=3000) as url:
+        assert tictac.audit(f"{url}/ttt-dqn").optimal == 4520
+
+
+def post(url, body, **options):
+    body = body if isinstance(body, bytes | None) else json.dumps(body).encode()
+    try:
+        with urllib.request.urlopen(urllib.request.Request(url, body, **options)) as reply:
+            return reply.status, json.loads(reply.read() or "{}")
+    except urllib.error.HTTPError as error:
+        return error.code, None
+
+
+def to_play(**row):
+    return {
+        "signature_name": "play",
+        "instances": [{"position": "b2", "level": 3, "seed": 0} | row],
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ({"inputs": ["start"]}, 200),
+        (b'{"instances": ["\xff"]}', 200),
+        ({"instances": [{"b64": "c3RhcnQ="}]}, 200),
+        ({"signature_name": "", "instances": ["start"]}, 200),
+        ({"instances": [["start"]]}, 200),
+        ({"instances": []}, 400),
+        (b"{", 400),
+        (to_play(level=3.0), 400),
+        (to_play(seed=2**31), 400),
+        ({"instances": "start"}, 400),
+        ({"instances": ["start", {"position": "start"}]}, 400),
+    ],
+)
+def test_the_stand_in_takes_what_the_server_takes(server, body, status):
+    assert post(f"{server}/ttt-dqn:predict", body)[0] == status
+
+
+def test_a_preflight_needs_a_web_origin(server):
+    for origin, status in (("null", 400), ("http://localhost", 200)):
+        options = {"method": "OPTIONS", "headers": {"Origin": origin}}
+        assert post(f"{server}/ttt-dqn:predict", None, **options)[0] == status
+
+
+def test_no_rows_many_rows_and_a_scalar_level_are_answered(server):
+    url = f"{server}/ttt-dqn:predict"
+    assert post(url, {"inputs": []})[1]["outputs"]["move"] == []
+    inputs = {"position": ["XX./OO./..."] * 1001, "level": 3, "seed": 0}
+    _, reply = post(url, {"signature_name": "play", "inputs": inputs})
+    assert reply["outputs"]["square"] == ["c1"] * 1001

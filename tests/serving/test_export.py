@@ -9,15 +9,13 @@ import tictac
 from tests.support.common import TICTAC, wait_until
 from tests.support.rest_double import call
 from tictac.games import TTT
-from tictac.serving import server_config
+from tictac.serving import compose, listing
+from tictac.serving.server_config import Config
 from tictac.store.models import INSTALLED, find_model, installed_names, versions
 
 
 def listed(folder):
-    return {
-        entry.name: entry.base_path
-        for entry in server_config.read_config(folder)[1].model_config_list.config
-    }
+    return {entry.name: entry.base_path for entry in Config(folder).entries}
 
 
 def start_export(folder, *arguments):
@@ -28,6 +26,9 @@ def start_export(folder, *arguments):
 
 def test_saved_models_is_a_servers_folder():
     assert listed(INSTALLED) == {name: f"/models/{name}" for name in installed_names()}
+    assert (INSTALLED / "compose.yaml").read_text() == compose.text_for(
+        INSTALLED, Config(INSTALLED)
+    )
 
 
 def test_a_users_network_is_exported_with_its_dropout_off(tmp_path):
@@ -53,7 +54,7 @@ def test_exports_that_race_or_are_killed(tmp_path):
     wait_until((tmp_path / "bot" / ".staging" / "variables").exists)
     victim.kill()
     victim.wait()
-    assert versions(tmp_path / "bot") == []
+    assert (versions(tmp_path / "bot"), listed(tmp_path)) == ([], {})
 
     racers = [start_export(tmp_path, "--name", name) for name in ("bot", "bot", "other")]
     assert [racer.wait() for racer in racers] == [0, 0, 0]
@@ -63,20 +64,17 @@ def test_exports_that_race_or_are_killed(tmp_path):
     assert call(tmp_path / "bot", "serving_default", position=["XX./OO./..."])[0]["square"] == "c1"
 
 
-def test_the_config_keeps_what_others_wrote(tmp_path):
-    theirs = """# ours {
-model_config_list {
-  config { name: "cats" base_path: "/c" model_version_policy { all {} } }
-}
-# the end }
-"""
-    (tmp_path / "models.config").write_text(theirs)
-    server_config.register(tmp_path, "bot", "/a/bot", move=False)
-    server_config.register(tmp_path, "bot", "/b/bot", move=False)
-    assert listed(tmp_path) == {"cats": "/c", "bot": "/a/bot"}
-    server_config.register(tmp_path, "bot", "/b/bot", move=True)
-    assert listed(tmp_path)["bot"] == "/b/bot"
-    assert set(theirs.splitlines()) <= set((tmp_path / "models.config").read_text().splitlines())
+def test_a_failed_export_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError(28, "No space left on device")
+
+    shutil.copytree(find_model("ttt-cmaes").path, tmp_path / "bot" / "1")
+    monkeypatch.setattr(listing, "replace_text", full_disk)
+    monkeypatch.setattr("tictac.serving.publish.write_version", lambda to, *_: to.mkdir())
+    with pytest.raises(tictac.TictacError, match="No space left"):
+        tictac.export("ttt-cmaes", tmp_path, "bot")
+    assert [version.name for version in versions(tmp_path / "bot")] == ["1"]
+    assert not (tmp_path / "models.config").exists()
 
 
 @pytest.mark.parametrize(
@@ -97,6 +95,13 @@ model_config_list {
             {"game": "ut3"},
             "does not take the planes",
         ),
+        (
+            [keras.layers.Conv2D(9, 3, groups=3, name="grouped"), keras.layers.Flatten()],
+            {},
+            "the layer 'grouped' needs XLA",
+        ),
+        ("ttt-cmaes", {"base_path": "C:/models"}, "absolute"),
+        ("ttt-cmaes", {"base_path": "/mod\udce8ls"}, "UTF-8"),
         ([keras.layers.Lambda(lambda planes: planes[:, 0, 0, :1])], {}, "would not reload"),
     ],
 )

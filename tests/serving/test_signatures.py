@@ -1,4 +1,4 @@
-"""The shipped graphs against the library."""
+"""The graphs against the library: those that are shipped, and some that are exported here."""
 
 from collections import Counter
 
@@ -12,13 +12,24 @@ from tensorflow_serving.apis import prediction_log_pb2
 import tictac
 from tests.support.c_api import library_path, run_in_c
 from tests.support.common import RULE_CASES, TTT_MODELS, UT3_MODELS, random_game, seeds
-from tests.support.rest_double import call, signatures
+from tests.support.rest_double import FOLDERS, call, folder_of, signatures
 from tictac.agents.base import winning_moves
 from tictac.agents.loading import best_model
 from tictac.games import TTT, UT3
+from tictac.games.tree import tree
 from tictac.store.models import WARMUP, find_model
 
 MODELS = TTT_MODELS + UT3_MODELS
+FRESH = ("ttt-dqn", "ut3-count-td")
+"""These are exported again, so that a fault in today's code cannot hide behind a saved graph."""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def fresh_exports(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("fresh")
+    FOLDERS.update({name: tictac.export(name, folder) for name in FRESH})
+    yield
+    FOLDERS.clear()
 
 
 def assert_steps_like_the_library(game, texts):
@@ -43,7 +54,7 @@ def test_every_signature_runs_through_the_c_api(model):
     texts, count = list(map(str, positions)), len(positions)
     moves = [position.legal_moves()[-1] for position in positions]
     best, played, stepped = run_in_c(
-        find_model(model).path,
+        folder_of(model),
         [
             ("serving_default", {"position": texts}),
             (
@@ -58,7 +69,7 @@ def test_every_signature_runs_through_the_c_api(model):
         ],
     )
     tolerance = 0.01 if model in UT3_MODELS else 1e-4
-    assert ("value" in best) == (model != "ttt-transformer")
+    assert ("value" in best) == (model not in ("ttt-transformer", "ttt-cmaes"))
     assert set(played) == {"status", "move", "square", "next_position", "outcome"}
     for row, position in enumerate(positions):
         scores = agent.analyze(position).scores
@@ -81,7 +92,7 @@ def test_every_signature_runs_through_the_c_api(model):
 
 @pytest.mark.parametrize("model", MODELS)
 def test_the_graph_needs_nothing_that_the_server_lacks_and_its_warm_up_replays(model):
-    path = find_model(model).path
+    path = folder_of(model)
     [meta] = saved_model_pb2.SavedModel.FromString(
         (path / "saved_model.pb").read_bytes()
     ).meta_graphs
@@ -98,9 +109,15 @@ def test_the_graph_needs_nothing_that_the_server_lacks_and_its_warm_up_replays(m
     for record in tf.data.TFRecordDataset(str(path / WARMUP)):
         request = prediction_log_pb2.PredictionLog.FromString(record.numpy()).predict_log.request
         inputs = {key: tf.make_ndarray(tensor) for key, tensor in request.inputs.items()}
-        assert call(model, request.model_spec.signature_name, **inputs)[0]["status"] == "ok"
+        assert (
+            call(model, request.model_spec.signature_name, **inputs)[0].get("status", "ok") == "ok"
+        )
         replayed.add(request.model_spec.signature_name)
-    assert replayed == set(signatures(model)) == {"serving_default", "play", "step"}
+    assert (
+        replayed
+        == set(signatures(model))
+        == {"serving_default", "analyze", "play", "step", "about"}
+    )
 
 
 @given(seed=seeds)
@@ -170,6 +187,7 @@ def test_bad_rows_get_their_own_status_and_disturb_no_other(model):
     }
     for signature, numbers in {
         "serving_default": {},
+        "analyze": {},
         "play": {"level": 5, "seed": 7},
         "step": {"move": -1},
     }.items():
@@ -241,6 +259,30 @@ def test_no_level_misses_a_win_and_the_top_one_varies_its_games():
 
 def test_looking_ahead_beats_the_plain_network():
     def top_level(position):
-        return call("ut3-td", "play", position=[str(position)], level=[5], seed=[0])[0]["move"]
+        return call("ut3-count-td", "play", position=[str(position)], level=[5], seed=[0])[0][
+            "move"
+        ]
 
-    assert tictac.match(top_level, "ut3-td,depth=1", 24, seed=0).elo_low > 0
+    assert tictac.match(top_level, "ut3-count-td,depth=1", 24, seed=0).elo_low > 0
+
+
+@pytest.mark.parametrize("model", TTT_MODELS)
+def test_every_export_takes_every_win_in_one(model):
+    chances = [position for position in tree().positions if winning_moves(position)]
+    rows = call(model, "serving_default", position=list(map(str, chances)))
+    assert [row["outcome"] for row in rows] == [position.turn for position in chances]
+    assert call(model, "analyze", position=list(map(str, chances))) == rows
+
+
+def test_analyze_scores_every_move_from_the_top_levels_look_ahead():
+    positions = random_game(tictac.game("ut3-count"), 1)[8:-1]
+    texts, fives = list(map(str, positions)), [5] * len(positions)
+    analysed = call("ut3-count-td", "analyze", position=texts)
+    played = call("ut3-count-td", "play", position=texts, level=fives, seed=fives)
+    plain = call("ut3-count-td", "serving_default", position=texts)
+    for position, row, move in zip(positions, analysed, played, strict=True):
+        scored = [move for move, score in enumerate(row["scores"]) if -1 <= score <= 1]
+        assert scored == position.legal_moves()
+        assert row["scores"][move["move"]] == pytest.approx(row["value"], abs=1e-5)
+    assert analysed[0].keys() == plain[0].keys()
+    assert [row["move"] for row in analysed] != [row["move"] for row in plain]

@@ -29,6 +29,10 @@ _X_AHEAD_WITHOUT_A_LINE = (
 """A finished game on which `ut3` and `ut3-count` disagree."""
 
 
+class _Refused(AgentError):
+    """A request that the server found bad or too large."""
+
+
 class Server:
     """One model's address. A `USER:PASSWORD@` in it logs in by HTTP basic authentication."""
 
@@ -43,6 +47,7 @@ class Server:
             )
         self.url, self._login = parts[1] + parts[3], parts[2]
         self._with_login, self._timeout = unquote(url), timeout
+        self._max_rows = _MAX_ROWS
 
     def find_game(self) -> Game:
         """The game that the model plays, as its referee reveals."""
@@ -56,10 +61,15 @@ class Server:
 
     def predict(self, signature: str, instances: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """One signature's outputs for each instance."""
-        rows = []
-        for start in range(0, len(instances), _MAX_ROWS):
-            batch = instances[start : start + _MAX_ROWS]
-            reply = self._post({"signature_name": signature, "instances": batch})
+        rows: list[dict[str, Any]] = []
+        while batch := instances[len(rows) : len(rows) + self._max_rows]:
+            try:
+                reply = self._post({"signature_name": signature, "instances": batch})
+            except _Refused:
+                if len(batch) == 1:
+                    raise
+                self._max_rows = len(batch) // 2  # the server, or a proxy, limits a request's size
+                continue
             answers = reply.get("predictions") if isinstance(reply, dict) else None
             if not isinstance(answers, list) or list(map(type, answers)) != [dict] * len(batch):
                 raise self.confused()
@@ -88,7 +98,8 @@ class Server:
                 reply.set_result(response.read(_MAX_REPLY_BYTES))
         except urllib.error.HTTPError as error:
             reason = quoted(hide_echoes(_reason(error), self._with_login), limit=200)
-            reply.set_exception(AgentError(f"{self.url} answered {error.code}: {reason}."))
+            kind = _Refused if error.code in (400, 413) else AgentError
+            reply.set_exception(kind(f"{self.url} answered {error.code}: {reason}."))
         except Exception as error:  # whatever it is, the waiting thread must hear of it
             cause = getattr(error, "reason", error)
             reason = first_line(cause) if isinstance(cause, Exception) else str(cause)

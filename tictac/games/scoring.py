@@ -59,18 +59,18 @@ class Foresight(NamedTuple):
 
     depth: int | None
     """Plies of search in the library; None for the agent's whole budget."""
-    plies: int
-    """Plies of look-ahead in the serving graph."""
+    rounds: int
+    """Rounds of best-first search in the serving graph. The first expands every move."""
     width: int
-    """How many lines the serving graph follows at each ply."""
+    """How many leaves each later round expands."""
 
 
 FORESIGHT = {
-    1: Foresight(1, 1, 0),
-    2: Foresight(1, 1, 0),
-    3: Foresight(1, 1, 0),
-    4: Foresight(3, 3, 16),
-    5: Foresight(None, 7, 28),
+    1: Foresight(1, 0, 0),
+    2: Foresight(1, 0, 0),
+    3: Foresight(1, 0, 0),
+    4: Foresight(3, 2, 16),
+    5: Foresight(None, 12, 24),
 }
 
 

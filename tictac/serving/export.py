@@ -2,7 +2,7 @@
 
 import os
 import re
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import keras
@@ -12,8 +12,10 @@ from tictac.errors import ModelError, SettingError, quoted
 from tictac.games import Game
 from tictac.games.scoring import USER_OUTPUTS
 from tictac.networks import files, interface
-from tictac.serving import server_config
-from tictac.serving.publish import check_game, publish
+from tictac.serving.listing import list_version
+from tictac.serving.publish import check_game, publish, withdraw
+from tictac.serving.servable import check_servable
+from tictac.serving.server_config import Config, checked_base_path, checked_utf8
 from tictac.store import books
 from tictac.store.models import find_model
 
@@ -34,8 +36,11 @@ class Export(NamedTuple):
     def run(self) -> Path:
         """Publishes the version, and lists the model in `models.config`."""
         version = publish(self.folder / self.name, self.game, self.network, self.card, self.book)
-        as_served = f"{(self.base_path or self.folder.as_posix()).rstrip('/')}/{self.name}"
-        server_config.register(self.folder, self.name, as_served, move=self.base_path is not None)
+        try:
+            list_version(version, self.base_path)
+        except ModelError:
+            withdraw(version)
+            raise
         return version
 
 
@@ -80,6 +85,7 @@ def prepare(
         network, book = files.read_network(found), books.read(found)
         rules, card, own_name = found.game, found.card, found.name
     interface.label(network, rules, output)
+    check_servable(rules, network)
     name = own_name if name is None else name
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise SettingError(
@@ -87,11 +93,10 @@ def prepare(
             "that begins with a letter or a digit."
         )
     if base_path is not None:
-        base_path = checks.path("base_path", base_path).as_posix()
-        if not (PurePosixPath(base_path).is_absolute() or PureWindowsPath(base_path).is_absolute()):
-            raise SettingError(f"base_path must be an absolute path, not {quoted(base_path)}.")
-    folder = checks.path("to", to).absolute()
-    server_config.read_config(folder)
+        base_path = checked_base_path(base_path)
+    folder = Path(os.path.abspath(checks.path("to", to)))
+    checked_utf8("to", str(folder))
+    Config(folder).list_model(name, base_path)
     check_game(folder / name, rules)
     for place in (folder, folder / name):
         if os.path.exists(place / "config.json") and os.path.exists(place / "metrics.jsonl"):

@@ -14,15 +14,12 @@ _HASH_FACTORS = (0x7FEB352D, 0x21F0AAAD)  # below 2**31, so that no product over
 def choose(
     rules: Rules,
     scorer: Scorer,
-    look_ahead: LookAhead | None,
+    scores: tf.Tensor,
     boards: Boards,
     level: tf.Tensor,
     seed: tf.Tensor,
 ) -> tf.Tensor:
     """Each row's move, from that row alone. Levels must be in range."""
-    scores = (
-        _with_foresight(scorer, look_ahead, boards, level) if look_ahead else scorer.score(boards)
-    )
     if scorer.output.is_policy:  # a chance of 1 need not be a win
         places, after = scorer.successors(boards)
         wins = scorer.spread(-after.result, places, boards) > 0
@@ -43,24 +40,23 @@ def choose(
     return tf.argmax(tf.where(allowed, log_weights + noise, -1e9), axis=1, output_type=tf.int32)
 
 
-def _with_foresight(
-    scorer: Scorer, look_ahead: LookAhead, boards: Boards, level: tf.Tensor
+def scores_at(
+    scorer: Scorer, look_ahead: LookAhead | None, boards: Boards, level: tf.Tensor
 ) -> tf.Tensor:
     """Each row's scores at its level. Rows look ahead one at a time, which bounds the memory."""
-    is_plain = tf.gather([each.plies == 1 for each in FORESIGHT.values()], level - 1)
-    scores = scorer.score(boards._replace(playable=boards.playable & is_plain[:, None]))
-    for number, foresight in FORESIGHT.items():
-        if foresight.plies == 1:
-            continue
-        rows = tf.cast(tf.where((level == number) & ~boards.over), tf.int32)
-        deeper = tf.map_fn(
-            lambda row, far=foresight: look_ahead(boards.take(row), far.plies, far.width),
-            rows,
-            fn_output_signature=tf.TensorSpec(scores.shape[1:]),
-            parallel_iterations=4,
-        )
-        scores = tf.tensor_scatter_nd_update(scores, rows, deeper)
-    return scores
+    if look_ahead is None:
+        return scorer.score(boards)
+    rounds = tf.gather([each.rounds for each in FORESIGHT.values()], level - 1)
+    width = tf.gather([each.width for each in FORESIGHT.values()], level - 1)
+    scores = scorer.score(boards._replace(playable=boards.playable & (rounds == 0)[:, None]))
+    rows = tf.cast(tf.where((rounds > 0) & ~boards.over), tf.int32)
+    deeper = tf.map_fn(
+        lambda row: look_ahead(boards.take(row), rounds[row[0]], width[row[0]]),
+        rows,
+        fn_output_signature=tf.TensorSpec(scores.shape[1:]),
+        parallel_iterations=4,
+    )
+    return tf.tensor_scatter_nd_update(scores, rows, deeper)
 
 
 def _uniform(boards: Boards, seed: tf.Tensor, cells: int) -> tf.Tensor:

@@ -40,6 +40,14 @@ def publish(
             shutil.rmtree(staging, ignore_errors=True)
 
 
+def withdraw(version: Path) -> None:
+    """Takes back a version that has just been published, in one step."""
+    base, staging = version.parent, version.parent / _STAGING
+    with _writing_in(base), FileLock(base / ".lock"):
+        shutil.rmtree(staging, ignore_errors=True)
+        shutil.rmtree(version.rename(staging))
+
+
 def check_writable(base: Path) -> None:
     """Makes a model's folder, so that a bad one is refused before any long work."""
     with _writing_in(base):

@@ -1,6 +1,6 @@
 """Positions as strings, inside the graph.
 
-TF Serving merges the rows of different clients, so no row may fail an op or swell a tensor. A row
+A bad row must not cost the others their answers, so none may fail an op or swell a tensor. A row
 is first measured and matched against the grammar, and one that fails is swapped for the empty
 board before anything else reads it.
 """
