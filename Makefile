@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+BIOME := npx --yes @biomejs/biome@2.6.12
 
 .PHONY: run test test-slow lint
 
@@ -21,6 +22,7 @@ lint: .venv/installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) ci --error-on-warnings
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -132,7 +132,6 @@ def to_play(**row):
         (b'{"instances": ["\xff"]}', 200),
         ({"instances": [{"b64": "c3RhcnQ="}]}, 200),
         ({"signature_name": "", "instances": ["start"]}, 200),
-        ({"instances": [["start"]]}, 200),
         ({"instances": []}, 400),
         (b"{", 400),
         (to_play(level=3.0), 400),

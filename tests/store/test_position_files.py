@@ -29,6 +29,7 @@ SAVED = {
     "plurals": CLEAN.replace("position,move", "Positions,Moves").encode(),
     "title like the start": ("Start\n" + CLEAN).encode(),
     "title like a move": ("b2,\n" + CLEAN).encode(),
+    "pasted from a chat": f"```csv\n{CLEAN}```\n".encode(),
     "comments": ("# mine\n" + CLEAN + "# the end\n").encode(),
     "note that ends in a move": NOTED.replace("two\nlines", "play\nc3").encode(),
     "autocorrect": CLEAN.replace("...", "…").encode(),

@@ -1,9 +1,29 @@
 """Fixtures for real Chromium."""
 
 import shutil
+import subprocess
+from contextlib import contextmanager
 
+import psutil
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.common import TICTAC
+
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def web_server(*arguments, port=0):
+    """Runs `tictac web`, and yields its address."""
+    command = [*TICTAC, "web", *arguments, "--port", str(port)]
+    with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().split()[1]
+            assert {each.laddr.ip for each in server.net_connections()} == {"127.0.0.1"}
+            yield address
+        finally:
+            server.terminate()
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +42,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     with browser.new_context() as context:
-        context.set_default_timeout(90_000)
+        context.set_default_timeout(30_000)
         page, errors = context.new_page(), []
         page.on("pageerror", lambda error: errors.append(error))
         yield page

@@ -17,9 +17,9 @@ def game(name: str | Game) -> Game:
     """The game called `ttt`, `ut3` or `ut3-count`."""
     if isinstance(name, Game):
         return name
-    if not isinstance(name, str) or name.lower() not in GAMES:
+    if not isinstance(name, str) or name.strip().lower() not in GAMES:
         raise SettingError(
             f"no game named {quoted(name)}.{did_you_mean(name, GAMES)} "
             f"The games are {', '.join(GAMES)}."
         )
-    return GAMES[name.lower()]
+    return GAMES[name.strip().lower()]

@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from tictac.errors import MoveError, PositionError, quoted
+from tictac.games.guide import Guide
 
 COLUMNS = "abcdefghi"
 
@@ -107,6 +108,10 @@ class Game(ABC):
     @abstractmethod
     def start(self) -> Position:
         """The empty board, with X to move."""
+
+    @abstractmethod
+    def guide(self) -> Guide[Any]:
+        """The board's shape and the words that explain the game to a player."""
 
     def parse(self, text: str) -> Position:
         """Reads a position, `start`, a move list, a position with `moves`, or a drawn board."""

@@ -1,5 +1,6 @@
 """The geometry of a 3x3 board, and of nine of them."""
 
+from collections.abc import Container, Sequence
 from functools import cache
 
 import numpy as np
@@ -28,6 +29,17 @@ HAS_LINE = np.array([any(cells[list(line)].all() for line in LINES) for cells in
 def has_line(cells: str, mark: str) -> bool:
     """Whether `mark` has three in a row in these nine cells."""
     return any(cells[a] == cells[b] == cells[c] == mark for a, b, c in LINES)
+
+
+def complete_lines(
+    owners: Sequence[str | None], players: Container[str | None]
+) -> list[tuple[int, int, int]]:
+    """The lines of a 3x3 board that one of `players` holds alone."""
+    return [
+        (a, b, c)
+        for a, b, c in LINES
+        if owners[a] == owners[b] == owners[c] and owners[a] in players
+    ]
 
 
 @cache

@@ -5,6 +5,7 @@ from typing import Self
 from tictac.errors import PositionError
 from tictac.games.base import Game, Position, check_marks
 from tictac.games.grid import has_line, opponent, result
+from tictac.games.ttt_guide import TicTacToeGuide
 
 
 class TicTacToePosition(Position):
@@ -31,6 +32,9 @@ class TicTacToe(Game):
 
     def start(self) -> Position:
         return self._set_up("." * 9, "x", None)
+
+    def guide(self) -> TicTacToeGuide:
+        return TicTacToeGuide()
 
     def _set_up(self, cells: str, turn: str | None, board: str | None) -> Position:
         if turn is None:

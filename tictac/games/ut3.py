@@ -12,6 +12,7 @@ import numpy as np
 from tictac.errors import PositionError
 from tictac.games.base import Game, Position, check_marks
 from tictac.games.grid import BOARD_NAMES, LINES, MOVE_AT, PLACE_OF, has_line, opponent, result
+from tictac.games.ut3_guide import UltimateGuide
 
 _MOVES: list[list[int]] = MOVE_AT.tolist()
 _PICK_BOARD = [itemgetter(*moves) for moves in _MOVES]
@@ -78,6 +79,9 @@ class Ultimate(Game):
 
     def start(self) -> UltimatePosition:
         return UltimatePosition(self, "." * 81, "x", None, history=())
+
+    def guide(self) -> UltimateGuide:
+        return UltimateGuide(self.counts_boards)
 
     def describe(self, board: int) -> str:
         """A small board in words, with its corners."""

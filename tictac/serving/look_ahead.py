@@ -68,7 +68,7 @@ class LookAhead:
         # The first round expands every move of the root, so that each is scored by its replies.
         _, (nodes, leaves) = tf.while_loop(
             lambda done, _: done < rounds,
-            lambda done, tree: (done + 1, self._grow(*tree, tf.where(done == 0, 81, width))),
+            lambda done, tree: (done + 1, self._grow(tree, tf.where(done == 0, 81, width))),
             (0, tree),
             shape_invariants=(tf.TensorShape([]), shapes),
             parallel_iterations=1,
@@ -89,8 +89,10 @@ class LookAhead:
         cost = tf.where(moves.ends_game, _NEVER, _PRIOR_WEIGHT * static_regret)
         return _Leaves(moves.origin + first_node, moves.place, moves.score, cost), best
 
-    def _grow(self, nodes: _Nodes, leaves: _Leaves, width: tf.Tensor) -> tuple[_Nodes, _Leaves]:
+    def _grow(self, tree: tuple[_Nodes, _Leaves], width: tf.Tensor) -> tuple[_Nodes, _Leaves]:
         """One round of the search."""
+        nodes, leaves = tree
+
         # 1. Backup.
         best_leaf = tf.math.segment_max(leaves.score, leaves.node)
         for _ in range(_BACKUPS_PER_ROUND):

@@ -1,6 +1,5 @@
 """Whether the stock TF Serving can load a network's graph."""
 
-import re
 from typing import Any
 
 import keras
@@ -40,6 +39,5 @@ def _fault(node: Any, functions: dict[str, Any]) -> str | None:
 
 
 def _layer_of(node: Any) -> str:
-    """A node is named `MODEL_1/LAYER_1/OP`: TensorFlow numbers the scope of each layer's call."""
-    scopes = re.findall(r"([^/]+)_\d+/", node.name)
-    return scopes[-1] if scopes else ""
+    """A node is named `MODEL/LAYER/OP`."""
+    return str(node.name).rpartition("/")[0].rpartition("/")[2]

@@ -47,7 +47,8 @@ class _File:
 
     def __init__(self, path: str | os.PathLike[str], game: Game) -> None:
         self._path, self._game = path, game
-        self._lines: Lines = enumerate(read_lines(path), start=1)
+        lines = enumerate(read_lines(path), start=1)
+        self._lines: Lines = ((n, "\n" if text.startswith("```") else text) for n, text in lines)
 
     def rows(self, with_moves: bool) -> Iterator[Row]:
         top, header = self._read_top()
@@ -178,6 +179,6 @@ def _tidy(field: str) -> str:
     """A field as it was meant, before AutoCorrect or a spreadsheet had their way with it."""
     text = field.strip()
     if text.startswith("{"):
-        return text
+        return text.rstrip(",")
     text = unicodedata.normalize("NFKC", text).rstrip(",;\t ")  # which spells out an ellipsis
     return text.strip("\"'\u2018\u2019\u201c\u201d ")

@@ -1,6 +1,7 @@
 """The page's server. It keeps no games: every request brings its own list of moves."""
 
 import ipaddress
+import mimetypes
 from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,11 +13,10 @@ import tictac
 from tictac import checks
 from tictac.agents.base import ScoringAgent
 from tictac.agents.levels import LevelledAgent
-from tictac.arena.review import ReviewedMove
 from tictac.games import Game, Position
-from tictac.games.drawing import caption
 from tictac.games.notation import parse_game
 from tictac.games.scoring import TOP_LEVEL
+from tictac_cli.web import views
 from tictac_cli.web.roster import Roster
 
 MAX_REQUEST_BYTES = 4096
@@ -25,10 +25,20 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
+# The system's own table may be wrong, as Windows' registry often is, and a browser refuses a
+# module or a style sheet of the wrong type.
+_FILE_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 
 def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
     """The page and its routes. It answers to IP addresses, localhost and `host_names`."""
+    for extension, file_type in _FILE_TYPES.items():
+        mimetypes.add_type(file_type, extension)
     app = Flask(__name__, static_url_path="")
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     names = {"localhost", *(name.lower() for name in host_names)}
@@ -51,24 +61,22 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
     def page() -> Response:
         return app.send_static_file("index.html")
 
-    @app.get("/api/opponents")
-    def opponents() -> Response:
-        return jsonify(
-            [
-                {"name": each.text, "game": each.game.name, "levels": each.has_levels}
-                for each in roster.opponents
-            ]
-        )
+    @app.get("/api/menu")
+    def menu() -> Response:
+        return jsonify(views.menu(roster.opponents))
 
     @app.post("/api/game")
     def game() -> Response:
-        return jsonify([_describe(position) for position in _positions()])
+        side = _body().get("side", "x")
+        if side not in ("x", "o"):
+            raise BadRequest("The side must be x or o.")
+        return jsonify([views.position(each, side) for each in _positions()])
 
     @app.post("/api/move")
     def move() -> Response:
         position, name, level = _positions()[-1], _body().get("opponent"), _body().get("level")
         entry = next(
-            (e for e in roster.opponents if (e.text, e.game) == (name, position.game)), None
+            (e for e in roster.opponents if (e.name, e.game) == (name, position.game)), None
         )
         if entry is None:
             raise BadRequest("This server has no such opponent.")
@@ -82,14 +90,7 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
     def analysis() -> Response:
         position = _positions()[-1]
         with roster.borrow(roster.analysts[position.game.name]) as agent:
-            found = agent.analyze(position)
-        steps = (ReviewedMove(found, move) for move in found.scores)
-        name = position.game.move_name
-        moves = {
-            name(s.played): {"score": found.scores[s.played], "cost": s.cost, "verdict": s.verdict}
-            for s in steps
-        }
-        return jsonify(best=name(found.move), value=found.value, proved=found.proved, moves=moves)
+            return jsonify(views.analysis(agent.analyze(position)))
 
     return app
 
@@ -128,14 +129,3 @@ def _positions() -> list[Position]:
     return parse_game(
         game, " ".join(["start moves", *(game.move_name(game.move_index(m)) for m in moves)])
     )
-
-
-def _describe(position: Position) -> dict[str, Any]:
-    return {
-        "cells": position.cells,
-        "boards": getattr(position, "boards", [None]),
-        "turn": position.turn,
-        "legal": position.legal_moves(),
-        "outcome": position.outcome,
-        "caption": caption(position),
-    }

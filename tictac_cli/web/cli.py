@@ -1,5 +1,6 @@
 """`tictac web`"""
 
+import socket
 from contextlib import closing
 
 import click
@@ -39,21 +40,31 @@ def command(
 
     with closing(Roster(agents, game)) as roster:
         app = create_app(roster, [host, *allow_host])
-        try:
-            server = waitress.create_server(
-                app,
-                host=host,
-                port=port,
-                threads=4 * MAX_SEARCHES,
-                max_request_body_size=MAX_REQUEST_BYTES,
-            )
-        except (OSError, ValueError) as error:
-            raise SettingError(
-                f"cannot listen on {host}, port {port}: {first_line(error)}."
-            ) from None
-        port = getattr(server, "effective_port", None) or server.effective_listen[0][1]
+        sockets = listen(host, port)
+        server = waitress.create_server(
+            app, sockets=sockets, threads=4 * MAX_SEARCHES, max_request_body_size=MAX_REQUEST_BYTES
+        )
+        port = sockets[0].getsockname()[1]
         shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
             host, f"[{host}]" if ":" in host else host
         )
         click.echo(f"Open http://{shown}:{port}/ and press Ctrl-C here to stop.")
         server.run()
+
+
+def listen(host: str, port: int) -> list[socket.socket]:
+    """A listening socket for each of a host's addresses.
+
+    waitress would set SO_REUSEADDR before it binds, which on Windows lets it take a port that is
+    in use. The standard library sets that option only where it is safe.
+    """
+    try:
+        name = None if host == "*" else host.strip("[]")
+        found = socket.getaddrinfo(name, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+        families = {address: family for family, *_, address in found}
+        return [socket.create_server(address, family=each) for address, each in families.items()]
+    except (OSError, ValueError) as error:
+        raise SettingError(
+            f"cannot listen on {host}, port {port}: {first_line(error)}. "
+            "Choose another --port or --host."
+        ) from None

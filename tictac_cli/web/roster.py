@@ -11,6 +11,7 @@ from werkzeug.exceptions import TooManyRequests
 import tictac
 from tictac.agents.base import Agent, ScoringAgent
 from tictac.agents.loading import best_analyst, games_of
+from tictac.agents.spec import shown
 from tictac.errors import AgentError
 from tictac.games import GAMES, Game
 from tictac.store.models import find_model, installed_names
@@ -28,6 +29,11 @@ class Entry:
     game: Game
     has_levels: bool = True
     idle: list[Agent] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """What the page and its links call the agent: its text, without any secret."""
+        return shown(self.text)
 
 
 class Roster:
@@ -79,5 +85,5 @@ def _games(text: str, game: str | None) -> list[Game]:
 def _checked(text: str, game: Game) -> Entry:
     agent = tictac.load(text, game)
     if agent._needs_empty_board:
-        raise AgentError(f"{text} cannot play in the browser, since it cannot be given a position.")
+        raise AgentError(f"{agent.name} cannot play in the browser: it cannot be given a position.")
     return Entry(text, game, isinstance(agent, ScoringAgent), [agent])

@@ -1,86 +1,148 @@
-// The board: a button for each cell, grouped into small boards.
+// The board that is played on: a diagram whose cells are buttons, and a button for each other move.
+
+import { Diagram, place } from "./diagram.js";
+import { $, create, setText, signed } from "./dom.js";
 
 const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
 
-export const signed = (value) => (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2);
-
 export class Board {
-  constructor(element, onPlay) {
+  /** The name of the cell that the mouse is over, or that the keyboard has reached. */
+  pointedAt = null;
+  #diagram = null;
+  /** The button of each cell and of each other move, by name. */
+  #buttons = new Map();
+  #position = null;
+  #playable = false;
+  /** The position that could be played in when a finger or the mouse last went down. */
+  #pressedIn = null;
+
+  /** `onPlay` and `onRefuse` are given a move's name. `onPoint` tells that `pointedAt` changed. */
+  constructor(element, listeners) {
     this.element = element;
-    this.onPlay = onPlay;
-    this.cells = [];
-    element.addEventListener("keydown", (event) => this.#moveFocus(event));
+    this.listeners = listeners;
+    const on = (type, handle) => element.addEventListener(type, handle);
+    on("click", (event) => this.#click(event));
+    on("keydown", (event) => this.#press(event));
+    on("pointerdown", () => {
+      this.#pressedIn = this.#playable ? this.#position : null;
+    });
+    on("pointermove", ({ pointerType, target }) => pointerType === "touch" || this.#point(target));
+    on("pointerleave", () => this.#point(null));
+    on("focusin", ({ target }) => target.matches(":focus-visible") && this.#point(target));
+    on("focusout", () => this.#point(null));
   }
 
-  /** Shows a position. `last` and `hint` are names of cells, and `scores` is by name. */
-  show(position, { playable, last, hint, scores }) {
-    if (this.cells.length !== position.cells.length) this.#build(position.cells.length);
-    const legal = new Set(playable ? position.legal : []);
-    this.cells.forEach((cell, move) => {
-      const name = cell.dataset.square;
-      const mark = position.cells[move] === "." ? null : position.cells[move].toLowerCase();
-      const score = scores?.[name]?.score;
-      const scored = score !== undefined;
-      setMark(cell, mark);
-      cell.textContent = scored ? signed(score) : "";
-      cell.ariaLabel = [name, mark?.toUpperCase() ?? "empty", cell.textContent].join(" ").trim();
-      cell.ariaDisabled = !legal.has(move);
-      const classes = { legal: legal.has(move), last: name === last, hinted: name === hint, scored };
-      for (const [key, on] of Object.entries(classes)) cell.classList.toggle(key, on);
-      if (scored) {
-        cell.style.setProperty("--tint", score < 0 ? "var(--bad)" : "var(--good)");
-        cell.style.setProperty("--strength", `${Math.round(75 * Math.sqrt(Math.abs(score)))}%`);
+  /** `hint` and `fault` name a good and a bad move, `targets` lists cells, and `scores` is by name. */
+  show(layout, position, { playable, hint, fault, targets, scores }) {
+    if (this.#diagram?.layout !== layout) this.#build(layout);
+    this.#position = position;
+    this.#playable = playable;
+    this.#diagram.draw(position, position.legal);
+    for (const [name, button] of this.#buttons) {
+      const isLegal = position.legal.includes(name);
+      button.classList.toggle("legal", playable && isLegal);
+      button.classList.toggle("hinted", name === hint);
+      button.classList.toggle("fault", name === fault);
+      button.ariaDisabled = !(playable && isLegal);
+      const score = tint(button, scores?.[name]?.score);
+      if (this.#diagram.cells.has(name)) {
+        setText(button, score);
+        button.ariaLabel = `${name} ${button.dataset.mark ?? "empty"} ${score}`.trim();
+      } else {
+        setText(button, `${name} ${score}`.trim());
+        button.hidden = !isLegal;
       }
-    });
-    [...this.element.children].forEach((small, index) => {
-      setMark(small, position.boards[index]);
-      small.classList.toggle("playable", this.side > 3 && small.querySelector(".legal") !== null);
+    }
+    this.#diagram.groups.forEach((group, index) => {
+      const outcome = position.groups[index];
+      const isTarget = layout.groups[index].some((name) => targets.includes(name));
+      group.classList.toggle("target", isTarget);
+      group.role = outcome && "group";
+      group.ariaLabel =
+        outcome && (outcome === "draw" ? "Drawn" : `Won by ${outcome.toUpperCase()}`);
     });
     // Tab enters the board once, on a cell that can be played.
-    if (!this.element.contains(document.activeElement)) this.#makeTabStop(position.legal[0] ?? 0);
+    if (!$("board").contains(document.activeElement)) this.#makeTabStop(this.#entry);
   }
 
-  #build(count) {
-    this.side = Math.sqrt(count);
-    const across = this.side / 3;
-    const smalls = Array.from({ length: across * across }, () => create("div", "small"));
-    this.cells = Array.from({ length: count }, (_, move) => {
-      const [row, column] = [Math.floor(move / this.side), move % this.side];
-      const cell = create("button", "cell");
-      const letter = "abcdefghi"[column];
-      cell.title = cell.dataset.square = letter + (row + 1);
-      cell.dataset.label = (row === 0 ? letter : "") + (column === 0 ? row + 1 : "");
-      cell.addEventListener("click", () => {
-        if (cell.classList.contains("legal")) this.onPlay(cell.dataset.square);
-      });
-      smalls[across * Math.floor(row / 3) + Math.floor(column / 3)].append(cell);
-      return cell;
-    });
-    this.element.style.setProperty("--boards", across);
-    this.element.replaceChildren(...smalls);
+  /** Puts the focus on a legal move, if there is one. */
+  focus() {
+    if (!document.activeElement.matches(".legal")) this.#focus(this.#entry);
   }
 
-  #makeTabStop(move) {
-    this.cells.forEach((cell, index) => (cell.tabIndex = index === move ? 0 : -1));
+  get #entry() {
+    const { legal, last } = this.#position;
+    return legal[0] ?? (this.#diagram.cells.has(last) ? last : this.#diagram.layout.cells[0]);
   }
 
-  #moveFocus(event) {
-    const from = this.cells.indexOf(event.target);
-    if (!(event.key in ARROWS) || from < 0) return;
+  #build(layout) {
+    const button = (name, className) => {
+      const element = create("button", { type: "button", className });
+      element.dataset.square = name;
+      this.#buttons.set(name, element);
+      return element;
+    };
+    this.#buttons.clear();
+    this.#diagram = new Diagram($("board"), layout, (name) => button(name, "cell"));
+    $("others").replaceChildren(...layout.others.map((name) => button(name, "choice")));
+    $("frame").hidden = !layout.cells.length;
+    $("others").hidden = !layout.others.length;
+    const { tops, lefts } = this.#diagram.geometry;
+    const label = (text, axis) =>
+      create("span", { className: `label ${axis}`, ariaHidden: true }, text);
+    $("board").append(
+      ...layout.rows.map((text, row) => place(label(text, "row"), { y: tops[row] })),
+      ...layout.columns.map((text, column) => place(label(text, "column"), { x: lefts[column] })),
+    );
+  }
+
+  #click({ target, detail }) {
+    const name = target.dataset.square;
+    if (!name) return;
+    this.#makeTabStop(name);
+    // A click that the keyboard made has no press, and its `detail` is 0.
+    const isStale = detail > 0 && this.#pressedIn !== this.#position;
+    if (!target.matches(".legal")) this.listeners.onRefuse(name);
+    else if (!isStale) this.listeners.onPlay(name);
+  }
+
+  #press(event) {
+    // The focus goes to a legal cell after each reply, so a held Enter would play a whole game.
+    if (event.repeat && event.key === "Enter") event.preventDefault();
+    const { rows, columns, cells } = this.#diagram.layout;
+    const from = cells.indexOf(event.target.dataset.square);
+    if (from < 0 || !(event.key in ARROWS) || event.altKey || event.metaKey) return;
     event.preventDefault();
     const [down, right] = ARROWS[event.key];
-    const wrap = (index) => (index + this.side) % this.side;
-    const to = this.side * wrap(Math.floor(from / this.side) + down) + wrap((from % this.side) + right);
-    this.#makeTabStop(to);
-    this.cells[to].focus();
+    const row = (Math.floor(from / columns.length) + down + rows.length) % rows.length;
+    const column = (from + right + columns.length) % columns.length;
+    this.#focus(cells[row * columns.length + column]);
+  }
+
+  #point(element) {
+    const name = element?.dataset.square ?? null;
+    if (name === this.pointedAt) return;
+    this.pointedAt = name;
+    this.listeners.onPoint();
+  }
+
+  #focus(name) {
+    this.#makeTabStop(name);
+    (this.#buttons.get(name) ?? this.element).focus({ preventScroll: true });
+  }
+
+  #makeTabStop(wanted) {
+    const { cells, layout } = this.#diagram;
+    const stop = cells.has(wanted) ? wanted : layout.cells[0];
+    for (const [name, cell] of cells) cell.tabIndex = name === stop ? 0 : -1;
   }
 }
 
-function create(tag, className) {
-  return Object.assign(document.createElement(tag), { className });
-}
-
-function setMark(element, mark) {
-  if (mark) element.dataset.mark = mark;
-  else delete element.dataset.mark;
+/** Colours a button by its score, if it has one, and returns the score as text. */
+function tint(button, score) {
+  button.classList.toggle("scored", score !== undefined);
+  if (score === undefined) return "";
+  button.style.setProperty("--tint", score < 0 ? "var(--bad)" : "var(--good)");
+  button.style.setProperty("--strength", `${Math.round(75 * Math.sqrt(Math.abs(score)))}%`);
+  return signed(score);
 }

@@ -1,87 +1,109 @@
-// One game and what the server has said about it. This file knows no rules and no HTML.
+// The game being played. This file knows no rules and no HTML.
 
-export async function ask(route, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" } };
-  const response = await fetch(`api/${route}`, body && { ...post, body: JSON.stringify(body) }).catch(() => {
-    throw new Error("The server does not answer. Is tictac web still running?");
-  });
-  const reply = await response.json().catch(() => ({ error: response.statusText }));
-  if (!response.ok) throw new Error(reply.error);
-  return reply;
-}
+import * as server from "./server.js";
+
+// A player needs a moment to see their own move, and then the reply. The board takes no move in
+// that time, so a tap that was meant for the old position plays nothing.
+const PAUSE_BEFORE_REPLY_MS = 300;
+const PAUSE_AFTER_MOVE_MS = 250;
+
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+export const startsWith = (moves, start) => start.every((move, ply) => move === moves[ply]);
+
+/** Whether a record of `setup` and `moves` holds all of another one. */
+export const contains = (record, other) =>
+  record.setup.game === other.setup.game &&
+  record.setup.side === other.setup.side &&
+  startsWith(record.moves, other.moves);
 
 export class Game {
+  /** The names of the `game` and the `opponent`, the `level`, and the `side` that I play. */
+  setup = null;
   moves = [];
   positions = [];
+  /** The move lists that were undone, with the latest last. */
+  undone = [];
+  /** The setup that has been asked for, until the server has answered. */
+  wanted = null;
   busy = false;
-  #analyses = new Map(); // by the moves that lead to the position
-  #revision = 0; // a reply to an older revision is dropped
+  #known = { setup: null, moves: [], positions: [] };
+  #journey = new AbortController();
 
-  /** `setup` has game, opponent, level and side. `onChange` is called after every change. */
-  constructor(setup, onChange) {
-    this.setup = setup;
-    this.onChange = onChange;
+  /**
+   * `onMove` is called when the setup or the moves change, and `onChange` after every change.
+   * `onFailure` is given an error, and the target that `goTo` could not reach.
+   */
+  constructor(listeners) {
+    this.listeners = listeners;
+  }
+
+  get record() {
+    const { setup, moves, undone } = this;
+    return { setup, moves, undone, isStarted: this.myLastPly >= 0 };
   }
 
   get current() {
     return this.positions.at(-1);
   }
 
-  get isMyTurn() {
-    return !this.busy && !this.current.outcome && this.current.turn === this.setup.side;
+  get awaitsReply() {
+    return !this.current.outcome && this.current.turn !== this.setup.side;
   }
 
-  /** The moves before my last one, or null if I have made none. */
-  get beforeMyLastMove() {
-    const ply = this.moves.findLastIndex((_, index) => this.positions[index].turn === this.setup.side);
-    return ply < 0 ? null : this.moves.slice(0, ply);
+  /** How many moves came before my last one, or -1 if I have made none. */
+  get myLastPly() {
+    return this.moves.findLastIndex((_, ply) => this.positions[ply].turn === this.setup.side);
   }
 
-  /** Goes to the position after `moves`, and lets the opponent reply if it is their turn. */
-  async goTo(moves) {
-    const revision = ++this.#revision;
-    this.busy = true;
+  undo() {
+    const undone = [...this.undone, this.moves];
+    return this.goTo({ moves: this.moves.slice(0, this.myLastPly), undone });
+  }
+
+  redo() {
+    return this.goTo({ moves: this.undone.at(-1), undone: this.undone.slice(0, -1) });
+  }
+
+  /** Goes to another setup or list of moves, and lets the opponent reply. A failure changes nothing. */
+  async goTo({ setup = this.setup, moves, undone = [] }) {
+    this.#journey.abort();
+    this.#journey = new AbortController();
+    const { signal } = this.#journey;
+    const plies = this.moves.length;
+    let target = { setup, moves, undone };
+    Object.assign(this, { busy: true, wanted: setup });
+    this.listeners.onChange();
     try {
-      const positions = await ask("game", { game: this.setup.game, moves });
-      if (revision !== this.#revision) return;
-      Object.assign(this, { moves, positions });
-      if (this.current.outcome || this.current.turn === this.setup.side) return;
-      this.onChange();
-      const { square } = await ask("move", { ...this.setup, moves });
-      if (revision === this.#revision) await this.goTo([...moves, square]);
-    } finally {
-      if (revision === this.#revision) {
-        this.busy = false;
-        this.onChange();
+      await this.#arrive(target, signal);
+      while (this.awaitsReply) {
+        target = this.record;
+        const pause = sleep(PAUSE_BEFORE_REPLY_MS);
+        const [move] = await Promise.all([server.reply(setup, this.moves), pause]);
+        await this.#arrive({ ...target, moves: [...target.moves, move] }, signal);
       }
+      if (plies < this.moves.length) await sleep(PAUSE_AFTER_MOVE_MS);
+    } catch (error) {
+      if (!signal.aborted) this.listeners.onFailure(error, target);
     }
+    if (signal.aborted) return;
+    Object.assign(this, { busy: false, wanted: null });
+    this.listeners.onChange();
   }
 
-  abandon() {
-    this.#revision++;
-    this.onChange = () => {};
-  }
-
-  /** The analysis of the position after `ply` moves, if it has arrived. */
-  analysis(ply) {
-    return this.#analyses.get(this.moves.slice(0, ply).join());
-  }
-
-  async analyse(ply) {
-    const moves = this.moves.slice(0, ply);
-    this.#analyses.set(moves.join(), await ask("analysis", { game: this.setup.game, moves }));
-  }
-
-  /** The value for X after `ply` moves, if it is known. */
-  value(ply) {
-    const { outcome, turn } = this.positions[ply];
-    if (outcome) return { x: 1, o: -1, draw: 0 }[outcome];
-    const value = this.analysis(ply)?.value;
-    return value === undefined || turn === "x" ? value : -value;
-  }
-
-  /** The score, cost and verdict of the move that was made after `ply` moves, if they are known. */
-  judgement(ply) {
-    return this.analysis(ply)?.moves[this.moves[ply]];
+  async #arrive({ setup, moves, undone }, signal) {
+    // Undo and redo stay within positions that are known already, so they need no server.
+    if (setup !== this.#known.setup || !startsWith(this.#known.moves, moves)) {
+      const positions = await server.positions(setup, moves);
+      signal.throwIfAborted();
+      this.#known = { setup, moves: positions.slice(1).map(({ last }) => last), positions };
+    }
+    signal.throwIfAborted();
+    const before = this.record;
+    Object.assign(this, { setup, undone });
+    this.moves = this.#known.moves.slice(0, moves.length);
+    this.positions = this.#known.positions.slice(0, moves.length + 1);
+    this.listeners.onMove(before);
+    this.listeners.onChange();
   }
 }

@@ -1,169 +1,215 @@
-// Ties the page to a game. Text from the link or the server is only ever set as text.
+// Ties the parts of the page together.
 
-import { Board, signed } from "./board.js";
-import { Game, ask } from "./game.js";
-import { comment, showMoves, showPlot } from "./review.js";
+import { readAddress, writeAddress } from "./address.js";
+import { Analyst } from "./analyst.js";
+import { keep, showArchive } from "./archive.js";
+import { Board } from "./board.js";
+import { bindButtons, copyLink, enableButtons, showButtons } from "./controls.js";
+import { $, setText } from "./dom.js";
+import { contains, Game } from "./game.js";
+import { showLessons } from "./help.js";
+import { showBar, showMoves, showReview } from "./review.js";
+import { result, Scene } from "./scene.js";
+import * as server from "./server.js";
+import { SetupForm } from "./setup.js";
 
-const SENDING = "The cell that you take sends your opponent to that board. Win three boards in a row";
-const GAMES = {
-  ut3: ["Ultimate tic-tac-toe", `${SENDING}.`],
-  "ut3-count": ["Ultimate, most boards wins", `${SENDING} or, if nobody does, the most boards.`],
-  ttt: ["Tic-tac-toe", "Three in a row wins."],
-};
-const SHORTCUTS = { u: "undo", h: "hint", s: "heat", n: "new", ",": "back", ".": "forward" };
+const game = new Game({ onMove, onChange: render, onFailure });
+const analyst = new Analyst(game);
+const scene = new Scene(game, analyst);
+const board = new Board($("table"), {
+  onPlay: (cell) => game.goTo({ moves: [...game.moves.slice(0, scene.ply), cell] }),
+  onRefuse: (cell) => change({ notice: scene.refusal(cell) }),
+  onPoint: () => queueMicrotask(render),
+});
+let form;
+/** The game that was left last. It is offered until the player moves in the next one. */
+let left = null;
+/** What went wrong: a `message` and, where it may help, a way to `retry`. */
+let failure = null;
+/** The reason why a link could not be opened, until a new game has taken its place. */
+let complaint = null;
+/** Whether the opponent has moved, and the focus has yet to go to a legal cell. */
+let hasReply = false;
 
-const $ = (id) => document.getElementById(id);
-const form = $("setup").elements;
-const board = new Board($("board"), (square) => goTo([...game.moves, square]));
-let opponents, game;
-let viewing = null; // a number of moves, while an earlier position is shown
-let showsHint = false;
-let showsScores = false;
-let analysing = false;
-
-const viewed = () => viewing ?? game.moves.length;
-
-function report(error) {
-  $("error").firstChild.textContent = error.message;
-  $("error").hidden = false;
+async function load() {
+  try {
+    form = new SetupForm(await server.menu(), choose);
+  } catch ({ message }) {
+    fail({ message, retry: load });
+    return;
+  }
+  addEventListener("popstate", openLink);
+  openLink();
 }
 
-function goTo(moves) {
-  viewing = null;
-  showsHint = false;
-  $("error").hidden = true;
-  return game.goTo(moves).catch(report);
+function openLink() {
+  const link = readAddress();
+  const setup = form.settle(link.setup);
+  if (link.moves.length && link.setup.game && link.setup.game !== setup.game) {
+    const refusal = new server.Refusal(`This server does not offer the game ${link.setup.game}.`);
+    onFailure(refusal, { ...link, setup });
+  } else {
+    game.goTo({ ...link, setup });
+  }
 }
 
-function view(ply) {
-  viewing = ply >= game.moves.length ? null : Math.max(ply, 0);
-  showsHint = false;
+function startInsteadOfLink(setup, reason) {
+  complaint = `That game cannot be opened: ${reason}`;
+  game.goTo({ setup, moves: [] });
+}
+
+/** Another opponent or level takes the game over. Another game or side starts anew. */
+function choose(setup) {
+  const goesOn = setup.game === game.setup?.game && setup.side === game.setup.side;
+  game.goTo(goesOn ? { ...game.record, setup } : { setup, moves: [] });
+}
+
+function onMove(before) {
+  const { record, setup, moves, positions, current } = game;
+  const goesOn = before.setup !== null && contains(record, before);
+  const grew = goesOn && moves.length > before.moves.length;
+  hasReply = grew && positions.at(-2).turn !== setup.side;
+  if (!goesOn && before.isStarted && !game.undone.length) left = before;
+  else if ((grew && !hasReply) || game.undone.length) left = null;
+  // A reply does not tear the player away from an earlier position.
+  scene.view(
+    hasReply && !game.undone.length && !current.outcome ? (scene.earlier ?? Infinity) : Infinity,
+  );
+  // The reason why a link was refused stays on show until the player does something.
+  if (complaint) failure = { message: complaint };
+  else if (failure?.retry || !hasReply) failure = null;
+  // The address keeps a link that was refused, so that a slip in it can be mended.
+  if (!complaint) writeAddress(record);
+  complaint = null;
+  if (record.isStarted) {
+    const state = current.outcome ? result(current.outcome, setup.side) : "Unfinished";
+    keep(record, `${state} · move ${moves.length}, as ${setup.side.toUpperCase()}`);
+  }
+  showArchive(record, form.menu.games);
+  if (setup.game !== before.setup?.game) showLessons(form.gameOf(setup));
+}
+
+function onFailure(error, target) {
+  const { message } = error;
+  if (!(error instanceof server.Refusal) || target.moves === game.moves) {
+    fail({ message, retry: () => game.goTo(target) });
+  } else if (game.setup || !target.moves.length) {
+    fail({ message });
+  } else {
+    startInsteadOfLink(target.setup, message);
+  }
+}
+
+function fail(what) {
+  failure = what;
   render();
 }
 
-function fillSelect(select, choices, wanted) {
-  select.replaceChildren(...choices.map(([value, label]) => new Option(label, value)));
-  if (choices.some(([value]) => value === wanted)) select.value = wanted;
+function change(properties) {
+  Object.assign(scene, properties);
+  render();
 }
 
-/** Sets the form to what is wanted, as far as the server offers it, and returns the result. */
-function settle(wanted) {
-  const offered = Object.keys(GAMES).filter((name) => opponents.some((each) => each.game === name));
-  fillSelect(form.game, offered.map((name) => [name, GAMES[name][0]]), wanted.game);
-  const rivals = opponents.filter((each) => each.game === form.game.value);
-  fillSelect(form.opponent, rivals.map(({ name }) => [name, name]), wanted.opponent);
-  $("levels").disabled = !rivals[form.opponent.selectedIndex].levels;
-  form.level.value = /^[1-5]$/.test(wanted.level) ? wanted.level : "2";
-  form.side.value = wanted.side === "o" ? "o" : "x";
-  $("rules").textContent = GAMES[form.game.value][1];
-  return { ...readForm(), level: Number(form.level.value) };
-}
-
-function readForm() {
-  return Object.fromEntries(["game", "opponent", "level", "side"].map((key) => [key, form[key].value]));
-}
-
-async function start(wanted, moves) {
-  game?.abandon();
-  const started = (game = new Game(settle(wanted), render));
-  await goTo(moves);
-  // A link with impossible moves: keep the reason on show, beside an empty board.
-  if (moves.length && !started.current) await started.goTo([]).catch(report);
-}
-
-function startFromLink() {
-  const link = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  return start(link, link.moves?.toLowerCase().split(/[\s,]+/).filter(Boolean) ?? []);
-}
-
-function headline() {
-  const { outcome } = game.current;
-  if (viewing !== null) return `Move ${viewing} of ${game.moves.length}`;
-  if (outcome) return outcome === "draw" ? "Draw" : outcome === game.setup.side ? "You win!" : "You lose";
-  return game.isMyTurn ? "Your move" : `${game.setup.opponent} is thinking…`;
+function view(ply) {
+  scene.view(ply);
+  render();
 }
 
 function render() {
+  const focused = document.activeElement;
+  $("error").hidden = !failure;
+  setText($("error").firstElementChild, failure?.message ?? "");
+  showButtons({ retry: failure?.retry });
   if (!game.current) return;
-  const ply = viewed();
-  const position = game.positions[ply];
-  const analysis = game.analysis(ply);
-  board.show(position, {
-    playable: viewing === null && game.isMyTurn,
-    last: game.moves[ply - 1],
-    hint: showsHint && analysis?.best,
-    scores: showsScores ? analysis?.moves : undefined,
-  });
-  $("status").textContent = headline();
-  $("caption").textContent = position.caption + (showsHint && analysis ? ` Try ${analysis.best}.` : "");
-  $("undo").disabled = !game.beforeMyLastMove;
-  $("hint").disabled = Boolean(position.outcome);
-  $("heat").ariaPressed = showsScores;
-  $("back").disabled = ply === 0;
-  $("forward").disabled = viewing === null;
-  renderBar(game.value(ply));
-  showMoves($("moves"), game, ply);
-  $("review").hidden = !game.current.outcome;
-  if (game.current.outcome) {
-    const done = game.moves.filter((_, index) => game.analysis(index)).length;
-    $("review-progress").textContent = done < game.moves.length ? `${done} of ${game.moves.length}` : "";
-    $("comment").textContent = comment(game, ply);
-    showPlot($("plot"), game, ply);
-  }
-  history.replaceState(null, "", `#${new URLSearchParams({ ...game.setup, moves: game.moves.join(" ") })}`);
+  scene.seek();
+  renderTable();
+  renderButtons();
+  form.show(game.wanted ?? game.setup);
+  showBar(analyst.value(scene.ply));
+  showMoves(game, analyst, scene.ply);
+  showReview(game, analyst, scene.ply);
+  keepFocus(focused);
   analyseNext();
 }
 
-function renderBar(value) {
-  if (value === undefined) return;
-  $("bar").ariaValueNow = value.toFixed(2);
-  $("bar").querySelector(".fill").style.width = `${50 + 50 * value}%`;
-  $("bar").querySelector("output").textContent = signed(value);
+function renderTable() {
+  const { position, isPlayable } = scene;
+  const preview = isPlayable ? position.previews[board.pointedAt] : undefined;
+  const options = { ...scene.highlights, playable: isPlayable, targets: preview?.cells ?? [] };
+  board.show(form.gameOf(game.setup).layout, position, options);
+  setText($("status"), scene.headline);
+  setText($("tally"), position.tally ?? "");
+  setText($("caption"), scene.caption);
+  $("caption").classList.toggle("notice", Boolean(scene.notice));
+  setText($("comment"), scene.comment);
+  setText($("preview"), preview?.text ?? "");
 }
 
-/** Asks for one missing analysis: of the position on show, or else of a finished game's others. */
+function renderButtons() {
+  const { outcome } = game.current;
+  const isEarlier = scene.earlier !== null;
+  enableButtons({
+    undo: game.record.isStarted,
+    redo: game.undone.length > 0,
+    hint: !scene.position.outcome,
+    back: scene.ply > 0,
+    forward: isEarlier,
+  });
+  showButtons({
+    branch: isEarlier,
+    latest: isEarlier,
+    lesson: !isEarlier && outcome,
+    restore: !isEarlier && !outcome && left,
+  });
+  setText($("lesson"), outcome === "draw" ? "Show my biggest mistake" : "Show the losing move");
+  $("heat").ariaPressed = scene.showsScores;
+}
+
+/** The focus goes to the board after a reply, and when whatever had it has gone. */
+function keepFocus(focused) {
+  const isGone = !focused.checkVisibility() || focused.matches(":disabled");
+  const isAnswered = hasReply && !game.busy;
+  if (isAnswered) hasReply = false;
+  if (isGone || (isAnswered && !focused.closest("#setup, #help, #moves"))) board.focus();
+}
+
 async function analyseNext() {
-  const wanted = [viewed(), ...(game.current.outcome ? [...game.moves.keys()].reverse() : [])];
-  const ply = wanted.find((index) => !game.positions[index].outcome && !game.analysis(index));
-  if (analysing || game.busy || ply === undefined) return;
-  analysing = true;
-  const succeeded = await game.analyse(ply).then(() => true, report);
-  analysing = false;
-  if (succeeded) render();
+  if (game.busy || failure?.retry) return;
+  try {
+    if (await analyst.fetchOne(scene.agenda)) render();
+  } catch ({ message }) {
+    if (!failure?.retry) fail({ message, retry: render });
+  }
 }
 
-const actions = {
-  new: () => start(readForm(), []),
-  retry: () => (game ? goTo(game.moves) : location.reload()),
-  undo: () => goTo(game.beforeMyLastMove),
-  hint: () => ((showsHint = true), render()),
-  heat: () => ((showsScores = !showsScores), render()),
-  back: () => view(viewed() - 1),
-  forward: () => view(viewed() + 1),
-  async share() {
-    const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
-    if (!copied) return prompt("The link to this game:", location.href);
-    $("share").textContent = "Copied";
-    setTimeout(() => ($("share").textContent = "Copy link"), 1500);
-  },
-};
-for (const [id, action] of Object.entries(actions)) $(id).addEventListener("click", action);
+function retry() {
+  const action = failure.retry;
+  failure = null;
+  action();
+}
 
-// Another opponent or level takes the game over; another game or side starts anew.
-$("setup").addEventListener("change", ({ target }) =>
-  start(readForm(), ["opponent", "level"].includes(target.name) ? game.moves : []),
-);
+bindButtons({
+  retry,
+  share: copyLink,
+  how: () => $("help").showModal(),
+  new: () => game.setup && game.goTo({ moves: [] }),
+  undo: () => game.undo(),
+  redo: () => game.redo(),
+  restore: () => game.goTo(left),
+  branch: () => game.goTo({ moves: game.moves.slice(0, scene.ply) }),
+  hint: () => change({ showsHint: true }),
+  heat: () => change({ showsScores: !scene.showsScores }),
+  lesson: () => change({ isSeeking: true }),
+  back: () => view(scene.ply - 1),
+  forward: () => view(scene.ply + 1),
+  latest: () => view(),
+});
 $("moves").addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (button) view(Number(button.dataset.ply));
 });
 $("plot").addEventListener("click", ({ clientX }) => {
-  const { left, width } = $("plot").getBoundingClientRect();
-  view(Math.round(((clientX - left) / width) * game.moves.length));
+  const { x, width } = $("plot").getBoundingClientRect();
+  view(Math.round(((clientX - x) / width) * game.moves.length));
 });
-addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey, target }) => {
-  if (key in SHORTCUTS && !ctrlKey && !metaKey && !altKey && target.tagName !== "SELECT") $(SHORTCUTS[key]).click();
-});
-addEventListener("hashchange", startFromLink);
-
-ask("opponents").then((reply) => ((opponents = reply), startFromLink()), report);
+load();

@@ -1,0 +1,224 @@
+"""The page, in Chromium."""
+
+from urllib.parse import quote, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+import tictac
+from tests.support.browser import browser, page, web_server  # noqa: F401
+from tictac.games import UT3_COUNT
+
+MIDDLE = ["e5", "d4", "b2", "e4"]
+
+
+@pytest.fixture(scope="module")
+def url():
+    with web_server("ut3-td,nodes=5000", "minimax", "random") as address:
+        yield address
+
+
+def moves_of(tab):
+    return [
+        text.lstrip("0123456789").rstrip("?!")
+        for text in tab.locator("#moves button").all_inner_texts()
+    ]
+
+
+def click_a_move(tab):
+    """Plays the first legal move, and waits for the reply. False once the game is over."""
+    if tab.wait_for_selector(".cell.legal, #review:not([hidden])").get_attribute("id") == "review":
+        return False
+    count = len(moves_of(tab))
+    tab.locator(".cell.legal").first.click()
+    tab.wait_for_selector(f"#moves [data-ply='{count + 1}']")
+    return True
+
+
+@pytest.mark.slow
+def test_two_tabs_play_whole_games_at_once(url, page):  # noqa: F811
+    other = page.context.new_page()
+    page.goto(f"{url}#game=ut3&level=5")
+    other.goto(url)
+    other.select_option("[name=game]", "ttt")
+    other.check("[name=level][value='5']")
+    other.check("[name=side][value=o]")
+    other.wait_for_selector(".cell[data-mark=x]")
+    while sum(map(click_a_move, (page, other))):
+        pass
+    assert tictac.game("ut3").parse(" ".join(moves_of(page))).outcome == "o"
+    assert tictac.game("ttt").parse(" ".join(moves_of(other))).outcome in ("x", "draw")
+    expect(page.locator("#status")).to_have_text("You lose")
+
+
+def test_a_link_restores_a_game_and_the_review_marks_its_blunder(url, page):  # noqa: F811
+    page.goto(f"{url}#game=ttt&opponent=minimax&side=o&moves=a1+b2+c3+c1+a3+a2+b3")
+    expect(page.locator("#moves .blunder")).to_have_text("4c1??")
+    expect(page.locator("#plot .blunder")).to_have_count(1)
+    page.click("#moves .blunder")
+    expect(page.locator("#comment")).to_contain_text("O played c1 (−1.00): blunder")
+    page.click("#back")
+    expect(page.locator(".cell[data-mark]")).to_have_count(3)
+
+
+def test_keyboard_hint_scores_and_undo(url, page):  # noqa: F811
+    page.goto(f"{url}#game=ttt&opponent=minimax&level=5")
+    page.wait_for_selector(".cell.legal").focus()
+    for key in ("ArrowRight", "ArrowDown", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator("#moves button")).to_have_count(2)
+    assert moves_of(page)[0] == "b2"
+    assert "moves=b2+" in page.url
+    page.click("#hint")
+    page.keyboard.press("s")
+    expect(page.locator(".hinted")).to_have_count(1)
+    expect(page.locator(".scored")).to_have_count(7)
+    page.click("#undo")
+    expect(page.locator(".cell[data-mark]")).to_have_count(0)
+
+
+def open_game(tab, url, moves=MIDDLE, setup="game=ut3"):
+    tab.goto(f"{url}#{setup}&moves={'+'.join(moves)}")
+    expect(tab.locator("#moves button")).to_have_count(len(moves))
+    tab.wait_for_selector(".cell.legal, #review:not([hidden])")
+
+
+def expect_moves(tab, moves):
+    expect(tab.locator("#moves button span")).to_have_text(moves)
+
+
+def press_in(selector, key):
+    return lambda tab: tab.locator(selector).press(key)
+
+
+@pytest.mark.parametrize(
+    "leave",
+    [
+        lambda tab: tab.keyboard.press("n"),
+        lambda tab: tab.keyboard.press("N"),
+        lambda tab: tab.click("#new"),
+        lambda tab: tab.check("[name=side][value=o]"),
+        press_in("[name=side][value=x]", "ArrowRight"),
+        press_in("[name=game]", "ArrowDown"),
+    ],
+    ids=["n", "caps lock", "button", "side", "arrow on side", "arrow on game"],
+)
+def test_a_game_that_is_left_can_be_had_back(url, page, leave):  # noqa: F811
+    open_game(page, url)
+    for come_back in (page.go_back, page.locator("#restore").click):
+        leave(page)
+        expect(page.locator("#restore")).to_be_visible()
+        expect(page.locator("#games a")).to_have_count(1)
+        come_back()
+        expect_moves(page, MIDDLE)
+        page.locator(".cell.legal").first.focus()
+
+
+def test_every_undo_can_be_redone(url, page):  # noqa: F811
+    open_game(page, url)
+    for _ in range(5):  # as when the key is held
+        page.keyboard.down("u")
+    expect_moves(page, MIDDLE[:2])
+    page.keyboard.up("u")
+    page.keyboard.press("u")
+    expect_moves(page, [])
+    page.reload()
+    page.click("#redo")
+    expect_moves(page, MIDDLE[:2])
+    page.keyboard.press("r")
+    expect_moves(page, MIDDLE)
+
+
+def test_a_game_outlasts_the_server(page):  # noqa: F811
+    with web_server("minimax") as address:
+        open_game(page, address, ["b2", "a1"], "game=ttt")
+    page.click("[name=level][value='4']")
+    expect(page.locator("#error")).to_contain_text("does not answer")
+    expect_moves(page, ["b2", "a1"])
+    with web_server("minimax", port=urlsplit(address).port):
+        page.click("#retry")
+        page.click(".legal[data-square=c3]")
+        expect(page.locator("#moves button")).to_have_count(4)
+        assert moves_of(page)[:3] == ["b2", "a1", "c3"]
+
+
+def test_the_board_says_why(url, page):  # noqa: F811
+    open_game(page, url, ["e5", "d4"])
+    expect(page.locator("#caption")).to_have_text(
+        "O took the top-left cell, so you play in the top-left board."
+    )
+    page.hover("[data-square=c1]")
+    expect(page.locator("#preview")).to_have_text("c1 sends O to the top-right board.")
+    expect(page.locator(".target [data-square=i1]")).to_have_count(1)
+    page.click("[data-square=i9]", force=True)
+    expect(page.locator("#caption")).to_contain_text("must play in the top-left board")
+
+
+def test_both_players_marks_can_be_seen(url, page):  # noqa: F811
+    open_game(page, url, ["e5", "d4"])
+    paint = "cell => getComputedStyle(cell, '::after').backgroundColor"
+    colours = {page.locator(f"[data-square={name}]").evaluate(paint) for name in ("e5", "d4", "a1")}
+    assert len(colours) == 3
+
+
+def test_the_end_is_explained(url, page):  # noqa: F811
+    *_, lined, counted = (lesson.example.split() for lesson in UT3_COUNT.guide().lessons)
+    open_game(page, url, lined)
+    expect(page.locator("#board .winning-line")).to_have_count(1)
+    expect(page.locator("#caption")).to_have_text("You won three boards in a row.")
+    open_game(page, url, counted, "game=ut3-count")
+    expect(page.locator("#tally")).to_contain_text("Boards: X")
+    expect(page.locator("#caption")).to_contain_text("won more boards")
+    expect(page.locator("#board .group[data-mark=draw]").first).to_be_visible()
+
+
+def test_one_click_leads_to_the_losing_move_and_play_goes_on_from_there(url, page):  # noqa: F811
+    lost = ["a1", "b2", "c3", "c1", "a3", "a2", "b3"]
+    open_game(page, url, lost, "game=ttt&opponent=minimax&side=o")
+    page.click("#lesson")
+    expect(page.locator(".fault")).to_have_attribute("data-square", "c1")
+    expect(page.locator("#latest")).to_be_visible()
+    page.click(".hinted.legal")
+    expect(page.locator("#moves button")).to_have_count(5)
+    page.go_back()
+    expect(page.locator("#moves button")).to_have_count(len(lost))
+
+
+def test_a_whole_game_by_keyboard_alone(url, page):  # noqa: F811
+    page.goto(f"{url}#game=ttt&opponent=minimax&level=5")
+    page.wait_for_selector(".cell.legal")
+    while not page.locator(".cell:focus").count():
+        page.keyboard.press("Tab")
+    while not page.wait_for_selector(".legal:focus, #review:not([hidden])").get_attribute("id"):
+        page.keyboard.press("Enter")
+    expect(page.locator("#status")).to_have_text("You lose")
+
+
+@pytest.mark.parametrize(("width", "height"), [(375, 667), (667, 375)])
+def test_a_whole_game_by_touch_on_a_board_that_fits_and_holds_still(url, browser, width, height):  # noqa: F811
+    with browser.new_context(
+        viewport={"width": width, "height": height}, has_touch=True
+    ) as context:
+        phone = context.new_page()
+        phone.goto(f"{url}#game=ttt&opponent=minimax&level=5")
+        phone.wait_for_selector(".cell.legal")
+        box = phone.locator("#board").bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= width
+        assert 0 <= box["y"] < box["y"] + box["height"] <= height
+        expect(phone.locator("#how")).to_be_in_viewport()
+        phone.tap("[data-square=a1]")
+        phone.touchscreen.tap(box["x"] + box["width"] - 30, box["y"] + 30)  # too soon to be meant
+        expect(phone.locator(".cell.legal")).to_have_count(7)
+        while not phone.wait_for_selector(".legal, #review:not([hidden])").get_attribute("id"):
+            phone.locator(".legal").first.tap()
+        expect(phone.locator("#status")).to_have_text("You lose")
+        assert phone.locator("#board").bounding_box() == box
+        assert phone.evaluate("document.body.scrollWidth") == width
+
+
+def test_text_from_a_link_stays_text(url, page):  # noqa: F811
+    markup = quote("<em>hi</em>")
+    page.goto(f"{url}#game={markup}&opponent={markup}&moves={markup}")
+    expect(page.locator("#error")).to_contain_text("<em>hi</em>")
+    expect(page.locator(".cell.legal")).to_have_count(81)
+    assert page.locator("em").count() == 0

@@ -1,0 +1,108 @@
+"""The data that the page draws. All that is particular to a game comes from the game's guide."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from tictac.agents.base import Analysis
+from tictac.arena.review import ReviewedMove
+from tictac.games import Game, Position
+from tictac_cli.web.introductions import LEVELS, introduce
+from tictac_cli.web.roster import Entry
+
+# The page draws "x" and "o" as shapes, and writes any other mark as it is.
+_MARKS = {".": None, "X": "x", "O": "o"}
+
+
+def menu(opponents: Sequence[Entry]) -> dict[str, Any]:
+    """What a player may choose from. The page opens with the first game, which is the largest."""
+    games = sorted({each.game for each in opponents}, key=lambda g: (-g.cell_count, g.name))
+    return {
+        "levels": [{"level": level, "word": word} for level, word in LEVELS.items()],
+        "games": [_game(game, [e for e in opponents if e.game == game]) for game in games],
+    }
+
+
+def position(shown: Position, you: str) -> dict[str, Any]:
+    """A position, explained to the player of the side `you`. Moves and cells go by their names."""
+    guide = shown.game.guide()
+    return _picture(shown) | {
+        "turn": shown.turn,
+        "outcome": shown.outcome,
+        "caption": guide.ending(shown, you) if shown.outcome else guide.prompt(shown, you),
+        "tally": guide.tally(shown),
+        "previews": _previews(shown, you),
+        "refusals": _refusals(shown, you),
+    }
+
+
+def analysis(found: Analysis) -> dict[str, Any]:
+    """The best move, and what each move scores and costs."""
+    name = found.position.game.move_name
+    steps = (ReviewedMove(found, move) for move in found.scores)
+    moves = {
+        name(s.played): {"score": found.scores[s.played], "cost": s.cost, "verdict": s.verdict}
+        for s in steps
+    }
+    return {"best": name(found.move), "value": found.value, "moves": moves}
+
+
+def _game(game: Game, opponents: Sequence[Entry]) -> dict[str, Any]:
+    guide = game.guide()
+    rows, columns, groups, other_moves = guide.layout
+    return {
+        "name": game.name,
+        "title": guide.title,
+        "layout": {
+            "rows": rows,
+            "columns": columns,
+            "cells": _names(game, range(len(rows) * len(columns))),
+            "groups": [_names(game, group) for group in groups],
+            "others": _names(game, other_moves),
+        },
+        "lessons": [
+            {"text": text, "picture": _picture(game.parse(example))}
+            for text, example in guide.lessons
+        ],
+        "opponents": [
+            {"name": each.name, "levels": each.has_levels, **introduce(each)._asdict()}
+            for each in opponents
+        ],
+    }
+
+
+def _picture(shown: Position) -> dict[str, Any]:
+    """What it takes to draw a position."""
+    game, guide = shown.game, shown.game.guide()
+    return {
+        "marks": [_MARKS.get(cell, cell) for cell in shown.cells],
+        "groups": guide.group_outcomes(shown),
+        "legal": _names(game, shown.legal_moves()),
+        "last": game.move_name(shown.history[-1]) if shown.history else None,
+        "lines": [_names(game, ends) for ends in guide.winning_lines(shown)],
+    }
+
+
+def _previews(shown: Position, you: str) -> dict[str, Any]:
+    game, guide = shown.game, shown.game.guide()
+    return {
+        game.move_name(move): {"text": preview.text, "cells": _names(game, preview.cells)}
+        for move in shown.legal_moves()
+        if (preview := guide.preview(shown, move, you))
+    }
+
+
+def _refusals(shown: Position, you: str) -> dict[str, list[str]]:
+    """The illegal cells of an unfinished game, by the reason that they share."""
+    if shown.outcome:
+        return {}
+    game, guide, legal = shown.game, shown.game.guide(), set(shown.legal_moves())
+    cells = defaultdict(list)
+    for move in range(game.cell_count):
+        if move not in legal:
+            cells[guide.refusal(shown, move, you)].append(game.move_name(move))
+    return cells
+
+
+def _names(game: Game, moves: Sequence[int]) -> list[str]:
+    return [game.move_name(move) for move in moves]
