@@ -52,9 +52,9 @@ def rates() -> None:
         "TF_ENABLE_ONEDNN_OPTS": "1",
     }
     import tictac
-    from tictac.learning.settings import TD
-    from tictac.learning.td.learner import Learner
-    from tictac.learning.td.players import SearchingPlayer
+    from tictac.runs.settings import TD
+    from tictac.learners.td.learner import Learner
+    from tictac.learners.td.players import SearchingPlayer
 
     settings, learner = TD(), Learner(tictac.keras_model("ut3-td"), {})
     weights, rng, playing = learner.weights(), np.random.default_rng(0), {}

@@ -16,7 +16,7 @@ import tensorflow as tf
 import tictac
 from tests.support.common import DATA
 from tictac.games import TTT
-from tictac.learning.checkpoint import read_checkpoint
+from tictac.runs.checkpoint import read_checkpoint
 from tictac.store import books
 from tictac.store.models import find_model
 from tictac.store.position_files import read_rows
@@ -107,7 +107,7 @@ def test_a_run_opens_and_goes_on(saved, name, without_export, tmp_path, monkeypa
     shutil.copytree(saved / name, tmp_path / name)
     shutil.copy(saved / "moves.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("tictac.learning.reports.draw_curves", lambda *_: None)
+    monkeypatch.setattr("tictac.runs.reports.draw_curves", lambda *_: None)
     before = tictac.open_run(name)
     assert before.method == method
     assert before.config[option] == before.metrics[-1][counter] == done

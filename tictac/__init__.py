@@ -24,12 +24,12 @@ if TYPE_CHECKING:
     from tictac.games import Game as Game
     from tictac.games import Position as Position
     from tictac.games import game as game
-    from tictac.learning.environment import environment as environment
-    from tictac.learning.run import Run as Run
-    from tictac.learning.run import open_run as open_run
-    from tictac.learning.train import train as train
+    from tictac.environments.environment import environment as environment
+    from tictac.runs.run import Run as Run
+    from tictac.runs.run import open_run as open_run
+    from tictac.learners.train import train as train
     from tictac.networks.files import keras_model as keras_model
-    from tictac.serving.export import export as export
+    from tictac.exports.saved_model.export import export as export
 
 __version__ = "1.0.0"
 

@@ -1,7 +1,16 @@
 """The errors that bad input raises. Each message names the input and the cause, on one line."""
 
 import difflib
+import sysconfig
+import traceback
 from collections.abc import Iterable
+from pathlib import Path
+
+_NOT_THE_USERS = (
+    str(Path(__file__).parent),
+    *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
+    "<frozen",
+)
 
 
 class TictacError(Exception):
@@ -17,6 +26,10 @@ class PositionError(TictacError, ValueError):
 
 class MoveError(TictacError, ValueError):
     """A move that does not exist, or is not legal."""
+
+
+class RulesError(TictacError):
+    """A game whose rules fail, or break a promise of `Rules`."""
 
 
 class SettingError(TictacError, ValueError):
@@ -58,6 +71,17 @@ def first_line(error: BaseException) -> str:
         return error.strerror
     lines = str(error).strip().splitlines()
     return printable(lines[0][:300].rstrip(".")) if lines else type(error).__name__
+
+
+def summary(error: BaseException) -> str:
+    """An exception's type and gist, and the last line of the user's own code that it came through."""
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if not frame.filename.startswith(_NOT_THE_USERS)]
+    text = f"{type(error).__name__} ({first_line(error)})"
+    if not own:
+        return text
+    code = f": `{own[-1].line[:200]}`" if own[-1].line else ""
+    return f"{text} in {Path(own[-1].filename).name}, line {own[-1].lineno}{code}"
 
 
 def did_you_mean(word: object, choices: Iterable[str]) -> str:

@@ -10,9 +10,9 @@ import click
 import tictac
 from tictac.arena.review import ReviewedMove, review
 from tictac.errors import DataError
-from tictac.games import Game, Position
-from tictac.games.notation import parse_game
-from tictac.games.svg import SVG_OPENING, draw_svg
+from tictac.core.game import Game, Position
+from tictac.games.shared.notation import parse_game
+from tictac.core.svg import SVG_OPENING, draw_svg
 from tictac.store.atomic import replace_text
 from tictac.store.position_files import Row, read_rows
 from tictac.store.records import GameRecord

@@ -7,7 +7,7 @@ import click
 import tictac
 from tictac.agents.spec import shown
 from tictac.games import TTT
-from tictac.games.notation import parse_game
+from tictac.games.shared.notation import parse_game
 from tictac_cli.common import json_option, print_json, reserved_stdout
 
 _BOARDS_IN_A_ROW = 5

@@ -18,7 +18,7 @@ def command(model: str, as_json: bool) -> None:
     Example:
       tictac bench --json
     """
-    from tictac.learning.td.bench import PERFT_DEPTH, bench
+    from tictac.learners.td.bench import PERFT_DEPTH, bench
 
     result = bench(model)
     if as_json:

@@ -12,7 +12,7 @@ import click
 import tictac
 from tictac.agents.loading import best_model
 from tictac.games import TTT
-from tictac.learning.datasets import labelled_rows, self_play_rows
+from tictac.learners.datasets import labelled_rows, self_play_rows
 from tictac.store.atomic import replacing
 from tictac_cli.common import check_output, game_option, reserved_stdout
 

@@ -2,7 +2,7 @@
 
 import click
 
-from tictac.games.scoring import USER_OUTPUTS
+from tictac.core.scoring import USER_OUTPUTS
 from tictac.store.models import find_model
 from tictac_cli.common import json_option, print_json
 
@@ -40,7 +40,7 @@ def command(
         raise click.UsageError("--name takes one model at a time.")
     for model in models:
         find_model(model).check_network()
-    from tictac.serving.export import prepare
+    from tictac.exports.saved_model.export import prepare
 
     exports = [prepare(model, to, name, None, base_path, output) for model in models]
     names = [export.name for export in exports]

@@ -9,8 +9,8 @@ import click
 import tictac
 from tictac.agents.loading import best_analyst, best_model
 from tictac.errors import MoveError
-from tictac.games import Position
-from tictac.games.grid import MOVE_AT
+from tictac.core.game import Position
+from tictac.games.shared.grid import MOVE_AT
 from tictac_cli.common import game_option
 from tictac_cli.terminal import coloured_board
 

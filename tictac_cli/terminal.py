@@ -5,9 +5,9 @@ import re
 
 import click
 
-from tictac.games import Position
-from tictac.games.drawing import PLAYABLE
-from tictac.games.grid import PLACE_OF
+from tictac.core.game import Position
+from tictac.core.drawing import PLAYABLE
+from tictac.games.shared.grid import PLACE_OF
 
 _COLOURS = {
     "X": "bright_blue",

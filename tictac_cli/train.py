@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 import tictac
-from tictac.learning.options import options_of, recipe_of
-from tictac.learning.settings import METHODS
+from tictac.runs.options import options_of, recipe_of
+from tictac.runs.settings import METHODS
 from tictac.store.models import find_model
 from tictac_cli.common import json_option, print_json, reserved_stdout
 

@@ -5,7 +5,7 @@ import xo.board
 import tictac
 from tests.support.common import TTT_MODELS
 from tictac.games import TTT, solver
-from tictac.games.tree import swap_sides
+from tictac.games.ttt.tree import swap_sides
 
 
 def test_the_reference_players():
@@ -27,7 +27,7 @@ def test_the_odds_of_random_play_are_the_known_ones():
     assert len(audit.losing_line) == 5
 
     from tictac.arena.audit import audit_chances
-    from tictac.games.tree import evenly, tree
+    from tictac.games.ttt.tree import evenly, tree
 
     exact = audit_chances(*[evenly(tree().legal)] * 2).vs_random["x"]
     assert exact == pytest.approx({"win": 737 / 1260, "draw": 160 / 1260, "loss": 363 / 1260})
@@ -68,7 +68,7 @@ def test_the_installed_models_are_unbeatable(model):
 
 def test_the_installed_transformer_obeys_the_rules():
     from tictac.games import newell_simon
-    from tictac.games.tree import tree
+    from tictac.games.ttt.tree import tree
 
     habits = tictac.load("ttt-transformer")._habits(tree().positions)
     for position, chances in zip(tree().positions, habits.chances, strict=True):

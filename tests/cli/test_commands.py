@@ -15,7 +15,7 @@ import pytest
 import tictac
 from tests.support.common import TICTAC, cli, cli_json, wait_until
 from tictac.games import UT3
-from tictac.learning.labels import built_in_labels, read_labels
+from tictac.learners.ttt.labels import built_in_labels, read_labels
 from tictac_cli.main import commands
 
 GPU_GROWTH = "TF_FORCE_GPU_ALLOW_GROWTH"

@@ -2,8 +2,8 @@
 
 from itertools import product
 
-from tictac.games.grid import LINES, has_line, result
-from tictac.games.patterns import FEATURES, PATTERN
+from tictac.games.shared.grid import LINES, has_line, result
+from tictac.games.ultimate.patterns import FEATURES, PATTERN
 
 
 def prospects(cells, mark):

@@ -9,9 +9,9 @@ import tictac
 from tests.support.common import DATA, RULE_CASES, random_game, seeds
 from tictac.agents.openspiel import OpenSpielAgent
 from tictac.games import TTT, UT3, newell_simon, solver
-from tictac.games.grid import MOVE_AT
-from tictac.games.retrace import retrace
-from tictac.games.tree import evenly, tree
+from tictac.games.shared.grid import MOVE_AT
+from tictac.games.shared.retrace import retrace
+from tictac.games.ttt.tree import evenly, tree
 
 
 def count_sequences(position, depth):

@@ -15,7 +15,7 @@ from tests.support.common import TTT_MODELS, python
 from tests.support.rest_double import call
 from tictac.agents.base import winning_moves
 from tictac.games import TTT
-from tictac.games.tree import tree
+from tictac.games.ttt.tree import tree
 from tictac.store.models import find_model
 
 CORNER = TTT.parse("a1")
@@ -117,7 +117,7 @@ def test_an_output_that_cannot_be_is_refused(network, output, cause):
 
 
 def test_a_network_keeps_its_game_or_it_is_asked_for(tmp_path):
-    from tictac.serving.export import prepare
+    from tictac.exports.saved_model.export import prepare
 
     network = tictac.keras_model("ut3-count-td")
     assert tictac.load(network, depth=1).game.name == "ut3-count"

@@ -11,7 +11,7 @@ import pytest
 
 import tictac
 from tests.support.common import cli
-from tictac.learning.checkpoint import read_checkpoint
+from tictac.runs.checkpoint import read_checkpoint
 from tictac.networks.files import reloaded
 from tictac.store import cards
 from tictac.store.models import CARD, NETWORK, PATTERN_WEIGHTS, find_model
@@ -122,7 +122,7 @@ def test_a_checkpoint_that_lacks_an_array_is_refused(tmp_path, without_export, l
 
 
 def test_a_replay_buffer_that_does_not_fit_is_explained():
-    from tictac.learning.td.replay import Replay
+    from tictac.learners.td.replay import Replay
 
     with pytest.raises(tictac.TictacError, match=r"needs .* GB.*Lower replay"):
         Replay(10**15, {})

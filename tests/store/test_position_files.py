@@ -6,7 +6,7 @@ import pytest
 import tictac
 from tests.support.common import cli, cli_json
 from tictac.games import TTT
-from tictac.learning.labels import built_in_labels, read_labels
+from tictac.learners.ttt.labels import built_in_labels, read_labels
 from tictac.store.position_files import read_rows
 
 CLEAN = "position,move\nX../.O./... x,c3\n.../.../... x,b2\n"

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, Self
 from tictac.agents.per_process import PerProcess
 from tictac.agents.spec import shown
 from tictac.errors import AgentError, PositionError, quoted
-from tictac.games import Game, Position
-from tictac.games.scoring import TIE
-from tictac.games.svg import draw_svg
+from tictac.core.game import Game, Position
+from tictac.core.scoring import TIE
+from tictac.core.svg import draw_svg
 
 SAMPLES = 20
 """How often an agent is asked in one position, when its habits can only be observed."""

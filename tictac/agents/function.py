@@ -12,7 +12,7 @@ import cloudpickle
 
 from tictac.agents.base import Agent
 from tictac.errors import AgentError, MoveError, first_line, quoted
-from tictac.games import Game, Position
+from tictac.core.game import Game, Position
 
 
 class FunctionAgent(Agent):

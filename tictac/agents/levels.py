@@ -15,8 +15,8 @@ from tictac.agents.base import (
     shares,
     winning_moves,
 )
-from tictac.games import Position
-from tictac.games.scoring import FORESIGHT, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
+from tictac.core.game import Position
+from tictac.core.scoring import FORESIGHT, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
 
 
 class LevelledAgent(Agent):

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from tictac.agents.base import ScoringAgent
-from tictac.games import Game, Position
+from tictac.core.game import Game, Position
 from tictac.networks import files
 from tictac.networks.interface import output_of
-from tictac.networks.scores import NetworkScores
+from tictac.search.scores import NetworkScores
 
 
 class NetworkAgent(ScoringAgent):

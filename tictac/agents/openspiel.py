@@ -7,9 +7,9 @@ from typing import Any
 
 from tictac.agents.base import Agent
 from tictac.errors import AgentError
-from tictac.games import Game, Position
-from tictac.games.grid import MOVE_AT, PLACE_OF
-from tictac.games.retrace import retrace
+from tictac.core.game import Game, Position
+from tictac.games.shared.grid import MOVE_AT, PLACE_OF
+from tictac.games.shared.retrace import retrace
 
 GAME_NAMES = {"ttt": "tic_tac_toe", "ut3": "ultimate_tic_tac_toe"}
 _OLDEST_VERSION = (2, 0, 1)

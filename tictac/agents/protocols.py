@@ -10,8 +10,8 @@ from tictac.agents.per_process import PerProcess, nothing
 from tictac.agents.program import Program, split_command
 from tictac.agents.secrets import hide_echoes
 from tictac.errors import AgentError, MoveError, SettingError, quoted
-from tictac.games import Game, Position
-from tictac.games.retrace import retrace
+from tictac.core.game import Game, Position
+from tictac.games.shared.retrace import retrace
 
 _DEFAULT_MS = 100
 

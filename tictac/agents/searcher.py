@@ -15,9 +15,9 @@ from tictac.engine import deepening, evaluator
 from tictac.engine.board import MAX_PLIES, from_move, to_board, to_move
 from tictac.engine.line import DECIDED, MATE
 from tictac.errors import AgentError
-from tictac.games import Game, Position
-from tictac.games.scoring import MAX_ESTIMATE, proved_score
-from tictac.games.ut3 import Ultimate
+from tictac.core.game import Game, Position
+from tictac.core.scoring import MAX_ESTIMATE, proved_score
+from tictac.games.ultimate.rules import Ultimate
 from tictac.store.books import Book
 from tictac.store.pattern_weights import Weights
 

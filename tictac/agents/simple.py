@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tictac.agents.base import Agent, Analysis, ScoringAgent, best_moves, winning_moves
 from tictac.games import Position, newell_simon, solver
-from tictac.games.scoring import proved_score
+from tictac.core.scoring import proved_score
 
 
 class RandomAgent(Agent):

@@ -9,7 +9,7 @@ from typing import Any
 from tictac import checks
 from tictac.agents.secrets import hide_secrets
 from tictac.errors import SettingError, did_you_mean, printable, quoted
-from tictac.games.scoring import TOP_LEVEL, USER_OUTPUTS
+from tictac.core.scoring import TOP_LEVEL, USER_OUTPUTS
 
 _DAY = 24 * 60 * 60
 _OPTIONS: dict[str, Callable[[str, Any], Any]] = {

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 
 from tictac.agents.base import Agent, Limits
 from tictac.errors import MoveError, PositionError, SettingError, TictacError, first_line, quoted
-from tictac.games import Position
+from tictac.core.game import Position
 
 _RESULTS = {"x": "p1win", "o": "p2win", "draw": "draw", None: "none"}
 _MOVES_LEFT = 20  # the share of the clock that one move may use is one over this

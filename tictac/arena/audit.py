@@ -7,7 +7,7 @@ import numpy as np
 
 from tictac.agents.loading import AgentLike, load
 from tictac.games import TTT, Position, solver
-from tictac.games.tree import FINISHED, evenly, swap_sides, tree
+from tictac.games.ttt.tree import FINISHED, evenly, swap_sides, tree
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from tictac.arena.openings import opening_plies, varied_openings
 from tictac.arena.referee import Played, Referee
 from tictac.arena.tally import Tally
 from tictac.errors import SettingError, quoted
-from tictac.games import Game
+from tictac.core.game import Game
 from tictac.progress import progress_bar
 from tictac.store.records import record_writer
 

@@ -8,7 +8,7 @@ from tictac import checks
 from tictac.agents.base import Agent
 from tictac.arena.tally import MoveLists
 from tictac.errors import SettingError
-from tictac.games import Game, Position
+from tictac.core.game import Game, Position
 
 _ATTEMPTS = 1000
 _ATTEMPTS_AT_A_NEW_ONE = 20

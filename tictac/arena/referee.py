@@ -9,8 +9,8 @@ from typing import NamedTuple
 from tictac.agents.base import Agent
 from tictac.agents.loading import AgentLike, load_all
 from tictac.errors import AgentError, TictacError, first_line
-from tictac.games import Game, Position
-from tictac.games.grid import opponent
+from tictac.core.game import Game, Position
+from tictac.games.shared.grid import opponent
 from tictac.store.records import GameRecord
 
 TIME_MARGIN_MS = 200

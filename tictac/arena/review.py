@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tictac.agents.base import Agent, Analysis
 from tictac.errors import AgentError
-from tictac.games import Position
-from tictac.games.notation import last_move
+from tictac.core.game import Position
+from tictac.games.shared.notation import last_move
 
 _VERDICTS = (("blunder", 0.4), ("mistake", 0.2), ("inaccuracy", 0.1))
 

@@ -13,7 +13,7 @@ from tictac.agents.loading import AgentLike
 from tictac.arena import ratings
 from tictac.arena.match import Match, Plan
 from tictac.errors import SettingError
-from tictac.games import Game
+from tictac.core.game import Game
 
 _RESAMPLES = 1000
 

@@ -1,1 +1,1 @@
-"""Ultimate tic-tac-toe compiled with numba: bitboards, the evaluator, search and self-play."""
+"""The compiled search and self-play, for any game that has a kernel. The C is in `c/`."""

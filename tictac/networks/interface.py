@@ -10,9 +10,9 @@ import tensorflow as tf
 from tictac import forks
 from tictac.errors import ModelError, first_line, quoted
 from tictac.games import TTT, UT3, Game
-from tictac.games.scoring import Output
+from tictac.core.scoring import Output
 from tictac.networks.pattern import is_pattern_network
-from tictac.networks.small import ActionValues
+from tictac.games.ttt.networks import ActionValues
 
 _BATCH = 4096
 _TINY = np.finfo(np.float32).tiny

@@ -12,8 +12,8 @@ import tensorflow as tf
 from keras import layers
 
 from tictac.games import UT3
-from tictac.games.grid import MOVE_AT
-from tictac.games.patterns import ANY_BOARD, EMPTY, FEATURES, PATTERN, PATTERN_COUNT
+from tictac.games.shared.grid import MOVE_AT
+from tictac.games.ultimate.patterns import ANY_BOARD, EMPTY, FEATURES, PATTERN, PATTERN_COUNT
 from tictac.store.pattern_weights import ARCHITECTURE, EMBEDDING, LAYERS, Weights
 
 _FEATURE_BITS = 2 ** np.arange(FEATURES.shape[1], dtype=np.int64)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tictac.errors import ModelError
-from tictac.games import Position
-from tictac.games.grid import symmetries
+from tictac.core.game import Position
+from tictac.games.shared.grid import symmetries
 from tictac.store.formats import MEGABYTE, checked_array, read_arrays
 from tictac.store.models import BOOK, Model
 

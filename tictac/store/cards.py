@@ -6,7 +6,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, TypeAlias
 
 from tictac.errors import ModelError, quoted
-from tictac.games.scoring import Output
+from tictac.core.scoring import Output
 from tictac.store.formats import FORMAT, read_versioned
 
 Card: TypeAlias = dict[str, Any]

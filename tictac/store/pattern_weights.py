@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from tictac.errors import ModelError
-from tictac.games.patterns import FEATURES
+from tictac.games.ultimate.patterns import FEATURES
 from tictac.store.formats import MEGABYTE, checked_array, read_arrays
 from tictac.store.models import PATTERN_WEIGHTS, Model
 

@@ -9,7 +9,7 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from tictac.errors import DataError, TictacError, quoted
-from tictac.games import Game
+from tictac.core.game import Game
 from tictac.store.tables import DELIMITERS, Header, Lines, split
 from tictac.store.text_files import read_lines
 

@@ -11,7 +11,7 @@ from typing import Self
 from tictac import checks
 from tictac.errors import DataError, TictacError, first_line, quoted
 from tictac.games import Position, game
-from tictac.games.notation import MAX_BYTES
+from tictac.games.shared.notation import MAX_BYTES
 from tictac.store.formats import FORMAT, parse_versioned
 
 

@@ -13,9 +13,9 @@ import tictac
 from tictac import checks
 from tictac.agents.base import ScoringAgent
 from tictac.agents.levels import LevelledAgent
-from tictac.games import Game, Position
-from tictac.games.notation import parse_game
-from tictac.games.scoring import TOP_LEVEL
+from tictac.core.game import Game, Position
+from tictac.games.shared.notation import parse_game
+from tictac.core.scoring import TOP_LEVEL
 from tictac_cli.web import views
 from tictac_cli.web.roster import Roster
 

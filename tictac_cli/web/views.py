@@ -6,7 +6,7 @@ from typing import Any
 
 from tictac.agents.base import Analysis
 from tictac.arena.review import ReviewedMove
-from tictac.games import Game, Position
+from tictac.core.game import Game, Position
 from tictac_cli.web.introductions import LEVELS, introduce
 from tictac_cli.web.roster import Entry
 

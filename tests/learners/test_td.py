@@ -1,0 +1,269 @@
+import os
+import shutil
+import sys
+from contextlib import closing
+
+import keras
+import numpy as np
+import pytest
+
+import tictac
+from tests.support.common import python
+from tictac.engine.board import to_board
+from tictac.engine.selfplay import new_turns
+from tictac.games import UT3
+from tictac.runs.checkpoint import read_checkpoint
+from tictac.runs.reports import Reports
+from tictac.runs.settings import TD
+from tictac.learners.td.batch_player import BatchPlayer
+from tictac.learners.td.crew import Crew
+from tictac.learners.td.learner import Learner
+from tictac.learners.td.loop import _Training
+from tictac.learners.td.players import SearchingPlayer, Side
+from tictac.learners.td.replay import Replay
+from tictac.learners.td.targets import experience
+from tictac.games.ttt.networks import conv_network, glorot
+from tictac.store import cards
+from tictac.store.models import CARD, find_model
+
+
+@pytest.fixture(scope="module", params=["pattern", "conv"])
+def self_play(request):
+    """A function from settings to the experience of 20 seeded games."""
+    searches = request.param == "pattern"
+    network = tictac.keras_model("ut3-td") if searches else conv_network(np.random.default_rng(0))
+    weights = Learner(network, {}).weights()
+
+    def play(**options):
+        settings = TD(**{"game": "ut3-count", "length_scaling": 0, **options})
+        player = SearchingPlayer(settings) if searches else BatchPlayer(settings, network)
+        return player.self_play(weights, 20, 50, seed=1)
+
+    return play
+
+
+def last_turns(played):
+    return np.append(played.boards["plies"][1:] == 0, True)
+
+
+def weights_of(run):
+    arrays = read_checkpoint(run.path).arrays
+    return np.concatenate([arrays[name].ravel() for name in arrays if name.startswith("network")])
+
+
+def test_targets_by_hand():
+    turns = new_turns(to_board(UT3.start()), 1)
+    turns["played"][0, :4], turns["explored"][0, 0] = True, True
+    turns["best"][0, :4], turns["estimate"][0, :4] = [0.1, 0.2, -0.4, 1], 0.5
+    np.testing.assert_allclose(experience(turns, 1, 0).targets, [0.1, 0.2, -0.4, 1])
+    np.testing.assert_allclose(experience(turns, 1, 1).targets, [0.1, 1, -1, 1])
+    np.testing.assert_allclose(experience(turns, 1, 0.5).targets, [0.1, 0.45, -0.7, 1], 1e-6)
+    np.testing.assert_allclose(experience(turns, 0.5, 1).targets, [0.3, 0.75, -0.25, 0.75])
+
+
+def test_lambda_1_teaches_the_result_and_lambda_0_the_next_value(self_play):
+    results, values = (self_play(lam=lam, epsilon=0) for lam in (1, 0))
+    past_opening = results.boards["plies"] >= 8
+    assert (results.boards == values.boards).all()
+    assert set(results.targets[past_opening].round(6)) <= {-1, 0, 1}
+    assert len(set(values.targets[past_opening])) > 100
+
+
+def test_alpha_scales_the_step_from_the_networks_own_value(self_play):
+    none, half, whole = (self_play(alpha=alpha).targets for alpha in (1e-9, 0.5, 1))
+    assert np.abs(whole - none).max() > 0.1
+    np.testing.assert_allclose(half, (none + whole) / 2, atol=1e-6)
+
+
+def test_length_scaling_makes_a_long_win_worth_less(self_play):
+    plain, scaled = (self_play(length_scaling=amount, epsilon=0) for amount in (0, 0.5))
+    last = last_turns(plain)
+    lengths = plain.boards["plies"][last] + 1
+    assert plain.targets[last].any()
+    np.testing.assert_allclose(
+        scaled.targets[last], plain.targets[last] * (1 - 0.5 * lengths / 81), 1e-6
+    )
+
+
+def test_epsilon_makes_the_games_differ(self_play):
+    def different_games(epsilon):
+        played = self_play(epsilon=epsilon, opening_plies=0)
+        return len({board.tobytes() for board in played.boards["marks"][last_turns(played)]})
+
+    assert (different_games(0), different_games(0.5)) == (1, 20)
+
+
+def test_a_seeded_run_repeats_and_each_flag_reaches_it(tmp_path, without_export):
+    def train(name, **options):
+        return weights_of(
+            tictac.train("td", tmp_path / name, games=40, workers=0, nodes=30, **options)
+        )
+
+    first = train("first")
+    np.testing.assert_array_equal(first, train("again"))
+    changes = {"seed": 1, "a": 0.5, "e": 0.5, "lam": 0.1, "length_scaling": 0.5}
+    for name, value in changes.items():
+        assert not np.array_equal(first, train(name, **{name: value})), name
+    still = train("still", lr=1e-9)
+    assert np.abs(first - still).max() > 100 * np.abs(train("slow", lr=1e-5) - still).max() > 0
+
+
+def test_a_short_run_learns_reports_and_exports(tmp_path):
+    run = tictac.train("td", tmp_path / "run", games=1500, workers=2, nodes=40, seed=1)
+    first, last = run.metrics[0], run.metrics[-1]
+    assert (first["step"], first["games"], last["games"]) == (0, 0, 1500)
+    assert last["step"] == -(-last["positions"] * 4 // 2048)
+    assert last["rating_low"] > first["rating_high"]
+    for key in (
+        "loss",
+        "games_per_second",
+        "game_length",
+        "draws",
+        "data_age",
+        "score_vs_best_low",
+    ):
+        assert any(report.get(key) for report in run.metrics), key
+    assert tictac.match(f"{run.path},depth=1", "random", 100, seed=0).elo_low > 0
+    assert (run.path / "curves.png").read_bytes()[:4] == run._repr_png_()[:4] == b"\x89PNG"
+    assert tictac.open_run(run.path) == run
+
+
+def test_the_classic_recipe_learns(tmp_path, without_export):
+    run = tictac.train("td", tmp_path, recipe="classic", games=2000, workers=0)
+    assert without_export[-1][0].count_params() == 1025
+    assert run.metrics[-1]["score_vs_random_low"] > run.metrics[0]["score_vs_random_high"]
+
+
+def test_a_users_network_trains_resumes_and_plays(tmp_path):
+    dense = keras.layers.Dense(1, "tanh", kernel_initializer="zeros")
+    network = keras.Sequential([keras.Input(UT3.plane_shape), keras.layers.Flatten(), dense])
+    tictac.train("td", tmp_path, network=network, games=50, workers=1)
+    run = tictac.train("td", tmp_path, games=30)
+    assert run.metrics[-1]["games"] == 80
+    assert tictac.keras_model(run).get_weights()[0].any()
+    assert not network.get_weights()[0].any()
+    assert tictac.match(run, "random", 2, seed=0).forfeits == (0, 0)
+
+
+def linear_network(**options):
+    dense = keras.layers.Dense(
+        1, "tanh", kernel_initializer=glorot(np.random.default_rng(0)), **options
+    )
+    return keras.Sequential([keras.Input(UT3.plane_shape), keras.layers.Flatten(), dense])
+
+
+def test_a_users_regularizer_is_obeyed_and_the_trained_weights_are_exported(
+    tmp_path, without_export, monkeypatch
+):
+    """Here every snapshot loses to the untrained one, which must still not be exported."""
+    monkeypatch.setattr(BatchPlayer, "duel", lambda *_: np.zeros(200))
+    networks = linear_network(), linear_network(kernel_regularizer=keras.regularizers.L2(100.0))
+    for name, network in zip("ab", networks, strict=True):
+        run = tictac.train("td", tmp_path / name, network=network, games=120, batch=256, workers=0)
+    plain, regular = (np.abs(network.get_weights()[0]).sum() for network, _ in without_export)
+    assert regular < plain / 2
+    assert without_export[1][1]["cost"]["step"] == run.metrics[-1]["step"] > 0
+    assert run.config["net"] == "custom"
+    with pytest.raises(tictac.TictacError, match="began with another network"):
+        tictac.train("td", tmp_path / "b", network=linear_network())
+
+
+def test_the_time_limit_holds_when_the_games_are_in(tmp_path, without_export):
+    run = tictac.train("td", tmp_path, games=16, batch=1, reuse=1000, minutes=0.02, workers=0)
+    assert run.metrics[-1]["step"] < run.metrics[-1]["positions"] * 1000
+
+
+def test_the_curves_are_whole_though_the_end_exports_nothing(tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(Reports, "draw", lambda self: drawn.append(len(self.history)))
+    monkeypatch.setattr(_Training, "_export", lambda self: None)
+    run = tictac.train("td", tmp_path, games=16, workers=0)
+    assert drawn[-1:] == [len(run.metrics)]
+
+
+def test_init_starts_from_an_installed_model(tmp_path, without_export):
+    run = tictac.train("td", tmp_path, init="ut3-td", games=16, workers=0)
+    assert run.metrics[0]["score_vs_greedy"] > 0.95
+    tictac.train("td", tmp_path, games=16)
+    origin = find_model("ut3-td").card["command"]
+    assert [card["parent"]["command"] for _, card in without_export] == [origin, origin]
+    assert "rating" not in run.metrics[0].keys() | without_export[-1][1]["strength"].keys()
+    assert run.metrics[0]["gain"] == 0 > run.metrics[-1]["gain_low"]
+
+
+def test_a_rating_goes_on_from_the_parents_and_the_card_names_its_snapshot(
+    tmp_path, without_export
+):
+    parent = shutil.copytree(find_model("ut3-td").path, tmp_path / "parent" / "1")
+    strength = {"rating": 1500.0, "rating_high": 1600.0}
+    cards.write(parent / CARD, find_model(parent).card | {"output": "value", "strength": strength})
+    run = tictac.train("td", tmp_path / "run", init=parent, games=100, lr=0.2, batch=256, workers=0)
+    first, last = run.metrics[0], run.metrics[-1]
+    assert (first["rating"], first["rating_low"]) == (1500, 1400)
+    assert last["rating_high"] < 1500  # that learning rate ruins it
+    [(_, card)] = without_export
+    assert (card["cost"]["step"], card["strength"]["rating"]) == (0, 1500)
+
+
+def test_the_last_report_keeps_its_loss_when_no_step_comes_before_it(
+    tmp_path, without_export, monkeypatch
+):
+    finish = _Training.finish
+
+    def finish_during_a_comparison(training):
+        training._comparison = training._compare()
+        finish(training)
+
+    monkeypatch.setattr(_Training, "finish", finish_during_a_comparison)
+    *_, before, last = tictac.train("td", tmp_path, games=16, workers=0).metrics
+    assert last["loss"] == before["loss"] > 0
+    assert last["game_length"] == before["game_length"] > 0
+
+
+def test_a_crashed_worker_or_a_nan_ends_the_run_with_no_export(
+    tmp_path, without_export, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.setattr(SearchingPlayer, "self_play", lambda *_: 1 / 0)
+        with pytest.raises(tictac.TictacError, match="worker crashed: ZeroDivisionError"):
+            tictac.train("td", tmp_path / "crash", workers=2)
+    monkeypatch.setattr(Learner, "step", lambda *_: float("nan"))
+    with pytest.raises(tictac.TictacError, match="the loss became nan"):
+        tictac.train("td", tmp_path / "nan", workers=2)
+    assert without_export == []
+
+
+def test_the_replay_buffer_keeps_the_newest_and_survives_a_checkpoint():
+    replay, boards = Replay(100, {}), np.array([to_board(UT3.start())]).repeat(70)
+    for step in range(3):
+        replay.add(boards, np.full(70, step), step)
+    _, targets, birth = Replay(100, replay.state()).sample(5000, np.random.default_rng(0))
+    assert set(targets) == {1, 2}
+    assert birth == pytest.approx(1.7, abs=0.03)
+
+
+def test_the_anchors_are_the_agents_of_the_same_name():
+    fast = SearchingPlayer(TD()).duel(Side("greedy"), Side("random"), 2000, 0).mean()
+    assert tictac.match("greedy", "random", 200, seed=0).score == pytest.approx(fast, abs=0.06)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a priority is the whole process's")
+@pytest.mark.parametrize("threaded", [True, False])
+def test_only_the_players_threads_give_way(threaded):
+    own = os.nice(0)
+    with closing(Crew(["a player"], threaded)) as crew:
+        players = crew.submit(lambda player: os.nice(0)).result()
+    assert players == (min(own + 10, 19) if threaded else own)
+    assert os.nice(0) == own
+
+
+def test_workers_do_not_import_tensorflow():
+    code = """
+import sys
+from tictac.runs.settings import TD
+from tictac.learners.td.players import SearchingPlayer
+from tictac.store import models, pattern_weights
+SearchingPlayer(TD()).self_play(pattern_weights.read(models.find_model("ut3-td")), 1, 10, 0)
+print("tensorflow" in sys.modules)
+"""
+    assert python(code) == "False"

@@ -1,0 +1,1 @@
+"""What every game shares: the interface of its rules, positions, notation and the solver."""

@@ -1,0 +1,305 @@
+"""`Game` and `Position`, which wrap any `Rules` for the rest of tictac and for its users."""
+
+from __future__ import annotations
+
+import numbers
+import re
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from tictac.core.fingerprint import fingerprint
+from tictac.core.notation import MAX_BYTES
+from tictac.core.parts import Parts
+from tictac.core.rules import Rules, State, cells_of
+from tictac.core.svg import Picture
+from tictac.errors import MoveError, PositionError, RulesError, TictacError, quoted, summary
+
+MAX_MOVE_COUNT = 100_000
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, repr=False)
+class Position:
+    """An immutable, hashable state of play. Get one from `Game.start` or `Game.parse`.
+
+    >>> position = tictac.game("ttt").start().play("b2").play("a1")
+    >>> position.turn, position.legal_moves(), position.outcome
+    ('x', [1, 2, 3, 5, 6, 7, 8], None)
+    """
+
+    game: Game
+    state: State
+    """What the game's `Rules` know of the position. Equal states are equal positions."""
+    plies: int = field(compare=False)
+    """How many moves have been made."""
+    history: tuple[int, ...] | None = field(compare=False)
+    """The moves since the start, where they are known."""
+
+    @property
+    def turn(self) -> str:
+        """The player to move: "x" or "o"."""
+        return self.ask(self.game.rules.turn)
+
+    @property
+    def outcome(self) -> str | None:
+        """How the game has ended: "x", "o", "draw", or None while it goes on."""
+        rules = self.game.rules
+        return self.ask(rules.outcome) or ("draw" if self.plies >= rules.max_plies else None)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether the game is a draw only because it has reached `max_plies`."""
+        return self.outcome == "draw" and not self.ask(self.game.rules.outcome)
+
+    @property
+    def cells(self) -> str:
+        """The board's cells in reading order; empty in a game that has no board."""
+        return self.ask(lambda state: cells_of(self.game.rules, state))
+
+    def legal_moves(self) -> list[int]:
+        """The legal moves in ascending order; none once the game is over."""
+        if self.outcome:
+            return []
+        moves = self.ask(lambda state: sorted(map(int, self.game.rules.legal_moves(state))))
+        if not moves:
+            raise RulesError(
+                f"{self.game} has no legal move {self.where}, but it is not over. "
+                "A pass must be a move."
+            )
+        return moves
+
+    def play(self, move: int | str) -> Self:
+        """The position after a move, given as a name or an int."""
+        game = self.game
+        is_text = isinstance(move, str)
+        index = game.notation.read_move(self.state, str(move)) if is_text else game.move_index(move)
+        if index not in (legal := self.legal_moves()):
+            reason = game.notation.objection(self.state, index) if legal else "the game is over"
+            raise MoveError(f"{game.move_name(index)} is not legal here: {reason}.")
+        return self.after(index)
+
+    def after(self, move: int) -> Self:
+        """Like `play`, but quicker, for a move that is known to be legal."""
+        history = None if self.history is None else (*self.history, move)
+        return type(self)(self.game, self.ask(self.game.rules.play, move), self.plies + 1, history)
+
+    def retrace(self) -> tuple[int, ...]:
+        """Moves that lead here: those that were made, if they are known."""
+        return self.game.notation.retrace(self.state) if self.history is None else self.history
+
+    def caption(self) -> str:
+        """A sentence on who is to play, or on how the game has ended."""
+        if outcome := self.outcome:
+            return "A draw." if outcome == "draw" else f"{outcome.upper()} has won."
+        return self.game.notation.caption(self.state)
+
+    def draw(self) -> str:
+        """The position as lines of text. `Game.parse` reads those of a built-in game back."""
+        return "\n".join([*self.ask(self.game.notation.draw, self.history), self.caption()])
+
+    def picture(self) -> Picture:
+        """The position as something that can draw itself in SVG."""
+        game = self.game
+        outcomes = game.guide.group_outcomes(self.state)
+        board = game.guide.layout, self.cells, self.legal_moves(), outcomes
+        return Picture(str(self), *board, game.notation.names, self.caption())
+
+    def ask(self, method: Callable[..., T], *arguments: Any) -> T:
+        """Calls one of the rules on the state. An exception names their line, and the moves."""
+        try:
+            return method(self.state, *arguments)
+        except TictacError:
+            raise
+        except Exception as error:
+            raise RulesError(f"{self.game} raised {summary(error)} {self.where}.") from error
+
+    @property
+    def where(self) -> str:
+        """The position as an error names it."""
+        return f"after the moves {quoted(str(self), 300)}" if self.plies else "at the start"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.history is None or self.game.is_built_in:
+            return type(self), (self.game, self.state, self.plies, self.history)
+        return Game.replay, (self.game, self.history)  # a user's state may not survive a pickle
+
+    def __str__(self) -> str:
+        return self.game.notation.write(self.state, self.history)
+
+    def __repr__(self) -> str:
+        return f"<{self.game.name} {self}>"
+
+    def _repr_svg_(self) -> str:
+        return self.picture().svg()
+
+
+class Game:
+    """The rules and notation of one game. Get one from `tictac.game`.
+
+    >>> game = tictac.game("ttt")
+    >>> game.parse("b2 a1"), game.move_name(0), game.plane_shape
+    (<ttt O../.X./... x>, 'a1', (3, 3, 3))
+    """
+
+    recipe: Callable[[], Game]
+    """Makes the same game in another process. The registry sets it."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        parts: Parts | None = None,
+        position: type[Position] = Position,
+        is_built_in: bool = False,
+    ) -> None:
+        self.rules, self.parts, self._position = rules, parts or Parts(), position
+        self.is_built_in = is_built_in
+        """Whether the name alone says what the rules are."""
+        self.name, self.move_count = _checked_header(rules)
+        self.guide = self.parts.guide(rules)
+        self.notation = self.parts.notation(rules, self.guide)
+
+    @cached_property
+    def plane_shape(self) -> tuple[int, ...]:
+        """The shape of a network's input, without the batch."""
+        with self.blamed():
+            return np.shape(self.rules.planes(self.rules.start()))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of how the rules behave; empty for a built-in game."""
+        with self.blamed():
+            return "" if self.is_built_in else fingerprint(self.rules)
+
+    def start(self) -> Position:
+        """The position in which a game begins."""
+        with self.blamed():
+            return self.set_up(self.rules.start(), 0)
+
+    def set_up(self, state: State, plies: int) -> Position:
+        """The position of a state, which has a history only if it is a start."""
+        return self._position(self, state, plies, None if plies else ())
+
+    def replay(self, moves: Iterable[int]) -> Position:
+        """The position after some moves."""
+        return reduce(Position.play, moves, self.start())
+
+    def parse(self, text: str) -> Position:
+        """Reads `start` or a list of moves; in a built-in game, also a board."""
+        return self.parse_all(text)[-1]
+
+    def parse_all(self, text: str) -> list[Position]:
+        """Every position that a text passes through: where it starts, then one after each move."""
+        if not isinstance(text, str):
+            raise PositionError(f"a position is given as text, not as {quoted(text)}.")
+        try:
+            if len(text) > MAX_BYTES or len(text.encode(errors="replace")) > MAX_BYTES:
+                raise PositionError("it is longer than 64 KB")
+            with self.blamed():
+                state, plies, moves = self.notation.read(text)
+        except PositionError as error:
+            stop = "" if str(error).endswith("?") else "."
+            raise PositionError(f"{quoted(text)} is no {self} position: {error}{stop}") from None
+        positions = [self.set_up(state, plies)]
+        for number, name in enumerate(moves, start=1):
+            try:
+                positions.append(positions[-1].play(name))
+            except MoveError as error:
+                raise MoveError(f"at move {number}, {error}") from None
+        return positions
+
+    def move_name(self, move: int) -> str:
+        """A move's text. On a built-in board it is a column and a row, with `a1` at the top left."""
+        return self.notation.names[self.move_index(move)]
+
+    def move_index(self, move: int | str) -> int:
+        """A move as an int, given its name or the int itself."""
+        if isinstance(move, str):
+            return self.notation.move_index(move)
+        if _is_whole(move) and 0 <= move < self.move_count:
+            return int(move)
+        raise MoveError(
+            f"{quoted(move)} is no move in {self}: the moves are 0 to {self.move_count - 1}."
+        )
+
+    def planes(self, positions: Iterable[Position]) -> np.ndarray:
+        """A network's input, from the mover's side: float32 `[batch, *plane_shape]`."""
+        if not isinstance(positions, Iterable) or isinstance(positions, str):
+            raise PositionError(f"planes takes a list of positions, not {quoted(positions)}.")
+        return self.planes_of([self._own(position).state for position in positions])
+
+    def planes_of(self, states: Iterable[State]) -> np.ndarray:
+        """Like `planes`, for bare states."""
+        with self.blamed():
+            rows = list(map(self.rules.planes, states))
+            return np.array(rows, np.float32).reshape(len(rows), *self.plane_shape)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Turns an exception in the rules into an error that shows their own line."""
+        try:
+            yield
+        except (TictacError, MemoryError):
+            raise
+        except Exception as error:
+            raise RulesError(f"{self} raised {summary(error)}.") from error
+
+    def _own(self, position: object) -> Position:
+        if not isinstance(position, Position) or position.game != self:
+            raise PositionError(f"{quoted(position)} is not a position of {self.name}.")
+        return position
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Game)
+            and self.name == other.name
+            and self.fingerprint == other.fingerprint
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        _known.setdefault((self.name, self.fingerprint), self)
+        return _unpickle, (self.name, self.fingerprint, self.recipe)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"tictac.game({self.name!r})"
+
+
+_known: weakref.WeakValueDictionary[tuple[str, str], Game] = weakref.WeakValueDictionary()
+
+
+def _unpickle(name: str, digest: str, recipe: Callable[[], Game]) -> Game:
+    """Builds a game once in each process, however many positions bring it along."""
+    if (game := _known.get((name, digest))) is None:
+        game = _known[name, digest] = recipe()
+        if game.fingerprint != digest:
+            raise RulesError(f"the rules of {name} behave differently in another process.")
+    return game
+
+
+def _checked_header(rules: Rules) -> tuple[str, int]:
+    name, count = (getattr(rules, key, None) for key in ("name", "move_count"))
+    kind = type(rules).__name__
+    if not isinstance(name, str) or not re.fullmatch(r".{1,200}", name) or not name.isprintable():
+        raise RulesError(f"{kind} needs a `name` that is a short text, not {quoted(name)}.")
+    for key, number in (("move_count", count), ("max_plies", rules.max_plies)):
+        if not _is_whole(number) or not 1 <= number <= MAX_MOVE_COUNT:  # type: ignore[operator]
+            raise RulesError(
+                f"{kind} needs a `{key}` from 1 to {MAX_MOVE_COUNT:,}, not {quoted(number)}."
+            )
+    return name, int(rules.move_count)
+
+
+def _is_whole(value: object) -> bool:
+    return type(value) is int or (isinstance(value, numbers.Integral) and type(value) is not bool)

@@ -1,0 +1,125 @@
+"""What a game tells a person who is learning it: its board, its rules, and why things happen.
+
+In every sentence, `you` is the side that the reader plays: "x" or "o".
+"""
+
+import inspect
+import re
+from functools import cached_property
+from typing import NamedTuple
+
+from tictac.core.rules import Rules, State
+
+
+class Layout(NamedTuple):
+    """The shape of a board, whose cells are numbered in reading order. It may have none."""
+
+    rows: list[str]
+    """The label of each row."""
+    columns: list[str]
+    groups: list[list[int]]
+    """Rectangles of cells that are drawn together. Each cell is in exactly one."""
+
+    @property
+    def cell_count(self) -> int:
+        """Cells on the whole board."""
+        return len(self.rows) * len(self.columns)
+
+
+class Lesson(NamedTuple):
+    """One rule, and the moves of a game that shows it."""
+
+    text: str
+    example: str
+
+
+class Preview(NamedTuple):
+    """What a move would lead to, and the cells to point out."""
+
+    text: str
+    cells: list[int]
+
+
+class Guide:
+    """Explains a game with only its `Rules` to go by. A built-in game has more to say."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+
+    @property
+    def title(self) -> str:
+        """The game's name for a menu."""
+        return self.rules.name
+
+    @cached_property
+    def layout(self) -> Layout:
+        """One group, labelled by the moves' names where those are coordinates such as `a1`."""
+        board = self.rules.board(self.rules.start())
+        if board is None:
+            return Layout([], [], [])
+        width, count = len(board[0]), len(board) * len(board[0])
+        names = [self.rules.move_name(move) for move in range(min(count, self.rules.move_count))]
+        rows, columns = [name[1:] for name in names[::width]], [name[:1] for name in names[:width]]
+        is_grid = names == [column + row for row in rows for column in columns]
+        if not (is_grid and len(names) == count and re.fullmatch("[A-Za-z][0-9]+", names[0])):
+            rows, columns = [""] * len(board), [""] * width
+        return Layout(rows, columns, [list(range(count))])
+
+    @property
+    def lessons(self) -> tuple[Lesson, ...]:
+        """The rules in order. By default they are the docstring of the `Rules` class."""
+        text = inspect.cleandoc(type(self.rules).__doc__ or "Take turns to choose a move.")
+        return (Lesson(" ".join(text.split("\n\n")[0].split()), "start"),)
+
+    def ending(self, state: State, you: str) -> str:
+        """Why a finished game ended as it did."""
+        match self.rules.outcome(state):
+            case None:
+                return f"The game has lasted {self.rules.max_plies:,} moves, so it is a draw."
+            case "draw":
+                return "Nobody has won."
+            case winner:
+                return f"{who(winner, you)} won."
+
+    def prompt(self, state: State, last: int | None, you: str) -> str:
+        """Where the next move may be made, and why. `last` is the move before, if it is known."""
+        after = "" if last is None else f"The last move was {self.rules.move_name(last)}. "
+        return f"{after}{who(self.rules.turn(state), you)} may choose a move."
+
+    def refusal(self, state: State, move: int, you: str) -> str:
+        """Why a cell cannot be played in an unfinished game."""
+        return "The rules do not allow that move here."
+
+    def redirect(self, state: State, cell: int) -> int:
+        """The move that a person means by pointing at a cell."""
+        return cell
+
+    def preview(self, state: State, move: int, you: str) -> Preview | None:
+        """What a legal move would do to the next player's choice, if anything."""
+        return None
+
+    def winning_lines(self, state: State) -> list[tuple[int, int]]:
+        """The first and last cell of each line that has won the game."""
+        return []
+
+    def group_outcomes(self, state: State) -> list[str | None]:
+        """For each group of the layout: "x", "o" or "draw" once it is decided, else None."""
+        return [None] * len(self.layout.groups)
+
+    def tally(self, state: State) -> str | None:
+        """A few words on what the board does not show, such as the score."""
+        return None
+
+    def sketch(self, state: State) -> str | None:
+        """Lines of text that show a state, in a game that has no board."""
+        return None
+
+
+def who(player: str, you: str) -> str:
+    """A player at the start of a sentence: "You", "X" or "O"."""
+    return "You" if player == you else player.upper()
+
+
+def whom(player: str, you: str) -> str:
+    """A player within a sentence: "you", "X" or "O"."""
+    return "you" if player == you else player.upper()

@@ -1,0 +1,87 @@
+"""Importing what a user names as `py:MODULE:NAME` or `py:FILE.py:NAME`."""
+
+import importlib
+import os
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+
+from tictac.errors import SettingError, quoted, summary
+
+
+class Imported:
+    """The `value` that a `MODULE:NAME` or a `FILE.py:NAME` has. A copy imports it again."""
+
+    def __init__(self, reference: str, folder: str | None = None) -> None:
+        where, _, name = reference.rpartition(":")
+        if not where or not name:
+            raise SettingError(
+                f"write py:MODULE:NAME or py:FILE.py:NAME, not {quoted('py:' + reference)}."
+            )
+        folder = folder or os.getcwd()
+        self._origin = reference, folder
+        try:
+            module = (_import_file if where.endswith(".py") else _import_module)(where, folder)
+        except (Exception, SystemExit) as error:
+            raise SettingError(f"cannot import {where}: {summary(error)}.") from error
+        if not hasattr(module, name):
+            raise SettingError(f"{where} has nothing named {quoted(name)}.")
+        self.value = getattr(module, name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), self._origin
+
+
+def _import_module(name: str, folder: str) -> ModuleType:
+    _make_importable(folder)
+    return importlib.import_module(name)
+
+
+def _import_file(path: str, folder: str) -> ModuleType:
+    """Runs the file as it stands: cached bytecode would miss an edit made within a second."""
+    file = Path(folder, os.path.expanduser(path))
+    code = compile(file.read_bytes(), file, "exec")
+    module = ModuleType(f"_tictac_user_{file.stem}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    _make_importable(str(file.parent))
+    exec(code, vars(module))
+    cloudpickle.register_pickle_by_value(module)  # no other process can import it by this name
+    return module
+
+
+def _make_importable(folder: str) -> None:
+    """For good, since the code may import its neighbours at any later time."""
+    if folder not in sys.path:
+        sys.path.append(folder)
+
+
+class Copied:
+    """Any `value`. Unlike pickle, this also copies what a script or a notebook has defined."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+    def __getstate__(self) -> bytes:
+        home = sys.modules.get(getattr(self.value, "__module__", ""))
+        if home and not _can_be_found(home.__name__):
+            cloudpickle.register_pickle_by_value(home)
+        try:
+            return bytes(cloudpickle.dumps(self.value))
+        except Exception as error:
+            raise SettingError(
+                f"{quoted(self.value)} cannot be copied to another process: {summary(error)}. "
+                "Put it in a file, and name it as py:FILE.py:NAME."
+            ) from error
+
+    def __setstate__(self, state: bytes) -> None:
+        self.value = cloudpickle.loads(state)
+
+
+def _can_be_found(module: str) -> bool:
+    """Whether a new process could import a module of this name."""
+    top = module.partition(".")[0]
+    return any(finder.find_spec(top, None) for finder in sys.meta_path)

@@ -1,0 +1,113 @@
+"""A game's moves and positions as text. By default a position is the list of its moves."""
+
+import re
+import textwrap
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from tictac.core.drawing import draw_board
+from tictac.core.guide import Guide
+from tictac.core.rules import Rules, State, cells_of
+from tictac.errors import MoveError, PositionError, printable, quoted
+
+MAX_BYTES = 64 * 1024
+_SEPARATORS = (" ", ", ", "; ", " | ")
+_LEAD_IN = re.compile(r"\s*(start(\s+|$))?(moves:?(\s+|$))?", re.IGNORECASE)
+
+
+class Setup(NamedTuple):
+    """What a text says: the state that it starts from, and the names of the moves that follow."""
+
+    state: State
+    plies: int
+    """How many moves lie behind `state`."""
+    moves: list[str]
+
+
+class Notation:
+    """Reads and writes the states of one game. A built-in game has a richer notation."""
+
+    def __init__(self, rules: Rules, guide: Guide) -> None:
+        self.rules, self.guide = rules, guide
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The name of each move."""
+        return [str(self.rules.move_name(move)) for move in range(self.rules.move_count)]
+
+    @cached_property
+    def _moves(self) -> dict[str, int]:
+        """By name, and by the name in lower case."""
+        exact = {name.strip(): move for move, name in enumerate(self.names)}
+        return {name.lower(): move for name, move in exact.items()} | exact
+
+    @cached_property
+    def _separator(self) -> str:
+        """What stands between two moves: the first choice that no name contains."""
+        letters = set("".join(self.names))
+        return next((each for each in _SEPARATORS if (each.strip() or each) not in letters), "\n")
+
+    def move_index(self, name: str) -> int:
+        """The move of a name."""
+        move = self._moves.get(name.strip(), self._moves.get(name.strip().lower()))
+        if move is None:
+            known = printable(f"{self.names[0]} to {self.names[-1]}")
+            raise MoveError(f"{quoted(name)} is no move in {self.rules.name}: the moves are {known}.")
+        return move
+
+    def read_move(self, state: State, text: str) -> int:
+        """Like `move_index`, for a text whose meaning may depend on the state."""
+        return self.move_index(text)
+
+    def typed_move(self, state: State, text: str) -> int:
+        """Like `read_move`, with any shorthand that a person at a terminal may use."""
+        return self.read_move(state, text)
+
+    def typing_help(self) -> str:
+        """How to type a move."""
+        return "Type one of the moves that are listed."
+
+    def objection(self, state: State, move: int) -> str:
+        """Why a move is not legal in an unfinished game."""
+        legal = self.join(sorted(self.rules.legal_moves(state)))
+        return f"the legal moves are {textwrap.shorten(legal, 120, placeholder=' ...')}"
+
+    def join(self, moves: Sequence[int]) -> str:
+        """A list of moves, as `read` takes it."""
+        return self._separator.join(self.names[move] for move in moves)
+
+    def write(self, state: State, history: Sequence[int] | None) -> str:
+        """A position's text."""
+        return self.join(history or ()) or "start"
+
+    def read(self, text: str) -> Setup:
+        """Takes a text apart. A `PositionError` gives only the reason."""
+        if not text.strip():
+            raise PositionError("it is empty")
+        moves = _LEAD_IN.sub("", text, count=1)
+        if self._separator == " ":
+            names = moves.split() if "," in "".join(self.names) else moves.replace(",", " ").split()
+        else:
+            names = [name for name in moves.split(self._separator.strip() or "\n") if name.strip()]
+        return Setup(self.rules.start(), 0, names)
+
+    def retrace(self, state: State) -> tuple[int, ...]:
+        """Moves that lead to a state which `read` has set up."""
+        return ()
+
+    def caption(self, state: State) -> str:
+        """Who is to play in an unfinished game."""
+        return f"{self.rules.turn(state).upper()} to play."
+
+    def draw(self, state: State, history: Sequence[int] | None) -> list[str]:
+        """The board, if there is one, the moves so far, and the moves on offer."""
+        if cells := cells_of(self.rules, state):
+            lines = draw_board(self.guide.layout, cells, history[-1] if history else None)
+        else:
+            lines = (self.guide.sketch(state) or "").splitlines()
+            lines += textwrap.wrap(f"Moves so far: {self.join(history or ()) or 'none'}", 100)
+        if not self.rules.outcome(state):
+            legal = self.join(sorted(self.rules.legal_moves(state)))
+            lines += textwrap.wrap(f"Legal moves: {legal}", 100)
+        return list(map(printable, lines))

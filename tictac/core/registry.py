@@ -1,0 +1,132 @@
+"""From a name, or a user's `Rules`, to a `Game`. A game is imported only when it is named."""
+
+import pkgutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, partial
+from importlib import import_module
+from typing import NamedTuple, TypeAlias
+
+from tictac.core.game import Game
+from tictac.core.imports import Copied, Imported
+from tictac.core.rules import Rules
+from tictac.errors import RulesError, SettingError, did_you_mean, quoted, summary
+
+GameLike: TypeAlias = str | Game | Rules
+
+USUAL = "ut3"
+"""The game wherever none is named or implied."""
+USUAL_SMALL = "ttt"
+"""The same, for what needs a game that can be solved."""
+
+
+class OwnAgent(NamedTuple):
+    """An agent that only one game has. If its name ends in a colon, a command follows."""
+
+    game: str
+    build: str
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Family:
+    """What a module in `tictac.games` declares as its `FAMILY`."""
+
+    build: str
+    """The function from a name to a `Game`, as `module:attribute`."""
+    names: tuple[str, ...] = ()
+    prefix: str | None = None
+    """It also builds every name that begins like this."""
+    example: str | None = None
+    """One such name."""
+    agents: Mapping[str, OwnAgent] = field(default_factory=dict)
+    layers: tuple[str, ...] = ()
+    """The modules that register its Keras layers."""
+
+
+@cache
+def families() -> list[Family]:
+    """All the built-in games."""
+    package = import_module("tictac.games")
+    names = [each.name for each in pkgutil.iter_modules(package.__path__) if each.name != "shared"]
+    return [import_module(f"{package.__name__}.{name}").FAMILY for name in names]
+
+
+def names() -> list[str]:
+    """The built-in games that have a plain name."""
+    return sorted(name for family in families() for name in family.names)
+
+
+def family_of(name: str) -> Family | None:
+    """The family that builds a name, if the name is only data and imports none of a user's code."""
+    name = name.strip().lower()
+    for family in families():
+        if name in family.names or (family.prefix and name.startswith(family.prefix)):
+            return family
+    return None
+
+
+def game(name: GameLike) -> Game:
+    """The game of a built-in name, of `openspiel:NAME`, of `py:FILE.py:NAME` or of your `Rules`.
+
+    >>> tictac.game("ut3").start().play("e5").legal_moves()
+    [30, 31, 32, 39, 41, 48, 49, 50]
+    """
+    if isinstance(name, Game):
+        return name
+    if isinstance(name, Rules) or (isinstance(name, type) and issubclass(name, Rules)):
+        return _users_game(Copied(name))
+    if isinstance(name, str) and name.startswith("py:"):
+        return _users_game(Imported(name.removeprefix("py:")))
+    if isinstance(name, str) and family_of(name):
+        return _named_game(name.strip())
+    examples = [family.example for family in families() if family.example]
+    raise SettingError(
+        f"no game named {quoted(name)}.{did_you_mean(name, names())} The games are "
+        f"{', '.join([*names(), *examples])}, and your own as py:FILE.py:NAME."
+    )
+
+
+@cache
+def _named_game(name: str) -> Game:
+    family = family_of(name)
+    assert family
+    built: Game = pkgutil.resolve_name(family.build)(name)
+    built.recipe = partial(_named_game, built.name)
+    return built
+
+
+def _users_game(source: Copied | Imported) -> Game:
+    rules = source.value
+    if isinstance(rules, Game):
+        return rules
+    if isinstance(rules, type) and issubclass(rules, Rules):
+        try:
+            rules = rules()
+        except Exception as error:
+            raise RulesError(f"cannot make a {rules.__name__}: {summary(error)}.") from error
+    if not isinstance(rules, Rules):
+        raise SettingError(f"{quoted(rules)} is no game: it must be a subclass of tictac.Rules.")
+    built = Game(rules)
+    built.recipe = partial(_users_game, source)
+    return built
+
+
+def known_game(name: str, fingerprint: str, given: Game | None, owner: str) -> Game:
+    """The game that a saved file names. It must be `given` if it is a user's, and it must fit."""
+    if given is None:
+        family = family_of(name)
+        if family is None or (fingerprint and name.lower() in family.names):
+            raise SettingError(
+                f"{owner} plays {quoted(name)}, which is no built-in game. Give its rules with "
+                "game= or --game py:FILE.py:NAME."
+            )
+        given = game(name)
+    if given.name != name:
+        raise SettingError(f"{owner} plays {name}, not {given}.")
+    if given.fingerprint != fingerprint:
+        raise SettingError(
+            f"{owner} learned other rules: those of {name} behave differently now. "
+            "Give the rules that it was trained with, or train it again."
+        )
+    return given

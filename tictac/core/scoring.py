@@ -1,0 +1,96 @@
+"""What a move's score means, and how the five levels choose by it.
+
+The library's agents and the serving graph both take their numbers from here.
+"""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+MAX_ESTIMATE = 0.999
+"""Estimates are clipped to this, so that a proved win always outranks a hopeful guess."""
+PLY_COST = 1e-5
+"""A proved win scores 1, less this for each ply of waiting."""
+_LONGEST_WAIT = 100  # beyond it a proof would score less than an estimate can
+TIE = 1e-6
+"""Scores this close are equal."""
+POLICY_TEMPERATURE = 0.075
+"""A move that scores this much less than another is e times less likely to be the better one."""
+
+NOT_LEGAL = -2.0
+
+TOP_LEVEL = 5
+OPENING_PLIES = 8
+OPENING_MARGIN = 0.02
+"""In the opening, the top level plays any move this near to the best, so that games vary."""
+
+
+class Output(StrEnum):
+    """What a network's numbers mean."""
+
+    VALUE = "value"
+    """The value of the position for the player to move: `[batch, 1]`."""
+    RANKING = "ranking"
+    """Like a value, but only the order of the numbers has a meaning. Evolution makes these."""
+    Q_VALUES = "q_values"
+    """The value of each move: `[batch, moves]`, like the next two."""
+    LOGITS = "logits"
+    """A preference for each move, on any scale."""
+    PROBABILITIES = "probabilities"
+    """The chance of each move, as a softmax gives it."""
+    VALUE_AND_LOGITS = "value_and_logits"
+    """Two outputs, as AlphaZero's networks have. tictac joins them, with the value first."""
+    VALUE_AND_PROBABILITIES = "value_and_probabilities"
+
+    @property
+    def policy_head(self) -> "Output | None":
+        """The second of two outputs, if there are two."""
+        return Output(self.removeprefix("value_and_")) if "_and_" in self else None
+
+    @property
+    def is_per_move(self) -> bool:
+        """Whether there is a number for each move, and not one for the position."""
+        return self not in (Output.VALUE, Output.RANKING)
+
+    @property
+    def is_policy(self) -> bool:
+        """Whether the scores are chances, which add up to 1."""
+        return self in (Output.LOGITS, Output.PROBABILITIES)
+
+    @property
+    def has_value(self) -> bool:
+        """Whether the best score estimates the result of the game."""
+        return self != Output.RANKING and not self.is_policy
+
+
+USER_OUTPUTS = ("value", "logits", "probabilities", "q_values")
+"""What a user may say that a network returns."""
+
+
+class Foresight(NamedTuple):
+    """How far one level of the pattern network looks."""
+
+    depth: int | None
+    """Plies of search in the library; None for the agent's whole budget."""
+    rounds: int
+    """Rounds of best-first search in the serving graph. The first expands every move."""
+    width: int
+    """How many leaves each later round expands."""
+
+
+FORESIGHT = {
+    1: Foresight(1, 0, 0),
+    2: Foresight(1, 0, 0),
+    3: Foresight(1, 0, 0),
+    4: Foresight(3, 2, 16),
+    5: Foresight(None, 12, 24),
+}
+
+
+def proved_score(result: int, plies: int) -> float:
+    """The score of a move that forces a `result` of 1, 0 or -1, `plies` from now."""
+    return result * (1 - PLY_COST * (min(plies, _LONGEST_WAIT) - 1)) + 0.0
+
+
+def result_for(player: str, outcome: str) -> int:
+    """An outcome as 1, 0 or -1 for one player."""
+    return 0 if outcome == "draw" else 1 if outcome == player else -1

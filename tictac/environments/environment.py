@@ -1,0 +1,29 @@
+"""`tictac.environment`. It is apart from its class so that only calling it needs tf-agents."""
+
+from typing import Any
+
+from tictac import checks, games
+from tictac.agents.loading import AgentLike
+from tictac.core.game import Game
+
+
+def environment(
+    game: str | Game = "ttt",
+    opponent: AgentLike | None = "random",
+    *,
+    seat: str | None = None,
+    openings: int = 0,
+    seed: int | None = None,
+) -> Any:
+    """A tf-agents `PyEnvironment`. The process must have `TF_USE_LEGACY_KERAS=1`.
+
+    The learner plays `seat`, or a random one in each game. With `opponent=None` it plays both,
+    so each observation is the other player's: use a negative discount. Each game starts with
+    up to `openings` random moves.
+    """
+    rules = games.game(game)
+    seat = seat and checks.choice("seat", seat, ("x", "o"))
+    openings = checks.whole_number("openings", openings, 0, rules.cell_count - 1)
+    from tictac.environments.tf_agents import Environment
+
+    return Environment(rules, opponent, seat, openings, seed)

@@ -1,0 +1,1 @@
+"""Shipping a model: a folder for each format."""

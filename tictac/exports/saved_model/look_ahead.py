@@ -1,0 +1,146 @@
+"""Looking ahead inside the graph, with the pattern network, at a bounded cost.
+
+This is a best-first minimax search that expands a batch of leaves in each round. A line's *regret*
+is the sum of how far its moves score below their best siblings. Each round expands the leaves
+with the least regret, wherever they are in the tree, and minimax brings their scores back. So a
+line that is refuted is dropped, and the search returns to the alternatives.
+"""
+
+from typing import NamedTuple
+
+import keras
+import tensorflow as tf
+
+from tictac.games.shared.grid import MOVE_AT
+from tictac.core.scoring import NOT_LEGAL
+from tictac.exports.saved_model.rules import Boards, Rules
+from tictac.games.ultimate.successors import Positions, Successors
+
+_STATIC_SHARE = 0.1
+"""An expanded move keeps this much of its static evaluation, which also favours nearer wins."""
+_PRIOR_WEIGHT = 0.5
+"""How much a move's static regret adds to its regret, however the search has scored it since."""
+_BACKUPS_PER_ROUND = 4
+"""How many plies a new score climbs in one round. It goes on climbing in the next."""
+_NEVER = 1e9
+
+
+class _Nodes(NamedTuple):
+    """The expanded positions. The root comes first, and is its own parent."""
+
+    positions: Positions
+    parent: tf.Tensor
+    line: tf.Tensor
+    """`[nodes, rounds]`: the node and its ancestors, padded with the root."""
+    place: tf.Tensor
+    """This and the next two are those of the leaf that the node was."""
+    static: tf.Tensor
+    prior_cost: tf.Tensor
+    value: tf.Tensor
+    """The minimax value, for the player to move."""
+
+
+class _Leaves(NamedTuple):
+    """The moves of all nodes."""
+
+    node: tf.Tensor
+    place: tf.Tensor
+    score: tf.Tensor
+    """The static evaluation, or `-_NEVER` once the move leads to a node."""
+    prior_cost: tf.Tensor
+    """What the move adds to the regret of a line; `_NEVER` if it ends the game."""
+
+
+class LookAhead:
+    """Scores the moves of one position that is not over."""
+
+    def __init__(self, rules: Rules, network: keras.Model) -> None:
+        self._successors = Successors(rules, network)
+        self.rows = self._successors.rows
+
+    def __call__(self, boards: Boards, rounds: tf.Tensor, width: tf.Tensor) -> tf.Tensor:
+        """A score for every legal move, `[cells]`, after `rounds` batches of `width` leaves."""
+        root = self._successors.convert(boards)
+        first, value = self._leaves_of(root, 0)
+        zero, line = tf.zeros([1], tf.int32), tf.zeros([1, rounds + 1], tf.int32)
+        tree = _Nodes(root, zero, line, zero, tf.fill([1], -_NEVER), tf.zeros([1]), value), first
+        shapes = tf.nest.map_structure(lambda each: tf.TensorShape([None, *each.shape[1:]]), tree)
+        # The first round expands every move of the root, so that each is scored by its replies.
+        _, (nodes, leaves) = tf.while_loop(
+            lambda done, _: done < rounds,
+            lambda done, tree: (done + 1, self._grow(tree, tf.where(done == 0, 81, width))),
+            (0, tree),
+            shape_invariants=(tf.TensorShape([]), shapes),
+            parallel_iterations=1,
+        )
+        best_leaf = tf.math.segment_max(leaves.score, leaves.node)
+        _, value = tf.while_loop(
+            lambda done, _: done < rounds,
+            lambda done, value: (done + 1, _back_up(nodes._replace(value=value), best_leaf)),
+            (0, nodes.value),
+        )
+        return _root_scores(first, nodes._replace(value=value))
+
+    def _leaves_of(self, positions: Positions, first_node: tf.Tensor) -> tuple[_Leaves, tf.Tensor]:
+        """The moves of some new nodes, and the nodes' values."""
+        moves = self._successors.moves(positions)
+        best = tf.math.segment_max(moves.score, moves.origin)
+        static_regret = tf.gather(best, moves.origin) - moves.score
+        cost = tf.where(moves.ends_game, _NEVER, _PRIOR_WEIGHT * static_regret)
+        return _Leaves(moves.origin + first_node, moves.place, moves.score, cost), best
+
+    def _grow(self, tree: tuple[_Nodes, _Leaves], width: tf.Tensor) -> tuple[_Nodes, _Leaves]:
+        """One round of the search."""
+        nodes, leaves = tree
+
+        # 1. Backup.
+        best_leaf = tf.math.segment_max(leaves.score, leaves.node)
+        for _ in range(_BACKUPS_PER_ROUND):
+            nodes = nodes._replace(value=_back_up(nodes, best_leaf))
+
+        # 2. Selection.
+        chosen = _least_regret(nodes, leaves, width)
+        parent, place, static, prior_cost = (tf.gather(each, chosen) for each in leaves)
+        taken = tf.fill(tf.shape(chosen), -_NEVER)
+        score = tf.tensor_scatter_nd_update(leaves.score, chosen[:, None], taken)
+
+        # 3. Expansion.
+        before = Positions(*(tf.gather(each, parent) for each in nodes.positions))
+        after, count = self._successors.play(before, place), tf.size(nodes.parent)
+        new_leaves, value = self._leaves_of(after, count)
+        numbers = tf.range(count, count + tf.size(chosen))
+        line = tf.concat([numbers[:, None], tf.gather(nodes.line, parent)[:, :-1]], axis=1)
+        return tf.nest.map_structure(
+            lambda old, new: tf.concat([old, new], axis=0),
+            (nodes, leaves._replace(score=score)),
+            (_Nodes(after, parent, line, place, static, prior_cost, value), new_leaves),
+        )
+
+
+def _move_scores(nodes: _Nodes) -> tf.Tensor:
+    """The score of the move that leads to each node, for the player who makes it."""
+    return _STATIC_SHARE * nodes.static - (1 - _STATIC_SHARE) * nodes.value
+
+
+def _back_up(nodes: _Nodes, best_leaf: tf.Tensor) -> tf.Tensor:
+    """Every node's value, after one ply of negamax."""
+    return tf.tensor_scatter_nd_max(best_leaf, nodes.parent[:, None], _move_scores(nodes))
+
+
+def _least_regret(nodes: _Nodes, leaves: _Leaves, width: tf.Tensor) -> tf.Tensor:
+    """The indices of at most `width` leaves to expand."""
+    own = tf.gather(nodes.value, nodes.parent) - _move_scores(nodes) + nodes.prior_cost
+    own = tf.tensor_scatter_nd_update(own, [[0]], [0.0])
+    to_node = tf.reduce_sum(tf.gather(own, nodes.line), axis=1)
+    merit = leaves.score - leaves.prior_cost - tf.gather(to_node + nodes.value, leaves.node)
+    available = tf.reduce_sum(tf.cast(merit > -_NEVER / 2, tf.int32))
+    return tf.math.top_k(merit, tf.minimum(width, available)).indices
+
+
+def _root_scores(first: _Leaves, nodes: _Nodes) -> tf.Tensor:
+    """By cell: the result of each first move that ends the game, and the score of each other."""
+    cells = tf.gather(MOVE_AT.ravel(), first.place)[:, None]
+    scores = tf.tensor_scatter_nd_update(tf.fill([81], NOT_LEGAL), cells, first.score)
+    children = tf.where(nodes.parent == 0)[1:, 0]
+    cells = tf.gather(MOVE_AT.ravel(), tf.gather(nodes.place, children))[:, None]
+    return tf.tensor_scatter_nd_update(scores, cells, tf.gather(_move_scores(nodes), children))

@@ -1,0 +1,94 @@
+"""Adding a version to a model folder that a server may be watching."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any
+
+import keras
+import tensorflow as tf
+from filelock import FileLock
+
+from tictac.errors import ModelError, first_line
+from tictac.core.game import Game
+from tictac.exports.saved_model.version import write_version
+from tictac.store.atomic import replace_text
+from tictac.store.books import Book
+from tictac.store.models import CARD, open_version, versions
+
+_STAGING = ".staging"
+_LAST_NUMBER = ".last-version"
+
+
+def publish(
+    base: Path, game: Game, network: keras.Model, card: dict[str, Any], book: Book | None = None
+) -> Path:
+    """Writes the next version under `base`, which appears complete or not at all."""
+    staging = base / _STAGING
+    with _writing_in(base), FileLock(base / ".lock"):
+        check_game(base, game)
+        shutil.rmtree(staging, ignore_errors=True)  # what a killed export left
+        try:
+            write_version(staging, game, network, card, book)
+            _flush(staging)
+            version = base / str(_claim_number(base))
+            return staging.rename(version)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def withdraw(version: Path) -> None:
+    """Takes back a version that has just been published, in one step."""
+    base, staging = version.parent, version.parent / _STAGING
+    with _writing_in(base), FileLock(base / ".lock"):
+        shutil.rmtree(staging, ignore_errors=True)
+        shutil.rmtree(version.rename(staging))
+
+
+def check_writable(base: Path) -> None:
+    """Makes a model's folder, so that a bad one is refused before any long work."""
+    with _writing_in(base):
+        TemporaryFile(dir=base).close()
+
+
+@contextmanager
+def _writing_in(base: Path) -> Iterator[None]:
+    """Makes a model's folder, and explains any failure to write there."""
+    try:
+        base.mkdir(parents=True, exist_ok=True)
+        yield
+    except (OSError, tf.errors.OpError) as error:
+        raise ModelError(f"cannot export to {base}: {first_line(error)}.") from error
+
+
+def check_game(base: Path, game: Game) -> None:
+    """Refuses a folder whose clients expect something else."""
+    for newest in versions(base)[-1:]:
+        if not (newest / CARD).exists():
+            raise ModelError(
+                f"{base} holds a model that tictac did not write. Choose another name."
+            )
+        if (held := open_version(newest, base.name).game) != game:
+            raise ModelError(f"{base} holds a model of {held}, not {game}. Choose another name.")
+
+
+def _claim_number(base: Path) -> int:
+    """A number that was never used here, not even by a version that has been deleted."""
+    used = [int(version.name) for version in versions(base)]
+    marker = base / _LAST_NUMBER
+    if marker.exists() and (noted := marker.read_text(errors="replace").strip()).isdecimal():
+        used.append(int(noted))
+    number = max(used, default=0) + 1
+    replace_text(marker, f"{number}\n")
+    return number
+
+
+def _flush(folder: Path) -> None:
+    """Puts the files on disk, so that not even a power cut can leave a named version half full."""
+    for path in folder.rglob("*"):
+        if path.is_file():
+            with path.open("r+b") as file:
+                os.fsync(file.fileno())

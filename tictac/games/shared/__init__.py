@@ -1,0 +1,1 @@
+"""What the games of X and O marks on a grid have in common."""

@@ -1,0 +1,59 @@
+"""Newell and Simon's eight rules for tic-tac-toe. The first that applies decides."""
+
+from collections.abc import Iterator
+
+from tictac.core.game import Position
+from tictac.games.shared.grid import LINES, opponent
+
+CENTRE, CORNERS, SIDES = 4, (0, 2, 6, 8), (1, 3, 5, 7)
+
+
+def decide(position: Position) -> tuple[str, list[int]]:
+    """The rule that applies in a position that is not over, and the moves that it permits."""
+    return next((rule, moves) for rule, moves in _rules(position) if moves)
+
+
+def _rules(position: Position) -> Iterator[tuple[str, list[int]]]:
+    cells, empty = position.cells, position.legal_moves()
+    me, them = position.turn.upper(), opponent(position.turn).upper()
+    yield "win", _threats(cells, me)
+    yield "block", _threats(cells, them)
+    yield "fork", _forks(cells, me)
+    yield "block fork", _fork_blocks(cells, me, them)
+    yield "centre", [move for move in empty if move == CENTRE]
+    yield "opposite corner", [move for move in empty if move in CORNERS and cells[8 - move] == them]
+    yield "corner", [move for move in empty if move in CORNERS]
+    yield "side", [move for move in empty if move in SIDES]
+
+
+def _put(cells: str, move: int, mark: str) -> str:
+    return cells[:move] + mark + cells[move + 1 :]
+
+
+def _empty(cells: str) -> list[int]:
+    return [move for move, cell in enumerate(cells) if cell == "."]
+
+
+def _threats(cells: str, mark: str) -> list[int]:
+    """The empty cells that would complete a line of `mark`."""
+    pairs = (line for line in LINES if sum(cells[cell] == mark for cell in line) == 2)
+    return sorted({cell for line in pairs for cell in line if cells[cell] == "."})
+
+
+def _forks(cells: str, mark: str) -> list[int]:
+    """The moves that make two threats on different cells."""
+    return [move for move in _empty(cells) if len(_threats(_put(cells, move, mark), mark)) > 1]
+
+
+def _fork_blocks(cells: str, me: str, them: str) -> list[int]:
+    """Takes their one forking cell. Of several, taking one can lose, so force them elsewhere."""
+    forks = _forks(cells, them)
+    if len(forks) <= 1:
+        return forks
+    forcing = []
+    for move in _empty(cells):
+        after = _put(cells, move, me)
+        replies = _threats(after, me)
+        if len(replies) == 1 and len(_threats(_put(after, replies[0], them), them)) < 2:
+            forcing.append(move)
+    return forcing or forks

@@ -1,0 +1,52 @@
+"""Labelled positions as rows, for people who train models of their own."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from tictac import checks
+from tictac.agents.base import Agent
+from tictac.agents.levels import LevelledAgent
+from tictac.arena.openings import random_opening
+from tictac.games import TTT, newell_simon, solver
+from tictac.core.scoring import result_for
+from tictac.games.ttt.tree import tree
+from tictac.learners.ttt.labels import built_in_labels
+
+
+def labelled_rows(kind: str) -> Iterator[dict[str, Any]]:
+    """A row for each labelled move in each position of `ttt`, with its share of the target."""
+    for position, weights in zip(tree().positions, built_in_labels(kind), strict=True):
+        for move in weights.nonzero()[0]:
+            row = {"position": str(position), "move": TTT.move_name(move)}
+            row |= {
+                "share": f"{weights[move] / weights.sum():.12g}",
+                "value": str(solver.solve(position)[0]),
+            }
+            yield row | ({"rule": newell_simon.decide(position)[0]} if kind == "rules" else {})
+
+
+def self_play_rows(agent: Agent, games: int, openings: int, seed: int) -> Iterator[dict[str, Any]]:
+    """A row for each move of an agent against itself. `value` and `result` are the mover's."""
+    game, dice = agent.game, random.Random(checks.whole_number("seed", seed, 0))
+    openings = checks.whole_number("openings", openings, 0, game.cell_count - 1)
+    for number in range(1, checks.whole_number("games", games, 1) + 1):
+        agent.new_game(dice.getrandbits(63))
+        position, analyses = random_opening(game, openings, dice), []
+        while not (outcome := position.outcome):
+            analyses.append(agent.analyze(position))
+            if isinstance(
+                agent, LevelledAgent
+            ):  # it analyses at full strength, but plays its level
+                analyses[-1] = replace(analyses[-1], move=agent.move(position))
+            position = position.play(analyses[-1].move)
+        for analysis in analyses:
+            yield {
+                "position": str(analysis.position),
+                "move": game.move_name(analysis.move),
+                "value": "" if analysis.value is None else f"{analysis.value:.5f}",
+                "result": result_for(analysis.position.turn, outcome),
+                "outcome": outcome,
+                "game": number,
+            }

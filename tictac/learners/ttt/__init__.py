@@ -1,0 +1,1 @@
+"""Tic-tac-toe four ways: a DQN, a transformer, Q-learning and CMA-ES."""

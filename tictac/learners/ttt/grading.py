@@ -1,0 +1,43 @@
+"""Reports on a tic-tac-toe learner. This is where the solver is; no learner reads the result."""
+
+from typing import Any
+
+import keras
+import numpy as np
+
+from tictac.arena.audit import audit_chances
+from tictac.games import TTT
+from tictac.games.ttt.tree import FINISHED, tree
+from tictac.networks.interface import output_of, predictor
+from tictac.search.scores import move_scores
+
+
+class Grader:
+    """Audits a network as its weights change."""
+
+    def __init__(self, network: keras.Model) -> None:
+        self._output = output_of(network, TTT)
+        self._predict = predictor(network, TTT)
+
+    def choices(self) -> np.ndarray:
+        """The moves that a network with a number for each likes best, without the rules' help."""
+        return tree().best_chances(self._predict(tree().planes), margin=0) > 0
+
+    def chances(self) -> np.ndarray:
+        """How the network plays as an agent in each position of the tree: `[positions, 9]`."""
+        moves, estimates = tree(), self._predict(tree().planes).astype(float)
+        if not self._output.is_per_move:
+            estimates = -estimates[moves.successors, 0]
+        results = np.where(moves.legal & (moves.successors == FINISHED), moves.wins, np.nan)
+        return moves.best_chances(move_scores(self._output, estimates, moves.legal, results))
+
+    def __call__(self) -> dict[str, Any]:
+        """The measures that all four methods report."""
+        chances = self.chances()
+        audit = audit_chances(chances, chances)
+        points = [seat["win"] + seat["draw"] / 2 for seat in audit.vs_random.values()]
+        return {
+            "score_vs_random": round(sum(points) / 2, 6),
+            "optimal": audit.optimal,
+            "unbeatable": audit.unbeatable,
+        }

@@ -1,0 +1,105 @@
+"""Supervised learning: a transformer is taught which moves are right in each position."""
+
+import logging
+import os
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+
+from tictac.errors import DataError, ModelError, SettingError
+from tictac.games import TTT
+from tictac.games.ttt.tree import evenly, tree
+from tictac.runs.checkpoint import Arrays, pack, unpack
+from tictac.learners.ttt.grading import Grader
+from tictac.learners.ttt.labels import built_in_labels, read_labels
+from tictac.runs.schedule import warm_cosine
+from tictac.runs.session import Session
+from tictac.runs.settings import Transformer
+from tictac.networks.interface import logits_of, output_of, penalties
+from tictac.games.ttt.transformer import mlp_network, transformer_network
+
+_STEPS_PER_TURN = 20
+_log = logging.getLogger(__name__)
+
+
+def train(settings: Transformer, session: Session) -> None:
+    """Minimises the cross-entropy between the network's moves and the labels."""
+    labels, held_out = _examples(settings, session)
+    taught = labels.any(axis=1) & ~held_out
+    planes, targets = tree().planes[taught], evenly(labels[taught]).astype(np.float32)
+
+    network = session.adopt(session.user_network or _new_network(settings, session.rng))
+    if not (output := output_of(network, TTT, settings.output)).is_policy:
+        raise ModelError(
+            "transformer trains a network that returns logits or probabilities, [batch, 9], "
+            f"not {output}."
+        )
+    grade = Grader(network)
+    clipping = {"global_clipnorm": 1.0} if settings.anneal else {}
+    optimizer = keras.optimizers.AdamW(settings.lr, weight_decay=1e-4, beta_2=0.99, **clipping)
+    optimizer.build(network.trainable_weights)
+    dropout_seeds = [each for each in network.variables if "seed_generator" in each.path]
+    extras = [*optimizer.variables, *dropout_seeds]
+    if session.saved:
+        unpack("optimizer", extras, session.saved)
+
+    @tf.function(autograph=False)
+    def step(planes: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+        with tf.GradientTape() as tape:
+            logits = logits_of(network(planes, training=True), output)
+            loss = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(targets, logits))
+            loss += penalties(network)
+        optimizer.apply(tape.gradient(loss, network.trainable_weights))
+        return loss
+
+    def state() -> Arrays:
+        return pack("optimizer", extras) | {"labels": labels, "held_out": held_out}
+
+    def measure() -> dict[str, Any]:
+        obeys = (~grade.choices() | (labels > 0)).all(axis=1)
+        accuracy = {"accuracy": float(obeys[taught].mean())}
+        if held_out.any():
+            accuracy["holdout_accuracy"] = float(obeys[held_out].mean())
+        return grade() | accuracy
+
+    for progress in session.loop(state, measure):
+        optimizer.learning_rate = settings.lr * (warm_cosine(progress) if settings.anneal else 1)
+        for _ in range(session.left("step", _STEPS_PER_TURN)):
+            rows = session.rng.integers(len(planes), size=settings.batch)
+            session.count(steps=1, loss=float(step(planes[rows], targets[rows])))
+    session.export(network, measure(), labels="data" if settings.data else settings.labels)
+
+
+def _new_network(settings: Transformer, rng: np.random.Generator) -> keras.Model:
+    if settings.net == "mlp":
+        return mlp_network(rng)
+    return transformer_network(settings.dropout, settings.embedding_deviation, rng)
+
+
+def _examples(settings: Transformer, session: Session) -> tuple[np.ndarray, np.ndarray]:
+    """The labels, and which positions are held out. All eight images of one share its fate."""
+    if settings.data and settings.labels != "rules":
+        raise SettingError("give either data or labels, not both.")
+    labels = _labels(settings, session.saved)
+    labelled = labels.any(axis=1)
+    if session.saved:
+        chosen = tree().classes[session.saved["held_out"]]
+    else:
+        classes = session.rng.permutation(np.unique(tree().classes[labelled]))
+        chosen = classes[: min(round(settings.holdout * len(classes)), len(classes) - 1)]
+    held_out = labelled & np.isin(tree().classes, chosen)
+    if (held_out == labelled).all():
+        raise DataError(f"this run holds out every position of {settings.data}. Start a new run.")
+    return labels, held_out
+
+
+def _labels(settings: Transformer, saved: Arrays) -> np.ndarray:
+    """A run that goes on teaches its file as it stands, or as it last stood if it is gone."""
+    if not settings.data:
+        return built_in_labels(settings.labels)
+    if saved and settings.data != "-" and not os.path.exists(settings.data):
+        _log.warning("%s is gone, so the rows in the checkpoint are taught.", settings.data)
+        return saved["labels"]
+    return read_labels(settings.data)

@@ -1,0 +1,1 @@
+"""What every training method shares: options, the run folder, checkpoints and reports."""

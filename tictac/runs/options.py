@@ -1,0 +1,117 @@
+"""From what a user asks for, and what a run has saved, to settings."""
+
+import os
+import shlex
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
+from typing import Any
+
+from tictac import checks
+from tictac.errors import RunError, SettingError, did_you_mean, quoted
+from tictac.runs.settings import CLASSIC, CUSTOM, METHODS, Option, Settings
+
+BUDGETS = ("minutes", "games")
+PER_CALL = (*BUDGETS, "workers", "ray")
+"""The options that may differ when a run goes on."""
+
+
+def options_of(method: str) -> dict[str, Option]:
+    """A method's options, by name."""
+    return {each.name: each.metadata["option"] for each in fields(METHODS[method]) if each.metadata}
+
+
+def recipe_of(method: str, recipe: str) -> Settings:
+    """A method's settings before any option is applied."""
+    return CLASSIC[method] if recipe == "classic" else METHODS[method]()
+
+
+def check_options(method: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that have a value, under their full names, each known and in range."""
+    known = options_of(method)
+    aliases = {option.alias: name for name, option in known.items()}
+    checked: dict[str, Any] = {}
+    for key, value in given.items():
+        name = aliases.get(key, key)
+        if name not in known:
+            raise SettingError(f"{method} has no option {quoted(key)}.{did_you_mean(key, known)}")
+        if value is None:
+            continue
+        if name in checked:
+            raise SettingError(f"{name} is given twice, once as {known[name].alias}.")
+        checked[name] = _check(name, known[name], value)
+    return checked
+
+
+def new_settings(method: str, given: Mapping[str, Any]) -> Settings:
+    """The settings of a new run, from checked options."""
+    return _apply(recipe_of(method, given.get("recipe", "tuned")), given)
+
+
+def resumed_settings(method: str, given: Mapping[str, Any], config: Mapping[str, Any]) -> Settings:
+    """The saved settings with this call's budget. Any other change is refused."""
+    if config.get("method") != method:
+        raise RunError(f"it is a run of {config.get('method')}, not {method}.")
+    settings = _saved_settings(method, config)
+    for name, value in given.items():
+        if name not in PER_CALL and value != getattr(settings, name):
+            raise SettingError(
+                f"it was started with {name} {getattr(settings, name)}, which cannot change to "
+                f"{value}. Choose another folder, with --init to keep the weights."
+            )
+    return _apply(settings, given)
+
+
+def command_line(settings: Settings) -> str:
+    """The command that trains with these settings."""
+    recipe = recipe_of(settings.method, settings.recipe)
+    words = ["tictac", "train", settings.method]
+    for name in options_of(settings.method):
+        value = getattr(settings, name)
+        differs = value != getattr(METHODS[settings.method]() if name == "recipe" else recipe, name)
+        if value is not None and (differs or name in BUDGETS) and name != "ray":
+            words += [f"--{name.replace('_', '-')}", str(value).removesuffix(".0")]
+    return shlex.join(words)
+
+
+def _saved_settings(method: str, config: Mapping[str, Any]) -> Settings:
+    last_call = config.get("last_call")
+    config = {**config, **(last_call if isinstance(last_call, dict) else {})}
+    checked = options_of(method).keys() - ({"net"} if config.get("net") == CUSTOM else set())
+    check_options(method, {name: config.get(name) for name in checked})
+    base = recipe_of(method, config.get("recipe", "tuned"))
+    # The cluster is never taken from the file, since no file may make us call a server.
+    saved = {name: config[name] for name in asdict(base) if name in config and name != "ray"}
+    saved |= {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
+    if config.get("ray"):
+        saved.pop("workers", None)  # that was the cluster's number, not this machine's
+    for name, value in saved.items():
+        usual = getattr(base, name)
+        if name not in options_of(method):
+            is_sound = type(value) is type(usual)
+        else:
+            is_sound = value is not None or usual is None or name in BUDGETS
+        if not is_sound:
+            raise RunError(f"its config.json is damaged: {name} is {quoted(value)}.")
+    settings = replace(base, **saved)
+    if not any(getattr(settings, name, None) for name in (*BUDGETS, "steps")):
+        raise RunError("its config.json is damaged: it has no budget.")
+    return settings
+
+
+def _apply(settings: Settings, given: Mapping[str, Any]) -> Settings:
+    if given.keys() & set(BUDGETS):  # one budget replaces both
+        given = {name: None for name in BUDGETS if hasattr(settings, name)} | dict(given)
+    return replace(settings, **given)
+
+
+def _check(name: str, option: Option, value: Any) -> Any:
+    if option.choices:
+        return checks.choice(name, getattr(value, "name", value), option.choices)
+    if option.kind is int:
+        return checks.whole_number(name, value, option.low, option.high)
+    if option.kind is float:
+        return checks.number(name, value, option.low, option.high)
+    value = getattr(value, "model_dir", value)  # a run
+    if not isinstance(value, str | os.PathLike) or not os.fspath(value):
+        raise SettingError(f"{name} must be a name or a path, not {quoted(value)}.")
+    return os.fspath(value)

@@ -1,0 +1,92 @@
+"""Where a run's reports go: `metrics.jsonl`, TensorBoard and the curves."""
+
+import json
+import math
+import time
+from pathlib import Path
+from typing import Any
+
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
+from tensorboard.summary.writer.record_writer import RecordWriter
+
+from tictac.runs.curves import draw_curves
+from tictac.runs.run import CURVES, METRICS, TENSORBOARD
+from tictac.store.atomic import replace_text, replacing
+
+_HEADLINES = {
+    "step": "step {:,}",
+    "loss": "loss {:.4f}",
+    "rating": "rating {:+.0f}",
+    "gain": "gain {:+.0f}",
+    "score_vs_random": "v random {:.1%}",
+    "optimal": "optimal {:,}",
+    "games_per_second": "{:,.0f} games/s",
+    "game_length": "length {:.1f}",
+    "draws": "draws {:.0%}",
+    "data_age": "data age {:.0f}",
+}
+
+
+class Reports:
+    """Starts from the reports in the checkpoint: whatever came after it is dropped."""
+
+    def __init__(self, folder: Path, title: str, history: list[dict[str, Any]]) -> None:
+        self._folder, self.title, self.history = folder, title, history
+        self._events: Path | None = None
+        self._drawn: int | None = None  # how many reports the picture shows
+
+    def open(self) -> None:
+        """Rewrites the files. Until now, reports are only collected."""
+        folder, history = self._folder, self.history
+        replace_text(folder / METRICS, "".join(json.dumps(report) + "\n" for report in history))
+        board = folder / TENSORBOARD
+        for old in board.glob("events.out.tfevents.*"):
+            old.unlink()
+        board.mkdir(exist_ok=True)
+        self._events = board / f"events.out.tfevents.{int(time.time())}.tictac"
+        header = Event(wall_time=time.time(), file_version="brain.Event:2")
+        _write_events(self._events, [header, *map(_event, history)])
+
+    def add(self, report: dict[str, Any]) -> None:
+        """Appends one report."""
+        report = {key: _tidy(value) for key, value in report.items()}
+        self.history.append(report)
+        if self._events:
+            with (self._folder / METRICS).open("a", encoding="utf-8") as file:
+                file.write(json.dumps(report) + "\n")
+            _write_events(self._events, [_event(report)])
+
+    def draw(self) -> None:
+        """Redraws the curves."""
+        if self._drawn == len(self.history):  # a plot takes seconds
+            return
+        with replacing(self._folder / CURVES) as file:
+            draw_curves(self.history, self.title, file)
+        self._drawn = len(self.history)
+
+    def headline(self, step: int) -> str:
+        """The latest report in a line."""
+        latest = (self.history[-1] if self.history else {}) | {"step": step}
+        shown = (key for key in _HEADLINES if latest.get(key) is not None)
+        return "  ".join(_HEADLINES[key].format(latest[key]) for key in shown)
+
+
+def _write_events(path: Path, events: list[Event]) -> None:
+    with path.open("ab") as file:
+        for event in events:
+            RecordWriter(file).write(event.SerializeToString())
+
+
+def _event(report: dict[str, Any]) -> Event:
+    numbers = {key: value for key, value in report.items() if isinstance(value, int | float)}
+    values = [Summary.Value(tag=key, simple_value=value) for key, value in numbers.items()]
+    return Event(wall_time=time.time(), step=report["step"], summary=Summary(value=values))
+
+
+def _tidy(value: Any) -> Any:
+    """A plain JSON value of sensible length."""
+    value = value.item() if hasattr(value, "item") else value
+    if isinstance(value, float):
+        return float(f"{value:.6g}") if math.isfinite(value) else None
+    return value
