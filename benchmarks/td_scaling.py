@@ -51,10 +51,11 @@ def rates() -> None:
         "TF_NUM_INTEROP_THREADS": "1",
         "TF_ENABLE_ONEDNN_OPTS": "1",
     }
-    import tictac
-    from tictac.runs.settings import TD
-    from tictac.learners.td.learner import Learner
     from tictac.learners.td.players import SearchingPlayer
+
+    import tictac
+    from tictac.learners.td.learner import Learner
+    from tictac.runs.settings import TD
 
     settings, learner = TD(), Learner(tictac.keras_model("ut3-td"), {})
     weights, rng, playing = learner.weights(), np.random.default_rng(0), {}

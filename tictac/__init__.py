@@ -1,7 +1,7 @@
 """Train game-playing networks in Keras, measure them, and export them for TF Serving.
 
 The names in `__all__` are the whole public interface. Each is imported when it is first used,
-so `import tictac` loads neither TensorFlow nor numba.
+so `import tictac` does not load TensorFlow.
 """
 
 from importlib import import_module
@@ -11,7 +11,6 @@ from tictac import forks  # noqa: F401 (it must be watching before any fork)
 
 if TYPE_CHECKING:
     from tictac.agents.base import Agent as Agent
-    from tictac.agents.base import Analysis as Analysis
     from tictac.agents.loading import load as load
     from tictac.arena.audit import Audit as Audit
     from tictac.arena.audit import audit as audit
@@ -20,32 +19,39 @@ if TYPE_CHECKING:
     from tictac.arena.tournament import Standing as Standing
     from tictac.arena.tournament import Tournament as Tournament
     from tictac.arena.tournament import tournament as tournament
-    from tictac.errors import TictacError as TictacError
-    from tictac.games import Game as Game
-    from tictac.games import Position as Position
-    from tictac.games import game as game
+    from tictac.core.check import check_game as check_game
+    from tictac.core.game import Game as Game
+    from tictac.core.game import Position as Position
+    from tictac.core.registry import game as game
+    from tictac.core.rules import Rules as Rules
+    from tictac.core.searcher import Analysis as Analysis
     from tictac.environments.environment import environment as environment
-    from tictac.runs.run import Run as Run
-    from tictac.runs.run import open_run as open_run
+    from tictac.errors import TictacError as TictacError
+    from tictac.exports.saved_model.export import export as export
     from tictac.learners.train import train as train
     from tictac.networks.files import keras_model as keras_model
-    from tictac.exports.saved_model.export import export as export
+    from tictac.runs.run import Run as Run
+    from tictac.runs.run import open_run as open_run
 
 __version__ = "1.0.0"
 
 _HOMES = {
-    "agents.base": ("Agent", "Analysis"),
+    "agents.base": ("Agent",),
     "agents.loading": ("load",),
     "arena.audit": ("Audit", "audit"),
     "arena.match": ("Match", "match"),
     "arena.tournament": ("Standing", "Tournament", "tournament"),
+    "core.check": ("check_game",),
+    "core.game": ("Game", "Position"),
+    "core.registry": ("game",),
+    "core.rules": ("Rules",),
+    "core.searcher": ("Analysis",),
+    "environments.environment": ("environment",),
     "errors": ("TictacError",),
-    "games": ("Game", "Position", "game"),
-    "learning.environment": ("environment",),
-    "learning.run": ("Run", "open_run"),
-    "learning.train": ("train",),
+    "exports.saved_model.export": ("export",),
+    "learners.train": ("train",),
     "networks.files": ("keras_model",),
-    "serving.export": ("export",),
+    "runs.run": ("Run", "open_run"),
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)
 

@@ -18,8 +18,10 @@ from contextlib import closing, suppress
 from importlib import import_module
 from typing import Any
 
+import psutil
+
 from tictac.chatter import hide_tensorflow_chatter
-from tictac.errors import RunError, TictacError, first_line
+from tictac.errors import RunError, TictacError, summary
 
 _GRACE_SECONDS = 3
 
@@ -50,7 +52,13 @@ def take_stdin() -> int:
 class Worker:
     """Builds `module:Class` from `arguments` in a child process, and calls its methods."""
 
-    def __init__(self, factory: str, *arguments: Any, env: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        factory: str,
+        *arguments: Any,
+        env: Mapping[str, str] | None = None,
+        gives_way: bool = False,
+    ) -> None:
         paths = os.pathsep.join(path or os.getcwd() for path in sys.path)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
@@ -59,6 +67,10 @@ class Worker:
             env={**os.environ, "PYTHONPATH": paths, **(env or {})},
             **shielded_from_ctrl_c(),
         )
+        if gives_way:
+            with suppress(psutil.Error):
+                lower = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
+                psutil.Process(self._process.pid).nice(lower)
         self._send(factory, arguments)
 
     def call(self, method: str, *arguments: Any) -> Any:
@@ -67,7 +79,7 @@ class Worker:
         self._send(method, arguments)
         try:
             reply = pickle.load(self._process.stdout)
-        except (EOFError, pickle.UnpicklingError):
+        except (EOFError, ValueError, pickle.UnpicklingError):
             raise WorkerDied(f"a worker process died (status {self._process.wait()}).") from None
         if isinstance(reply, TictacError):
             raise reply
@@ -88,8 +100,11 @@ class Worker:
     def _send(self, name: str, arguments: tuple[Any, ...]) -> None:
         assert self._process.stdin
         # Pickled twice, so that the child's listener only ever reads bytes, and imports nothing.
-        with suppress(OSError):  # the child is gone, which reading its reply will report
-            pickle.dump(pickle.dumps((name, arguments)), self._process.stdin)
+        request = pickle.dumps((name, arguments))
+        with suppress(
+            OSError, ValueError
+        ):  # the child is gone, which reading its reply will report
+            pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
 
 
@@ -113,7 +128,7 @@ def _serve() -> None:
     except TictacError as error:
         replies.write(pickle.dumps(error))
     except Exception as error:
-        replies.write(pickle.dumps(RunError(f"a worker process failed: {first_line(error)}.")))
+        replies.write(pickle.dumps(RunError(f"a worker process failed: {summary(error)}.")))
     replies.flush()
 
 

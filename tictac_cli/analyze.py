@@ -9,10 +9,9 @@ import click
 
 import tictac
 from tictac.arena.review import ReviewedMove, review
-from tictac.errors import DataError
 from tictac.core.game import Game, Position
-from tictac.games.shared.notation import parse_game
-from tictac.core.svg import SVG_OPENING, draw_svg
+from tictac.core.svg import SVG_OPENING
+from tictac.errors import DataError
 from tictac.store.atomic import replace_text
 from tictac.store.position_files import Row, read_rows
 from tictac.store.records import GameRecord
@@ -66,7 +65,7 @@ def command(
         check_output(svg, replaces=SVG_OPENING)
     with reserved_stdout() as stdout, tictac.load(agent, game) as analyst:
         texts = positions if positions or file else ("start",)
-        entries = [_Entry(parse_game(analyst.game, text)) for text in texts]
+        entries = [_Entry(analyst.game.parse_all(text)) for text in texts]
         if each_move and any(len(entry.positions) < 2 for entry in entries):
             raise click.UsageError('--each-move needs the moves of a game, such as "e5 d4 b2".')
         report = _Report(analyst, stdout, as_json, brief=bool(file), svg=svg)
@@ -95,11 +94,8 @@ def _chain(entries: list[_Entry], file: str | None, game: Game) -> Iterator[_Ent
 
 def _read(row: Row, game: Game) -> _Entry:
     if not row.is_record:
-        return _Entry(parse_game(game, row.position))
-    record = GameRecord.from_line(row.position)
-    if record.start.game != game:
-        raise DataError(f"it is a game of {record.start.game}, and the agent plays {game}.")
-    return _Entry(record.positions(), is_record=True)
+        return _Entry(game.parse_all(row.position))
+    return _Entry(GameRecord.from_line(row.position, game).positions(), is_record=True)
 
 
 class _Report:
@@ -121,7 +117,7 @@ class _Report:
         self._agent.new_game()  # so that no row's answer depends on the rows before it
         analysis = None if position.outcome else self._agent.analyze(position)
         if self._svg:
-            replace_text(Path(self._svg), analysis.svg() if analysis else draw_svg(position))
+            replace_text(Path(self._svg), analysis.svg() if analysis else position.picture().svg())
         fields = self._fields(str(position), "ok" if analysis else "game over", analysis)
         verdict = self._verdict(analysis) if analysis else "game over"
         if self._brief:
@@ -191,7 +187,7 @@ class _Report:
     def _review_line(self, number: int, step: ReviewedMove) -> str:
         analysis = step.analysis
         played, best = (
-            f"{self._name(move)}  {analysis.scores[move]:+.2f}"
+            f"{self._name(move):3} {analysis.scores[move]:+.2f}"
             for move in (step.played, analysis.move)
         )
         turn, verdict = analysis.position.turn.upper(), step.verdict or ""

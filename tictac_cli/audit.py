@@ -1,13 +1,12 @@
 """`tictac audit`"""
 
-from itertools import zip_longest
-
 import click
 
 import tictac
-from tictac.agents.spec import shown
-from tictac.games import TTT
-from tictac.games.shared.notation import parse_game
+from tictac.agents.loading import load_all
+from tictac.core import registry
+from tictac.core.drawing import draw_board
+from tictac.core.rules import opponent
 from tictac_cli.common import json_option, print_json, reserved_stdout
 
 _BOARDS_IN_A_ROW = 5
@@ -15,30 +14,25 @@ _BOARDS_IN_A_ROW = 5
 
 @click.command("audit")
 @click.argument("agent")
-@click.option(
-    "--game",
-    type=click.Choice(["ttt"]),
-    default="ttt",
-    expose_value=False,
-    help="The only game that is small enough.",
-)
+@click.option("--game", help="A game small enough to solve.  [default: the agent's, else ttt]")
 @json_option
-def command(agent: str, as_json: bool) -> None:
-    """Check a tic-tac-toe agent against the whole game tree.
+def command(agent: str, game: str | None, as_json: bool) -> None:
+    """Check an agent against the whole tree of a small game.
 
     \b
     Example:
       tictac audit ttt-dqn
     """
     with reserved_stdout():
-        result = tictac.audit(agent)
+        [player] = load_all([agent], game, usual=registry.USUAL_SMALL)
+        result = tictac.audit(player)
     if as_json:
         print_json(result)
         return
     verdict = (
-        "is unbeatable, in both seats, whoever starts" if result.unbeatable else "can be beaten"
+        "is unbeatable in every seat that need not lose" if result.unbeatable else "can be beaten"
     )
-    click.echo(f"{shown(agent)} {verdict}.")
+    click.echo(f"{player.name} {verdict}.")
     click.echo(f"It is optimal in {result.optimal:,} of {result.positions:,} positions.")
     if not result.exact:
         click.echo("This is not exact: it gives no scores, so its moves were sampled.")
@@ -47,16 +41,20 @@ def command(agent: str, as_json: bool) -> None:
             odds = "{win:7.2%} won {draw:7.2%} drawn {loss:7.2%} lost".format(**chances)
             click.echo(f"  as {seat.upper()} against {name:8}{odds}")
     if result.losing_line:
-        _draw_defeat(f"{result.losing_start} moves {' '.join(result.losing_line)}")
+        moves = player.game.notation.join(list(map(player.game.move_index, result.losing_line)))
+        _draw_defeat(player.game, f"{result.losing_start} moves {moves}")
 
 
-def _draw_defeat(game: str) -> None:
-    positions = parse_game(TTT, game)[1:]
-    click.echo(f"\nIt loses this game as {positions[-1].turn.upper()}: {game}")
+def _draw_defeat(game: tictac.Game, text: str) -> None:
+    positions = game.parse_all(text)[1:]
+    click.echo(f"\nIt loses this game as {opponent(str(positions[-1].outcome)).upper()}: {text}")
+    if not positions[0].cells:
+        return
     for start in range(0, len(positions), _BOARDS_IN_A_ROW):
         boards = [
-            each.draw().splitlines()[:-1] for each in positions[start : start + _BOARDS_IN_A_ROW]
+            draw_board(game.guide.layout, each.cells, each.retrace()[-1])
+            for each in positions[start : start + _BOARDS_IN_A_ROW]
         ]
         click.echo()
-        for pieces in zip_longest(*boards):
-            click.echo("".join(piece.ljust(15) for piece in pieces).rstrip())
+        for pieces in zip(*boards, strict=True):
+            click.echo("".join(piece.ljust(len(boards[0][-1]) + 4) for piece in pieces).rstrip())

@@ -18,14 +18,14 @@ def command(model: str, as_json: bool) -> None:
     Example:
       tictac bench --json
     """
-    from tictac.learners.td.bench import PERFT_DEPTH, bench
+    from tictac.learners.bench import bench
 
     result = bench(model)
     if as_json:
         print_json(result)
         return
     click.echo(
-        f"perft {PERFT_DEPTH}    {result.perft:,} sequences, {result.perft_per_second:,.0f}/s"
+        f"perft {result.perft_depth}    {result.perft:,} sequences, {result.perft_per_second:,.0f}/s"
     )
     click.echo(f"search     {result.nodes_per_second:,.0f} nodes/s")
     click.echo(f"self-play  {result.positions_per_second:,.0f} positions/s")

@@ -37,9 +37,9 @@ def command(
       tictac book runs/td --to serving --name bot
     """
     find_model(model).check_network()
-    from tictac.learners.book import Study
     from tictac.exports.saved_model.export import prepare
     from tictac.exports.saved_model.publish import check_writable
+    from tictac.learners.book import Study
     from tictac.store.books import Book
 
     study = Study(find_model(model), nodes, min_nodes, core_count() if jobs is None else jobs)

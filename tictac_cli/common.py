@@ -14,11 +14,12 @@ from typing import Any, TextIO
 import click
 
 from tictac.errors import DataError
-from tictac.games import GAMES
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 game_option = click.option(
-    "--game", type=click.Choice(list(GAMES)), help="The game.  [default: the agent's, else ut3]"
+    "--game",
+    metavar="GAME",
+    help="A built-in game, openspiel:NAME or py:FILE.py:NAME.  [default: the agent's, else ut3]",
 )
 
 

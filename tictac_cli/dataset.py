@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 import tictac
-from tictac.agents.loading import best_model
-from tictac.games import TTT
-from tictac.learners.datasets import labelled_rows, self_play_rows
+from tictac.agents.loading import best_player
+from tictac.core import registry
+from tictac.learners.datasets import self_play_rows
 from tictac.store.atomic import replacing
 from tictac_cli.common import check_output, game_option, reserved_stdout
 
@@ -24,12 +24,15 @@ from tictac_cli.common import check_output, game_option, reserved_stdout
     type=click.Choice(["rules", "minimax", "games"]),
     help="For ttt: which moves to list.  [default: rules]",
 )
-@click.option("--agent", help="For ut3: who plays itself.  [default: the game's best model]")
-@click.option("--games", default=10, help="For ut3: how many games.")
+@click.option("--agent", help="For self-play: who plays itself.  [default: the game's best model]")
+@click.option("--games", default=10, help="For self-play: how many games.")
 @click.option(
-    "--openings", default=4, metavar="PLIES", help="For ut3: random moves that open each game."
+    "--openings",
+    default=4,
+    metavar="PLIES",
+    help="For self-play: random moves that open each game.",
 )
-@click.option("--seed", default=0, help="For ut3: seeds the openings and the agent.")
+@click.option("--seed", default=0, help="For self-play: seeds the openings and the agent.")
 @click.option("--out", metavar="FILE", default="-", help="A new file to write, or - for stdout.")
 def command(
     game: str | None, labels: str | None, agent: str | None, out: str, **self_play: int
@@ -40,18 +43,21 @@ def command(
     Example:
       tictac dataset --game ttt --labels minimax --out perfect.csv
     """
-    if labels and (agent or game not in (None, TTT.name)):
-        raise click.UsageError("--labels is for ttt, and --agent for the ultimate games.")
+    from tictac.learners.ttt.labels import TTT, labelled_rows
+
+    rules = None if game is None else tictac.game(game)
+    if labels and (agent or rules not in (None, TTT)):
+        raise click.UsageError("--labels is for ttt, and --agent for games of self-play.")
     if out != "-":
         check_output(out)
     with ExitStack() as stack:
         file: Any = stack.enter_context(reserved_stdout())
         rows: Iterator[dict[str, Any]]
-        if labels or (game == TTT.name and not agent):
+        if labels or (rules == TTT and not agent):
             rows = labelled_rows(labels or "rules")
         else:
             player = stack.enter_context(
-                tictac.load(agent or best_model(tictac.game(game or "ut3")), game)
+                tictac.load(agent or best_player(rules or tictac.game(registry.USUAL)), rules)
             )
             rows = self_play_rows(player, **self_play)
         first = next(rows)

@@ -4,7 +4,7 @@ import click
 
 from tictac.core.scoring import USER_OUTPUTS
 from tictac.store.models import find_model
-from tictac_cli.common import json_option, print_json
+from tictac_cli.common import game_option, json_option, print_json
 
 
 @click.command("export")
@@ -21,6 +21,7 @@ from tictac_cli.common import json_option, print_json
     type=click.Choice(USER_OUTPUTS),
     help="What your own network returns.  [default: what its card says]",
 )
+@game_option
 @json_option
 def command(
     models: tuple[str, ...],
@@ -28,6 +29,7 @@ def command(
     name: str | None,
     base_path: str | None,
     output: str | None,
+    game: str | None,
     as_json: bool,
 ) -> None:
     """Publish the next version of each model, into a folder that TF Serving runs as it is.
@@ -42,7 +44,7 @@ def command(
         find_model(model).check_network()
     from tictac.exports.saved_model.export import prepare
 
-    exports = [prepare(model, to, name, None, base_path, output) for model in models]
+    exports = [prepare(model, to, name, game, base_path, output) for model in models]
     names = [export.name for export in exports]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise click.UsageError(f"two models are named {twice}. Export each with its own --name.")

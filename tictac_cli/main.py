@@ -16,9 +16,7 @@ from tictac.errors import first_line, printable
 from tictac.machine import core_count
 
 BAD_INPUT, INTERRUPTED = 2, 130
-_COMMANDS = (
-    "analyze audit bench book dataset engine export match models play tournament train web.cli"
-)
+_COMMANDS = "analyze audit bench book check dataset engine export match models play tournament train web.cli"
 
 
 @click.group(context_settings={"show_default": True, "max_content_width": 100})
@@ -27,7 +25,7 @@ def cli() -> None:
     """Train game-playing networks, measure them, and export them for TF Serving.
 
     An AGENT is NAME[,key=value...]: an installed model such as ut3-td, a run or model folder,
-    random, greedy, minimax, rules, openspiel, py:FILE.py:NAME, ugi:COMMAND, codingame:COMMAND
+    random, greedy, minimax, mcts, rules, openspiel, py:FILE.py:NAME, ugi:COMMAND, codingame:COMMAND
     or http://HOST:8501/v1/models/NAME.
 
     \b

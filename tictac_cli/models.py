@@ -23,7 +23,9 @@ def command(as_json: bool) -> None:
     click.echo(row("name", "game", "method", "parameters", "strength"))
     for model in models:
         size = f"{model.card['parameters']:,}"
-        click.echo(row(model.name, model.game.name, model.card["method"], size, _strength(model)))
+        click.echo(
+            row(model.name, model.card["game"], model.card["method"], size, _strength(model))
+        )
 
 
 def _strength(model: Model) -> str:

@@ -1,31 +1,25 @@
 """`tictac play`"""
 
-import re
 import sys
 from contextlib import suppress
 
 import click
 
 import tictac
-from tictac.agents.loading import best_analyst, best_model
-from tictac.errors import MoveError
+from tictac.agents.base import ScoringAgent
+from tictac.agents.levels import LevelledAgent
+from tictac.agents.loading import best_analyst, best_player
+from tictac.core import registry
 from tictac.core.game import Position
-from tictac.games.shared.grid import MOVE_AT
+from tictac.errors import MoveError
 from tictac_cli.common import game_option
 from tictac_cli.terminal import coloured_board
 
 _HELP = """\
-A move is a column letter and a row digit, such as {example}.
-{shorthand}
 hint    suggest a move
 undo    take your last move back
 resign  give up
 quit    leave"""
-_SHORTHAND = {
-    3: "Or give the cell, 1 to 9 in reading order.",
-    9: "Or give the board and the cell, 1 to 9 in reading order (5-1); or only the cell, when the\n"
-    "board is forced. Play on a *. The cell that you take sends your opponent to that board.",
-}
 
 
 @click.command("play")
@@ -46,9 +40,9 @@ def command(agent: str | None, game: str | None, side: str, level: int | None) -
     Example:
       tictac play --game ut3 --level 2 --as o
     """
-    with tictac.load(
-        agent or best_model(tictac.game(game or "ut3")), game, level=level
-    ) as opponent:
+    rules = None if game is None else tictac.game(game)
+    agent = agent or best_player(rules or tictac.game(registry.USUAL))
+    with tictac.load(agent, rules, level=level) as opponent:
         table = _Table(opponent, side)
         click.echo(f"You are {side.upper()}, against {opponent.name}. Type help for help.")
         try:
@@ -56,7 +50,7 @@ def command(agent: str | None, game: str | None, side: str, level: int | None) -
                 table.play()
         finally:
             if moves := table.positions[-1].history:
-                click.echo(f"\nMoves: {' '.join(map(opponent.game.move_name, moves))}")
+                click.echo(f"\nMoves: {opponent.game.notation.join(moves)}")
 
 
 class _Table:
@@ -88,48 +82,40 @@ class _Table:
             line = sys.stdin.readline()
             if not (line and sys.stdin.isatty()):
                 click.echo()
-            word = line.strip().lower().encode("ascii", "replace").decode()  # it may be echoed
+            word = line.strip().lower()
             if not line or word in ("quit", "exit", "q"):
                 return False
             if word == "resign":
                 click.echo("You resign.")
                 return False
-            self._obey(word, position)
+            self._obey(word, line.strip(), position)
         return True
 
-    def _obey(self, word: str, position: Position) -> None:
+    def _obey(self, word: str, typed: str, position: Position) -> None:
         if word in ("help", "?"):
-            example = self._game.move_name(position.legal_moves()[0])
-            click.echo(_HELP.format(example=example, shorthand=_SHORTHAND[self._game.side]))
+            click.echo(f"{self._game.notation.typing_help()}\n{_HELP}")
         elif word == "hint":
-            with tictac.load(best_analyst(self._game), self._game) as adviser:
-                click.echo(f"Hint: {self._game.move_name(adviser.move(position))}.")
+            click.echo(f"Hint: {self._game.move_name(self._hint(position))}.")
         elif word == "undo":
             self._undo()
         elif word:
             try:
-                self._make(_read_move(word, position), "You play")
+                self._make(self._game.notation.typed_move(position.state, typed), "You play")
             except MoveError as error:
                 click.echo(f"{error} Type help for help.")
 
+    def _hint(self, position: Position) -> int:
+        """From the game's best analyst. Where there is none, the opponent knows more than `mcts`."""
+        if not self._game.parts.model and isinstance(self._opponent, ScoringAgent | LevelledAgent):
+            return self._opponent.analyze(position).move
+        with tictac.load(best_analyst(self._game), self._game) as adviser:
+            return adviser.move(position)
+
     def _undo(self) -> None:
-        if len(self.positions) < 3:
+        mine = [ply for ply, each in enumerate(self.positions[:-1]) if each.turn == self._side]
+        if not mine:
             click.echo("There is no move to undo.")
-        elif self._opponent._needs_empty_board:
+        elif self._opponent.needs_whole_games:
             click.echo("This opponent cannot take a move back.")
         else:
-            del self.positions[-2:]
-
-
-def _read_move(word: str, position: Position) -> int:
-    """A move from its name or its shorthand."""
-    numbers = re.fullmatch(r"(?:([1-9])[- ] *)?([1-9])", word)
-    if not numbers or (numbers[1] and position.game.side == 3):
-        return position.game.move_index(word)
-    cell = int(numbers[2]) - 1
-    if position.game.side == 3:
-        return cell
-    board = int(numbers[1]) - 1 if numbers[1] else getattr(position, "forced_board", None)
-    if board is None:
-        raise MoveError(f"You may play in any open board, so give the board too, as in 5-{word}.")
-    return int(MOVE_AT[board, cell])
+            del self.positions[mine[-1] + 1 :]

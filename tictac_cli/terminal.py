@@ -6,13 +6,11 @@ import re
 import click
 
 from tictac.core.game import Position
-from tictac.core.drawing import PLAYABLE
-from tictac.games.shared.grid import PLACE_OF
 
 _COLOURS = {
     "X": "bright_blue",
     "O": "bright_red",
-    PLAYABLE: "bright_yellow",
+    "*": "bright_yellow",
     "x": "blue",
     "o": "red",
 }
@@ -22,15 +20,18 @@ def coloured_board(position: Position) -> str:
     """`Position.draw`, with coloured marks, and won boards shaded in their winner's colour."""
     if os.environ.get("NO_COLOR"):
         return position.draw()
-    moves, boards = iter(range(position.game.cell_count)), getattr(position, "boards", None)
+    guide = position.game.guide
+    groups = zip(guide.layout.groups, guide.group_outcomes(position.state), strict=True)
+    outcomes = iter(
+        [end for _, end in sorted((cell, end) for group, end in groups for cell in group)]
+    )
 
     def colour_cell(cell: re.Match[str]) -> str:
-        move = next(moves)
-        end = boards[PLACE_OF[move][0]] if boards else None
-        if end:
+        if end := next(outcomes, None):
             return click.style(cell[0], bg=_COLOURS.get(end), dim=cell[0].lower() != end)
-        return click.style(cell[0], fg=_COLOURS.get(cell[0]), bold=cell[0] != ".")
+        return click.style(cell[0], fg=_COLOURS.get(cell[0].upper()), bold=cell[0] != ".")
 
-    return re.sub(
-        r"(?m)^[1-9] \|.*\|", lambda row: re.sub("[XO.*]", colour_cell, row[0]), position.draw()
-    )
+    def colour_row(row: re.Match[str]) -> str:
+        return row[1] + re.sub(r"[^][| ]", colour_cell, row[2])
+
+    return re.sub(r"(?m)^( *\w* )(\|.*\|)", colour_row, position.draw())

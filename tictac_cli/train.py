@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 import tictac
-from tictac.runs.options import options_of, recipe_of
-from tictac.runs.settings import METHODS
+from tictac.learners.methods import METHODS
+from tictac.runs.options import options_of
 from tictac.store.models import find_model
 from tictac_cli.common import json_option, print_json, reserved_stdout
 
@@ -30,18 +30,20 @@ def _method_command(method: str) -> click.Command:
     def run(out: str, as_json: bool, **options: Any) -> None:
         with reserved_stdout():
             trained = tictac.train(method, out, progress=True, **options)
-        _summarise(trained, as_json)
+        _summarise(trained, options["game"], as_json)
 
     example = f"tictac train {method} --seed 1 --out runs/first"
     text = f"{METHODS[method].__doc__}\n\n\b\nExample:\n  {example}"
-    options = [_option(method, name) for name in options_of(method)]
+    options = [_option(method, name) for name in options_of(METHODS[method])]
     return click.command(method, help=text, params=list(options))(run)
 
 
 def _option(method: str, name: str) -> click.Option:
     """An option whose default is None, so that a resumed run can tell what was really given."""
-    option = options_of(method)[name]
-    tuned, classic = (getattr(recipe_of(method, recipe), name) for recipe in ("tuned", "classic"))
+    option = options_of(METHODS[method])[name]
+    tuned, classic = (
+        getattr(METHODS[method].of_recipe(recipe), name) for recipe in ("tuned", "classic")
+    )
     differs = classic != tuned and name != "recipe"
     default = f"  [default: {tuned}{f'; classic: {classic}' if differs else ''}]"
     return click.Option(
@@ -51,7 +53,7 @@ def _option(method: str, name: str) -> click.Option:
     )
 
 
-def _summarise(run: tictac.Run, as_json: bool) -> None:
+def _summarise(run: tictac.Run, game: str | None, as_json: bool) -> None:
     last, config = run.metrics[-1], run.config
     if as_json:
         about = {key: config[key] for key in ("method", "game", "recipe")}
@@ -65,14 +67,16 @@ def _summarise(run: tictac.Run, as_json: bool) -> None:
         click.echo(f"The model is the snapshot of step {step:,}, which played best.")
     if "optimal" in strength:
         verdict = "Unbeatable" if strength["unbeatable"] else "It can be beaten"
-        click.echo(f"{verdict}; optimal in {strength['optimal']:,} of 4,520 positions.")
+        click.echo(f"{verdict}; optimal in {strength['optimal']:,} positions.")
     else:
         click.echo(
             f"Looking one move ahead it takes {strength['score_vs_greedy']:.1%} of the points "
             f"from greedy, over {strength['games_per_figure']} games."
         )
     click.echo(f"Model:  {model.path}\nCurves: {run.path / 'curves.png'}")
-    click.echo(f"Next:   tictac play {shlex.quote(str(run.path))}")
+    searches = "" if model.is_pattern or "optimal" in strength else ",ms=200"
+    rules = ["--game", game] if game and game.startswith("py:") else []
+    click.echo(f"Next:   {shlex.join(['tictac', 'play', f'{run.path}{searches}', *rules])}")
 
 
 for _method in METHODS:

@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from tictac.engine.board import ONGOING, perft, to_board
 
 import tictac
 from tests.support.common import UT3_MODELS, random_game, seeds
+from tictac.core.scoring import result_for
 from tictac.engine import batch
-from tictac.engine.board import ONGOING, perft, to_board
 from tictac.games import UT3, UT3_COUNT
 from tictac.games.shared.grid import symmetries
 from tictac.games.ultimate.patterns import PATTERN_COUNT
-from tictac.core.scoring import result_for
 from tictac.search.scores import NetworkScores
 
 ENGINE_TOLERANCE = 0.01

@@ -1,12 +1,12 @@
 import pickle
 
 import pytest
-
-import tictac
-from tictac.engine import memory
 from tictac.engine.deepening import new_search
 from tictac.engine.line import MATE
 from tictac.engine.memory import EXACT, LOWER, UPPER
+
+import tictac
+from tictac.engine import memory
 
 KEY, MOVE, MARGIN = 12345, 40, 100
 

@@ -8,8 +8,8 @@ import pytest
 import tictac
 from tests.support.common import UT3_MODELS, python, random_game
 from tictac.agents.base import winning_moves
-from tictac.games import UT3
 from tictac.core.scoring import MAX_ESTIMATE, proved_score, result_for
+from tictac.games import UT3
 
 load = cache(tictac.load)
 

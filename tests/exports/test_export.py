@@ -8,9 +8,9 @@ import pytest
 import tictac
 from tests.support.common import TICTAC, wait_until
 from tests.support.rest_double import call
-from tictac.games import TTT
 from tictac.exports.saved_model import compose, listing
 from tictac.exports.saved_model.server_config import Config
+from tictac.games import TTT
 from tictac.store.models import INSTALLED, find_model, installed_names, versions
 
 
@@ -70,7 +70,9 @@ def test_a_failed_export_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
 
     shutil.copytree(find_model("ttt-cmaes").path, tmp_path / "bot" / "1")
     monkeypatch.setattr(listing, "replace_text", full_disk)
-    monkeypatch.setattr("tictac.exports.saved_model.publish.write_version", lambda to, *_: to.mkdir())
+    monkeypatch.setattr(
+        "tictac.exports.saved_model.publish.write_version", lambda to, *_: to.mkdir()
+    )
     with pytest.raises(tictac.TictacError, match="No space left"):
         tictac.export("ttt-cmaes", tmp_path, "bot")
     assert [version.name for version in versions(tmp_path / "bot")] == ["1"]

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import tictac
 from tests.support.common import random_game, seeds
-from tictac.games import TTT, UT3
 from tictac.core.svg import draw_svg
+from tictac.games import TTT, UT3
 
 CENTRE = "........./........./........./........./....X..../........./........./........./........."
 

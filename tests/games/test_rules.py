@@ -4,13 +4,13 @@ import pickle
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from tictac.games.shared.retrace import retrace
 
 import tictac
 from tests.support.common import DATA, RULE_CASES, random_game, seeds
 from tictac.agents.openspiel import OpenSpielAgent
 from tictac.games import TTT, UT3, newell_simon, solver
 from tictac.games.shared.grid import MOVE_AT
-from tictac.games.shared.retrace import retrace
 from tictac.games.ttt.tree import evenly, tree
 
 

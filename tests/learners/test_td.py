@@ -6,23 +6,23 @@ from contextlib import closing
 import keras
 import numpy as np
 import pytest
+from tictac.engine.board import to_board
+from tictac.engine.selfplay import new_turns
+from tictac.learners.td.batch_player import BatchPlayer
+from tictac.learners.td.players import SearchingPlayer, Side
 
 import tictac
 from tests.support.common import python
-from tictac.engine.board import to_board
-from tictac.engine.selfplay import new_turns
 from tictac.games import UT3
-from tictac.runs.checkpoint import read_checkpoint
-from tictac.runs.reports import Reports
-from tictac.runs.settings import TD
-from tictac.learners.td.batch_player import BatchPlayer
+from tictac.games.ttt.networks import conv_network, glorot
 from tictac.learners.td.crew import Crew
 from tictac.learners.td.learner import Learner
 from tictac.learners.td.loop import _Training
-from tictac.learners.td.players import SearchingPlayer, Side
 from tictac.learners.td.replay import Replay
 from tictac.learners.td.targets import experience
-from tictac.games.ttt.networks import conv_network, glorot
+from tictac.runs.checkpoint import read_checkpoint
+from tictac.runs.reports import Reports
+from tictac.runs.settings import TD
 from tictac.store import cards
 from tictac.store.models import CARD, find_model
 

@@ -7,11 +7,11 @@ import pytest
 import tictac
 from tests.support.common import python
 from tictac.games import TTT, solver
+from tictac.games.ttt.transformer import mlp_network, transformer_network
 from tictac.games.ttt.tree import evenly, tree
+from tictac.learners.ttt.labels import built_in_labels
 from tictac.learning import cmaes_opponents
 from tictac.runs.checkpoint import read_checkpoint
-from tictac.learners.ttt.labels import built_in_labels
-from tictac.games.ttt.transformer import mlp_network, transformer_network
 
 SHORT = {
     "qlearn": {"games": 3000},

@@ -11,8 +11,8 @@ import pytest
 
 import tictac
 from tests.support.common import cli
-from tictac.runs.checkpoint import read_checkpoint
 from tictac.networks.files import reloaded
+from tictac.runs.checkpoint import read_checkpoint
 from tictac.store import cards
 from tictac.store.models import CARD, NETWORK, PATTERN_WEIGHTS, find_model
 

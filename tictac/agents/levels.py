@@ -1,15 +1,13 @@
 """Five levels, around any agent that scores its moves."""
 
 import math
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 
 from tictac.agents.base import (
     Agent,
-    Analysis,
     Habits,
-    Limits,
+    Orders,
     ScoringAgent,
     best_moves,
     shares,
@@ -17,6 +15,7 @@ from tictac.agents.base import (
 )
 from tictac.core.game import Position
 from tictac.core.scoring import FORESIGHT, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
+from tictac.core.searcher import Analysis
 
 
 class LevelledAgent(Agent):
@@ -28,36 +27,35 @@ class LevelledAgent(Agent):
     def __init__(self, inner: ScoringAgent, level: int) -> None:
         super().__init__(inner.name, inner.game)
         self._inner, self._level = inner, level
-        self._locks = inner._locks
-        self._dice.seed(inner._dice.getrandbits(63))
+        self.dice.seed(inner.dice.getrandbits(63))
 
-    def _new_game(self) -> None:
-        self._inner.new_game(self._dice.getrandbits(63))
+    @property
+    def lock(self) -> AbstractContextManager[object]:
+        return self._inner.lock
 
-    def _close(self) -> None:
+    def forget(self) -> None:
+        self._inner.new_game(self.dice.getrandbits(63))
+
+    def release(self) -> None:
         self._inner.close()
 
-    def _prepare(self) -> object:
-        return self._inner._prepare()
+    def prepare(self) -> object:
+        return self._inner.prepare()
 
-    @contextmanager
-    def _limited(self, limits: Limits | None, stop: threading.Event) -> Iterator[None]:
-        with self._inner._limited(limits, stop):
-            yield
-
-    def _move(self, position: Position) -> int:
+    def choose(self, position: Position, orders: Orders) -> int:
         if self._level == TOP_LEVEL and position.plies >= OPENING_PLIES:
-            return (winning_moves(position) or [self._inner.move(position)])[0]
-        [chances] = self._habits([position]).chances
-        return self._dice.choices(list(chances), list(chances.values()))[0]
+            return (winning_moves(position) or [self._inner.choose(position, orders)])[0]
+        [chances] = self.habits([position], orders).chances
+        return self.dice.choices(list(chances), list(chances.values()))[0]
 
-    def _analyze(self, position: Position) -> Analysis:
-        return self._inner.analyze(position)
+    def examine(self, position: Position, orders: Orders) -> Analysis:
+        return self._inner.examine(position, orders)
 
-    def _habits(self, positions: Sequence[Position]) -> Habits:
-        inner, depth = self._inner, FORESIGHT[self._level].depth
-        scores = inner._score_to_depth(positions, depth) if depth else inner._score(positions)
-        return Habits(list(map(self._chances, positions, scores)), exact=True)
+    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
+        scores = self._inner.score(
+            positions, orders._replace(max_depth=FORESIGHT[self._level].depth)
+        )
+        return Habits(list(map(self._chances, positions, scores)), self._inner.is_repeatable)
 
     def _chances(self, position: Position, scores: dict[int, float]) -> dict[int, float]:
         if wins := winning_moves(position):
@@ -65,7 +63,7 @@ class LevelledAgent(Agent):
         if self._level == TOP_LEVEL:
             in_opening = position.plies < OPENING_PLIES
             return shares(best_moves(scores, OPENING_MARGIN if in_opening else TIE))
-        temperature = self.game.temperatures[self._level - 1]
+        temperature = self.game.parts.temperatures[self._level - 1]
         weights = {move: math.exp(score / temperature) for move, score in scores.items()}
         total = sum(weights.values())
         return {move: weight / total for move, weight in weights.items()}

@@ -1,6 +1,7 @@
 """From a text, a path, a function or a Keras model to an agent."""
 
 import os
+import pkgutil
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,24 +9,29 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeAlias
 
-from tictac import games
 from tictac.agents.base import Agent, ScoringAgent
-from tictac.agents.function import FunctionAgent, Imported, import_player
+from tictac.agents.function import FunctionAgent
 from tictac.agents.levels import LevelledAgent
+from tictac.agents.mcts import MctsAgent
 from tictac.agents.openspiel import OpenSpielAgent
-from tictac.agents.protocols import CodinGameAgent, UgiAgent
-from tictac.agents.served import ServedAgent, ServedOpponent, Server
-from tictac.agents.simple import GreedyAgent, MinimaxAgent, RandomAgent, RulesAgent
+from tictac.agents.protocols import UgiAgent
+from tictac.agents.searcher import EngineAgent
+from tictac.agents.served import ServedAgent, ServedNetwork, ServedOpponent, Server
+from tictac.agents.simple import GreedyAgent, MinimaxAgent, RandomAgent
 from tictac.agents.spec import check_options, join_options, shown, split_options
+from tictac.core import registry
+from tictac.core.game import Game
+from tictac.core.imports import Copied, Imported
+from tictac.core.registry import GameLike
+from tictac.core.searcher import Limits
+from tictac.engine.kernel import Weights, kernel_of
 from tictac.errors import AgentError, SettingError, did_you_mean, quoted
-from tictac.games import TTT, UT3, UT3_COUNT, Game
-from tictac.store import books, pattern_weights
+from tictac.store import books
 from tictac.store.models import find_model, installed_names
 
 AgentLike: TypeAlias = Any
 """A text, a path, a loaded agent, a function from position to move, or a Keras model."""
 
-SEARCH_LIMITS = ("ms", "nodes", "depth")
 _TENSOR_PACKAGES = {"keras", "tf_keras", "tf_agents", "tensorflow", "torch"}
 
 
@@ -34,66 +40,70 @@ class _Kind:
     """How to build one kind of agent, given its name, its game and its own options."""
 
     build: Callable[..., Agent]
-    game: Game | None = None
+    game: GameLike | None = None
     options: tuple[str, ...] = ()
-    usual_game: Game = UT3
-    """Its game when it has none of its own, and nothing else names one."""
+    usual_game: GameLike | None = None
+    """The game that it suggests, if it has none of its own."""
 
 
 _BUILT_IN = {
     "random": _Kind(RandomAgent),
     "greedy": _Kind(GreedyAgent),
-    "minimax": _Kind(MinimaxAgent, TTT),
-    "rules": _Kind(RulesAgent, TTT),
+    "minimax": _Kind(MinimaxAgent, usual_game=registry.USUAL_SMALL),
+    "mcts": _Kind(MctsAgent, options=("sims",)),
     "openspiel": _Kind(OpenSpielAgent, options=("sims",)),
 }
 
 
-def load(agent: AgentLike, game: str | Game | None = None, **options: Any) -> Agent:
+def load(agent: AgentLike, game: GameLike | None = None, **options: Any) -> Agent:
     """Loads an agent. Keywords are the options of its text, such as `ms=20` or `level=2`.
 
-    `game` is needed only for an agent that has none of its own, and defaults to `ut3`. `output`
-    says what a network of your own returns: `value`, `logits`, `probabilities` or `q_values`.
+    `game` is needed for a model of your own game, and for an agent that has no game of its own,
+    where it defaults to `ut3`. `output` says what a network of your own returns: `value`, `logits`,
+    `probabilities` or `q_values`.
+
+    >>> tictac.load("ut3-td", level=2)
+    <agent ut3-td,level=2 for ut3>
     """
     return loader(agent, game, **options)()
 
 
-def loader(agent: AgentLike, game: str | Game | None = None, **options: Any) -> Callable[[], Agent]:
+def loader(agent: AgentLike, game: GameLike | None = None, **options: Any) -> Callable[[], Agent]:
     """Identifies an agent at once, and returns the function that does the slow part of `load`."""
-    rules = None if game is None else games.game(game)
-    return partial(_Request(agent, options, rules).build, rules)
+    rules = None if game is None else registry.game(game)
+    request = _Request(agent, options, rules)
+    return partial(request.build, rules or _shared_game([request], registry.USUAL))
 
 
-def load_all(agents: Sequence[AgentLike], game: str | Game | None = None) -> list[Agent]:
-    """Loads agents for one game: `game`, else that of the first that has one."""
-    game = None if game is None else games.game(game)
-    requests = [_Request(agent, {}, game) for agent in agents]
-    if game is None:
-        owned = [request.kind.game for request in requests if request.kind.game]
-        game = (
-            owned[0] if owned else min((r.kind.usual_game for r in requests), key=lambda g: g.side)
-        )
-    return [request.build(game) for request in requests]
+def load_all(
+    agents: Sequence[AgentLike], game: GameLike | None = None, usual: str = registry.USUAL
+) -> list[Agent]:
+    """Loads agents for one game: `game`, else that of the first that has one, else the `usual`."""
+    rules = None if game is None else registry.game(game)
+    requests = [_Request(agent, {}, rules) for agent in agents]
+    rules = rules or _shared_game(requests, usual)
+    return [request.build(rules) for request in requests]
 
 
 def games_of(agent: AgentLike) -> list[Game]:
-    """An agent's own game; or, if it has none, all that it loads for."""
+    """The game that an agent has or suggests; or else all the named games that it loads for."""
     request, playable = _Request(agent, {}, None), []
-    for game in [request.kind.game] if request.kind.game else games.GAMES.values():
+    own = request.kind.game or request.kind.usual_game
+    for game in map(registry.game, [own] if own else registry.names()):
         with suppress(AgentError):
             request.build(game).close()
             playable.append(game)
-    return playable or [request.build(None).game]  # which raises the reason
+    return playable or [load(agent).game]  # which raises the reason
 
 
-def best_model(game: Game) -> str:
-    """The name of the installed model that plays a game best."""
-    return "ttt-dqn" if game == TTT else f"{game}-td"
+def best_player(game: Game) -> str:
+    """The installed model that plays a game best, or else `mcts`."""
+    return game.parts.model or "mcts"
 
 
 def best_analyst(game: Game) -> str:
-    """The agent to ask for hints and scores: the solver where there is one."""
-    return "minimax" if game == TTT else best_model(game)
+    """The agent to ask for hints and scores: the solver where it is quick."""
+    return "minimax" if game.parts.is_solved else best_player(game)
 
 
 def is_keras_model(thing: object) -> bool:
@@ -113,32 +123,34 @@ class _Request:
         self.name = shown(_label(source))
         self.kind = _identify(source, self.options, game)
 
-    def build(self, game: Game | None) -> Agent:
+    def build(self, game: Game) -> Agent:
         kind, options = self.kind, self.options
-        if game and kind.game and game != kind.game:
+        if kind.game and game != registry.game(kind.game):
             raise AgentError(f"{self.name} plays {kind.game}, not {game}.")
         if isinstance(self.source, Agent):
             if options:
                 raise SettingError(f"{self.name} is already loaded, so it takes no options.")
             return self.source
         for key in options.keys() - {*kind.options, "seed", "level"}:
-            reason = (
-                "it does not search"
-                if key in SEARCH_LIMITS
-                else f"it takes {', '.join([*kind.options, 'seed'])}"
-            )
+            takes = f"it takes {', '.join([*kind.options, 'seed'])}"
+            reason = "it does not search" if key in Limits._fields and not kind.options else takes
             raise SettingError(f"{self.name} has no option {key}: {reason}.")
+
         own = {key: options[key] for key in kind.options if key in options}
-        agent = kind.build(
-            join_options(self.name, options), game or kind.game or kind.usual_game, **own
-        )
+        agent = kind.build(join_options(self.name, options), game, **own)
         if "level" in options.keys() - own.keys():
             if not isinstance(agent, ScoringAgent):
                 raise SettingError(f"{self.name} has no option level: it does not score its moves.")
             agent = LevelledAgent(agent, options["level"])
-        agent._seed = options.get("seed")
+        agent.seed = options.get("seed")
         agent.new_game()
         return agent
+
+
+def _shared_game(requests: Sequence[_Request], usual: str) -> Game:
+    kinds = [request.kind for request in requests]
+    games = [*(kind.game for kind in kinds), *(kind.usual_game for kind in kinds), usual]
+    return registry.game(next(game for game in games if game))
 
 
 def _label(source: AgentLike) -> str:
@@ -151,11 +163,12 @@ def _identify(source: AgentLike, options: dict[str, Any], game: Game | None) -> 
     if isinstance(source, str):
         return _identify_text(source, options, game)
     if isinstance(source, os.PathLike):
-        return _model(source)
-    return _identify_object(source, game)
+        return _model(source, game)
+    return _identify_object(Copied(source), game)
 
 
-def _identify_object(source: Any, game: Game | None) -> _Kind:
+def _identify_object(holder: Copied | Imported, game: Game | None) -> _Kind:
+    source = holder.value
     if isinstance(source, Agent):
         return _Kind(lambda *_: source, source.game)
     if is_keras_model(source):
@@ -166,8 +179,8 @@ def _identify_object(source: Any, game: Game | None) -> _Kind:
             f"{_label(source)} takes tensors, but is no model of Keras 3. Rebuild it as a "
             "keras.Model, or wrap it in a function from a position to a move."
         )
-    if callable(source) or hasattr(source, "move") or isinstance(source, Imported):
-        return _Kind(partial(FunctionAgent, player=source))
+    if callable(source) or hasattr(source, "move"):
+        return _Kind(partial(FunctionAgent, player=holder))
     raise AgentError(
         f"{quoted(source)} is no agent: it is neither a function nor a text, a path or a model."
     )
@@ -175,71 +188,84 @@ def _identify_object(source: Any, game: Game | None) -> _Kind:
 
 def _identify_text(text: str, options: dict[str, Any], game: Game | None) -> _Kind:
     scheme, colon, rest = text.partition(":")
+    own_agents = {
+        name: each for family in registry.families() for name, each in family.agents.items()
+    }
     if text in _BUILT_IN:
         return _BUILT_IN[text]
+    if own := own_agents.get(scheme + colon):
+        command = {"command": rest} if colon else {}
+        return _Kind(partial(pkgutil.resolve_name(own.build), **command), own.game, own.options)
     match scheme + colon:
         case "py:":
-            return _identify_object(import_player(rest), game)
+            return _identify_object(Imported(rest), game)
         case "ugi:":
-            return _Kind(partial(UgiAgent, command=rest), None, (*SEARCH_LIMITS, "timeout"))
-        case "codingame:":
-            return _Kind(partial(CodinGameAgent, command=rest), UT3_COUNT, ("timeout",))
+            return _Kind(partial(UgiAgent, command=rest), None, (*Limits._fields, "timeout"))
         case "http:" | "https:":
-            return _served(Server(text, options.get("timeout", 10)))
-    names = [*_BUILT_IN, *installed_names()]
+            return _served(Server(text, options.get("timeout", 10)), game)
+    names = [*_BUILT_IN, *own_agents, *installed_names()]
     if text not in names and not os.path.exists(os.path.expanduser(text)):
         raise AgentError(
             f"no agent or model named {quoted(shown(text))}.{did_you_mean(text, names)} "
             "`tictac models` lists the models."
         )
-    return _model(text)
+    return _model(text, game)
 
 
-def _served(server: Server) -> _Kind:
-    def build(name: str, game: Game, level: int | None = None, **_: Any) -> Agent:
+def _served(server: Server, given: Game | None) -> _Kind:
+    game, output = server.find_game(given)
+
+    def on_planes(name: str, game: Game, timeout: float = 0, **limits: Any) -> Agent:
+        return ServedNetwork(name, game, server, output, Limits(**limits))
+
+    def on_text(name: str, game: Game, timeout: float = 0, level: int | None = None) -> Agent:
         if level is None:
             return ServedAgent(name, game, server)
         return ServedOpponent(name, game, server, level)
 
-    return _Kind(build, server.find_game(), ("level", "timeout"))
+    if game.parts.tensor_rules:
+        return _Kind(on_text, game, ("level", "timeout"))
+    return _Kind(on_planes, game, (*Limits._fields, "timeout"))
 
 
-def _model(source: str | os.PathLike[str]) -> _Kind:
+def _model(source: str | os.PathLike[str], given: Game | None) -> _Kind:
     model = find_model(source)
-    if model.card["architecture"] == pattern_weights.ARCHITECTURE:
-        return _searcher(pattern_weights.read(model), model.game, books.read(model))
-
+    game = model.game_given(given)
+    if model.is_pattern:
+        return _in_engine(kernel_of(game).read_weights(model), game, books.read(model))
     model.check_network()
 
-    def build(name: str, game: Game, output: str | None = None) -> Agent:
-        from tictac.agents.network import NetworkAgent
+    def read() -> Any:
         from tictac.networks.files import read_network
 
-        return NetworkAgent(name, game, read_network(model), output)
+        return read_network(model)
 
-    return _Kind(build, model.game, ("output",))
+    return _in_keras(read, game, game)
 
 
-def _network(network: Any, game: Game | None) -> _Kind:
+def _network(network: Any, given: Game | None) -> _Kind:
     """A network plays the game that is named, else the one that it learned."""
-    from tictac.agents.network import NetworkAgent
     from tictac.networks import interface, pattern
 
-    usual_game, own_game = (
-        game or interface.usual_game(network),
-        game or interface.own_game(network),
-    )
+    game = interface.game_of(network, given)
     if pattern.is_pattern_network(network):
-        return _searcher(pattern.plain_weights(network), usual_game, None)
-    return _Kind(partial(NetworkAgent, network=network), own_game, ("output",), usual_game)
+        return _in_engine(pattern.plain_weights(network), game, None)
+    return _in_keras(lambda: network, game if interface.is_labelled(network) else None, game)
 
 
-def _searcher(weights: pattern_weights.Weights, game: Game, own_book: books.Book | None) -> _Kind:
+def _in_keras(read: Callable[[], Any], own_game: Game | None, usual_game: Game) -> _Kind:
+    def build(name: str, game: Game, output: str | None = None, **limits: Any) -> Agent:
+        from tictac.agents.network import NetworkAgent
+
+        return NetworkAgent(name, game, read(), Limits(**limits), output)
+
+    return _Kind(build, own_game, (*Limits._fields, "output"), usual_game)
+
+
+def _in_engine(weights: Weights, game: Game, own_book: books.Book | None) -> _Kind:
     def build(name: str, game: Game, book: int = 1, output: str = "value", **limits: Any) -> Agent:
-        from tictac.agents.searcher import SearchAgent
-
         if output != "value":
             raise SettingError(f"{name} returns a value, not {output}.")
-        return SearchAgent(name, game, weights, own_book if book else None, **limits)
+        return EngineAgent(name, game, weights, Limits(**limits), own_book if book else None)
 
-    return _Kind(build, game, (*SEARCH_LIMITS, "book", "output"))
+    return _Kind(build, game, (*Limits._fields, "book", "output"))

@@ -1,24 +1,26 @@
 """Any Keras network as an agent. Importing this loads TensorFlow."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from tictac.agents.base import ScoringAgent
-from tictac.core.game import Game, Position
+from tictac.agents.searcher import EvaluatorAgent
+from tictac.core.game import Game
+from tictac.core.searcher import Limits
 from tictac.networks import files
-from tictac.networks.interface import output_of
-from tictac.search.scores import NetworkScores
+from tictac.networks.interface import output_of, predictor
+from tictac.search.scores import Evaluator
 
 
-class NetworkAgent(ScoringAgent):
-    """Plays the move that its network scores highest."""
+class NetworkAgent(EvaluatorAgent):
+    """Runs its network in this process."""
 
-    def __init__(self, name: str, game: Game, network: Any, output: str | None = None) -> None:
-        super().__init__(name, game)
+    def __init__(
+        self, name: str, game: Game, network: Any, limits: Limits, output: str | None = None
+    ) -> None:
+        super().__init__(name, game, limits)
         self._network, self._output = network, output_of(network, game, output)
-        self._estimates_value = self._output.has_value
-        self._scores([game.start()])  # traces the network, off any clock
+        self.estimates_value = self._output.has_value
+        self.evaluator.scores([game.start()])  # traces the network, off any clock
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy holds the network as a file until it is asked to move.
@@ -26,16 +28,14 @@ class NetworkAgent(ScoringAgent):
         A process pool waits for ever on a worker that fails while it unpickles its task.
         """
         state = dict(vars(self))
-        state.pop("_scores", None)
+        state.pop("evaluator", None)
         if not isinstance(self._network, bytes):
             state["_network"] = files.to_bytes(self._network)
         return state
 
     @cached_property
-    def _scores(self) -> NetworkScores:
+    def evaluator(self) -> Evaluator:  # type: ignore[override]
         if isinstance(self._network, bytes):
             self._network = files.from_bytes(self._network)
-        return NetworkScores(self.game, self._network, self._output)
-
-    def _score(self, positions: Sequence[Position]) -> list[dict[int, float]]:
-        return self._scores(positions)
+        predict = predictor(self._network, self.game)
+        return Evaluator(self.game, predict, self._output, self._network.name)

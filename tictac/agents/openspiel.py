@@ -1,84 +1,88 @@
 """OpenSpiel's Monte Carlo tree search, the usual baseline."""
 
+import pkgutil
 import re
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cache
 from importlib import import_module, metadata
 from typing import Any
 
-from tictac.agents.base import Agent
-from tictac.errors import AgentError
+from tictac.agents.base import Agent, Orders
 from tictac.core.game import Game, Position
-from tictac.games.shared.grid import MOVE_AT, PLACE_OF
-from tictac.games.shared.retrace import retrace
+from tictac.errors import AgentError, SettingError
 
-GAME_NAMES = {"ttt": "tic_tac_toe", "ut3": "ultimate_tic_tac_toe"}
 _OLDEST_VERSION = (2, 0, 1)
 _INSTALL = '`pip install "open-spiel>=2.0.1"`'
 _EXPLORATION = 2.0
 _MAX_MEGABYTES = 1000
 
 
-class OpenSpielAgent(Agent):
-    """The C++ `MCTSBot`, with one random playout per simulation and its solver on.
+class Bridge(ABC):
+    """What a game declares to be played by OpenSpiel. By default its moves are the actions."""
 
-    In `ut3` a free move takes it two actions, board and then cell, and it searches for each.
-    """
+    def __init__(self, game: Game) -> None:
+        self.game = game
 
-    def __init__(self, name: str, game: Game, sims: int = 1000) -> None:
-        super().__init__(name, game)
-        if game.name not in GAME_NAMES:
-            raise AgentError(f"openspiel plays {' and '.join(GAME_NAMES)}, not {game}.")
-        _check_version()
-        self._sims = sims
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """What OpenSpiel calls the game."""
 
-    def _move(self, position: Position) -> int:
-        state, bot = self._state(position), self._bot()
-        if self.game.side == 3:
-            return int(bot.step(state))
-        board = getattr(position, "forced_board", None)
-        if board is None:
-            board = bot.step(state)
-            state.apply_action(board)
-        return int(MOVE_AT[board, bot.step(state)])
+    def apply(self, state: Any, move: int) -> None:
+        """Makes one of our moves in one of OpenSpiel's states."""
+        state.apply_action(move)
 
-    def _bot(self) -> Any:
-        seed = self._dice.getrandbits(31)
-        pyspiel, rules = import_module("pyspiel"), _rules(self.game)
-        playouts = pyspiel.RandomRolloutEvaluator(1, seed)
-        return pyspiel.MCTSBot(
-            rules, playouts, _EXPLORATION, self._sims, _MAX_MEGABYTES, True, seed, False
-        )
+    def choose(self, position: Position, state: Any, search: Callable[[Any], int]) -> int:
+        """Our move, given the same `state` in OpenSpiel and a `search` for its next action."""
+        return search(state)
 
-    def _state(self, position: Position) -> Any:
+    def state_of(self, position: Position) -> Any:
         """OpenSpiel's state for a position, reached by playing the moves."""
-        state = _rules(self.game).new_initial_state()
-        for move in retrace(position):
-            board, cell = PLACE_OF[move] if self.game.side > 3 else (move, move)
-            player = state.current_player()
-            if self.game.side > 3 and _is_choosing_a_board(state, player):
-                state.apply_action(board)
-            state.apply_action(cell)
+        state = _load(self.name).new_initial_state()
+        for move in position.retrace():
+            self.apply(state, move)
         return state
 
 
-def _check_version() -> None:
+def bridge_of(game: Game) -> Bridge:
+    """The bridge that a game declares."""
+    if game.parts.open_spiel is None:
+        raise AgentError(f"openspiel plays OpenSpiel's own games, not {game}. Try mcts.")
+    return pkgutil.resolve_name(game.parts.open_spiel)(game)
+
+
+class OpenSpielAgent(Agent):
+    """The C++ `MCTSBot`, with one random playout per simulation and its solver on."""
+
+    def __init__(self, name: str, game: Game, sims: int = 1000) -> None:
+        super().__init__(name, game)
+        self._bridge, self._sims = bridge_of(game), sims
+        import_pyspiel()
+
+    def choose(self, position: Position, orders: Orders) -> int:
+        pyspiel, seed = import_module("pyspiel"), self.dice.getrandbits(31)
+        rules, playouts = _load(self._bridge.name), pyspiel.RandomRolloutEvaluator(1, seed)
+        bot = pyspiel.MCTSBot(
+            rules, playouts, _EXPLORATION, self._sims, _MAX_MEGABYTES, True, seed, False
+        )
+        return int(self._bridge.choose(position, self._bridge.state_of(position), bot.step))
+
+
+def import_pyspiel() -> Any:
+    """OpenSpiel's module, if a version with the right rules is installed."""
     try:
-        import_module("pyspiel")
-        version = metadata.version("open-spiel")
+        pyspiel, version = import_module("pyspiel"), metadata.version("open-spiel")
     except ImportError:
-        raise AgentError(f"openspiel needs the openspiel extra. Get it with {_INSTALL}.") from None
+        raise SettingError(f"this needs the openspiel extra. Get it with {_INSTALL}.") from None
     if tuple(map(int, re.findall(r"\d+", version))) < _OLDEST_VERSION:
-        raise AgentError(
+        raise SettingError(
             f"open-spiel {version} has the wrong rules: a free move can place the wrong player's "
             f"mark. Upgrade it with {_INSTALL}."
         )
+    return pyspiel
 
 
 @cache
-def _rules(game: Game) -> Any:
-    return import_module("pyspiel").load_game(GAME_NAMES[game.name])
-
-
-def _is_choosing_a_board(state: Any, player: int) -> bool:
-    """Whether the next action names a board: after such an action the same player moves again."""
-    return bool(state.child(state.legal_actions()[0]).current_player() == player)
+def _load(name: str) -> Any:
+    return import_pyspiel().load_game(name)

@@ -1,147 +1,103 @@
-"""The pattern network with search. Importing this loads numba, and not TensorFlow."""
+"""Any `Searcher` as an agent."""
 
-import math
-import threading
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Sequence
 
-import numpy as np
-
-from tictac.agents.base import Analysis, Limits, ScoringAgent
-from tictac.agents.per_process import PerProcess, nothing
-from tictac.engine import deepening, evaluator
-from tictac.engine.board import MAX_PLIES, from_move, to_board, to_move
-from tictac.engine.line import DECIDED, MATE
-from tictac.errors import AgentError
+from tictac.agents.base import Habits, Orders, ScoringAgent, shares
 from tictac.core.game import Game, Position
-from tictac.core.scoring import MAX_ESTIMATE, proved_score
-from tictac.games.ultimate.rules import Ultimate
+from tictac.core.searcher import Analysis, Limits, Searcher
+from tictac.engine.kernel import Weights, kernel_of
+from tictac.engine.searcher import NODES_PER_MS, EngineSearcher
+from tictac.search.scores import Evaluator
+from tictac.search.searcher import TreeSearcher
 from tictac.store.books import Book
-from tictac.store.pattern_weights import Weights
 
-_DEFAULT_LIMITS = Limits(ms=100)
-_UNLIMITED_NODES = 2**62
-_NODES_PER_MS = 10_000  # roughly: to size the table, and to tell if the book has looked further
+_ENGINE_LIMITS = Limits(ms=100)
 
 
 class SearchAgent(ScoringAgent):
-    """With a `depth` it looks at every move that deep. Without one it is selective.
+    """Searches within its own `limits`, or within those that a call brings."""
+
+    searcher: Searcher
+
+    def __init__(self, name: str, game: Game, limits: Limits) -> None:
+        super().__init__(name, game)
+        self.limits = limits
+
+    def limits_for(self, orders: Orders) -> Limits:
+        """What holds for one call."""
+        limits = self.limits if orders.limits is None else orders.limits
+        depths = filter(None, (limits.depth, orders.max_depth))
+        return limits._replace(depth=min(depths, default=None))
+
+    def forget(self) -> None:
+        self.searcher.forget()
+
+    def choose(self, position: Position, orders: Orders) -> int:
+        return self.searcher.search(position, self.limits_for(orders), orders.stop)
+
+    def examine(self, position: Position, orders: Orders) -> Analysis:
+        return self.searcher.analyze([position], self.limits_for(orders), orders.stop)[0]
+
+    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
+        analyses = self.searcher.analyze(positions, self.limits_for(orders), orders.stop)
+        return [analysis.scores for analysis in analyses]
+
+    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
+        """A search uses no chance, so one move says all, unless a clock limits it."""
+        moves = [self.choose(position, orders) for position in positions]
+        return Habits([shares([move]) for move in moves], exact=not self.limits_for(orders).ms)
+
+
+class EngineAgent(SearchAgent):
+    """A pattern network in the compiled engine, which needs no TensorFlow.
 
     With only a clock to limit it, it plays from its `book` where that has looked further.
     """
 
+    searcher: EngineSearcher
+
     def __init__(
-        self, name: str, game: Game, weights: Weights, book: Book | None = None, **limits: Any
+        self, name: str, game: Game, weights: Weights, limits: Limits, book: Book | None = None
     ) -> None:
-        super().__init__(name, game)
-        if not isinstance(game, Ultimate):
-            raise AgentError(f"{name} plays ut3 and ut3-count, not {game}.")
-        self._book, self._own_limits = book, Limits(**limits) if limits else _DEFAULT_LIMITS
-        self._lent_limits: PerProcess[Limits | None] = PerProcess(nothing)
-        self._tables, self._search = evaluator.fold(weights), self._new_search()
-        self._moves, self._line = np.zeros(81, deepening.ROOT_MOVE), np.zeros(MAX_PLIES, np.int8)
-        self._warm_up()
+        super().__init__(name, game, limits if any(limits) else _ENGINE_LIMITS)
+        self.searcher, self._book = EngineSearcher(kernel_of(game), weights, self.limits), book
+
+    def choose(self, position: Position, orders: Orders) -> int:
+        ms, nodes, depth = self.limits_for(orders)
+        if self._book and ms and not (nodes or depth):
+            moves = self._book.moves_in(position, ms * NODES_PER_MS)
+            if moves:
+                return self.dice.choice(moves)
+        return super().choose(position, orders)
+
+
+class EvaluatorAgent(SearchAgent):
+    """Any other network. With no limit it plays the move that the network scores highest."""
+
+    evaluator: Evaluator
 
     @property
-    def _limits(self) -> Limits:
-        return self._lent_limits.get() or self._own_limits
+    def searcher(self) -> Searcher:  # type: ignore[override]
+        return TreeSearcher(self.evaluator)
 
-    def _warm_up(self) -> None:
-        """Loads the compiled code. That takes a moment, which no move's clock should see."""
-        start = self.game.start()
-        self._run(deepening.find_move, start, Limits(depth=2))
-        self._analyze_within(start, Limits(depth=2))
-        self._book_moves(start)
+    def forget(self) -> None:
+        pass
 
-    def _new_search(self) -> np.ndarray:
-        ms, nodes, _ = self._limits
-        budgets = [budget for budget in (ms and ms * _NODES_PER_MS, nodes) if budget]
-        return deepening.new_search(min(budgets, default=0))
+    def choose(self, position: Position, orders: Orders) -> int:
+        return self._kind(orders).choose(self, position, orders)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_search": None}  # it holds an address, so a copy needs its own
+    def examine(self, position: Position, orders: Orders) -> Analysis:
+        return self._kind(orders).examine(self, position, orders)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
-        self._search = self._new_search()
-        self._warm_up()
-        self._new_game()
+    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
+        return self._kind(orders).habits(self, positions, orders)
 
-    def _new_game(self) -> None:
-        deepening.forget(self._search)
+    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
+        if self._kind(orders) is SearchAgent:
+            return super().score(positions, orders)
+        return self.evaluator.scores(positions)
 
-    def _move(self, position: Position) -> int:
-        if moves := self._book_moves(position):
-            return self._dice.choice(moves)
-        return from_move(self._run(deepening.find_move, position, self._limits))
-
-    def _book_moves(self, position: Position) -> list[int]:
-        ms, nodes, depth = self._limits
-        if self._book is None or ms is None or nodes or depth:
-            return []
-        return self._book.moves_in(position, ms * _NODES_PER_MS)
-
-    @contextmanager
-    def _limited(self, limits: Limits | None, stop: threading.Event) -> Iterator[None]:
-        with self._lock, self._stopping_at(stop):
-            before = self._lent_limits.get()
-            self._lent_limits.set(limits or before)
-            try:
-                yield
-            finally:
-                self._lent_limits.set(before)
-
-    @contextmanager
-    def _stopping_at(self, stop: threading.Event) -> Iterator[None]:
-        done = threading.Event()
-
-        def pass_on_stop() -> None:
-            while not done.wait(0.005):
-                if stop.is_set():
-                    self._search["stopped"] = True
-
-        watcher = threading.Thread(target=pass_on_stop, daemon=True)
-        watcher.start()
-        try:
-            yield
-        finally:
-            done.set()
-            watcher.join()
-
-    def _score(self, positions: Sequence[Position]) -> list[dict[int, float]]:
-        return [self._analyze(position).scores for position in positions]
-
-    def _score_to_depth(self, positions: Sequence[Position], depth: int) -> list[dict[int, float]]:
-        limits = self._limits._replace(depth=min(depth, self._limits.depth or depth))
-        return [self._analyze_within(position, limits).scores for position in positions]
-
-    def _analyze(self, position: Position) -> Analysis:
-        return self._analyze_within(position, self._limits)
-
-    def _analyze_within(self, position: Position, limits: Limits) -> Analysis:
-        entries = self._moves[: self._run(deepening.score_moves, position, limits)]
-        raw = dict(sorted((from_move(each["move"]), int(each["score"])) for each in entries))
-        scores = {move: _value(score) for move, score in raw.items()}
-        move = max(raw, key=raw.__getitem__)
-        proved = abs(raw[move]) >= DECIDED or deepening.is_exhaustive(self._search)
-        length = deepening.expected_line(self._tables, self._search, to_move(move), self._line)
-        line = [from_move(each) for each in self._line[:length]]
-        return Analysis(position, move, scores[move], proved, scores, line)
-
-    def _run(self, routine: Callable[..., int], position: Any, limits: Limits) -> int:
-        search = self._search
-        search["deadline"] = time.perf_counter() + (limits.ms or math.inf) / 1000
-        search["max_nodes"] = limits.nodes or _UNLIMITED_NODES
-        search["selective"], search["stopped"] = limits.depth is None, False
-        return routine(
-            self._tables, search, to_board(position), limits.depth or MAX_PLIES, self._moves
-        )
-
-
-def _value(score: int) -> float:
-    """An engine's score as a value in [-1, 1]."""
-    if abs(score) >= DECIDED:
-        return proved_score(1 if score > 0 else -1, MATE - abs(score))
-    return max(-MAX_ESTIMATE, min(MAX_ESTIMATE, math.tanh(score / evaluator.UNIT)))
+    def _kind(self, orders: Orders) -> type[ScoringAgent]:
+        """Whose methods answer a call. At a depth of 1 there is nothing to search."""
+        has_limits = orders.limits is not None or any(self.limits)
+        return SearchAgent if has_limits and self.limits_for(orders).depth != 1 else ScoringAgent

@@ -8,25 +8,33 @@ import urllib.error
 import urllib.request
 from collections.abc import Sequence
 from concurrent.futures import Future
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
 
-from tictac.agents.base import SAMPLES, Agent, Analysis, Habits, ScoringAgent, shares
+import numpy as np
+
+from tictac.agents.base import SAMPLES, Agent, Habits, Orders, ScoringAgent, shares
+from tictac.agents.searcher import EvaluatorAgent
 from tictac.agents.secrets import hide_echoes
 from tictac.agents.spec import shown
+from tictac.core import registry
+from tictac.core.game import Game, Position
+from tictac.core.scoring import Output
+from tictac.core.searcher import Analysis, Limits
+from tictac.core.survey import random_games
 from tictac.errors import AgentError, first_line, quoted
-from tictac.games import GAMES, Game, Position
+from tictac.search.scores import Evaluator
 
 _ADDRESS = re.compile(
     r"https?://[^/\s]+(/\S*)?/v1/models/[^/\s:?#]+(/(versions|labels)/[^/\s:?#]+)?"
 )
 _LOGIN = re.compile(r"(https?://)(?:([^/]*)@)?(.*)", re.DOTALL)
 _MAX_ROWS = 250
+_LONE = ("value", "scores")
 _MAX_REPLY_BYTES = 16 * 2**20
-_X_AHEAD_WITHOUT_A_LINE = (
-    "..XOXO.OX/XX.OXO.O./X.X.X.XOX/O.OOOO.XX/X.O....X./..OO..X../.X.O...XO/.XO..O.XO/OXOXXXO.O x -"
-)
-"""A finished game on which `ut3` and `ut3-count` disagree."""
+_PROBES = 30
 
 
 class _Refused(AgentError):
@@ -49,14 +57,28 @@ class Server:
         self._with_login, self._timeout = unquote(url), timeout
         self._max_rows = _MAX_ROWS
 
-    def find_game(self) -> Game:
-        """The game that the model plays, as its referee reveals."""
-        [row] = self.predict("step", [{"position": _X_AHEAD_WITHOUT_A_LINE, "move": -1}])
-        for game in GAMES.values():
-            if row.get("legal") == [False] * game.cell_count and (
-                game.side == 3 or game.parse(_X_AHEAD_WITHOUT_A_LINE).outcome == row.get("outcome")
-            ):
-                return game
+    def find_game(self, given: Game | None) -> tuple[Game, str | None]:
+        """The game that the model plays, and what its network returns, as far as it says."""
+        try:
+            [about] = self.predict("about", [{"row": ""}])
+        except _Refused:
+            about = {}
+        if not isinstance(about.get("game"), str):
+            return self._guess_game(given), None
+        identity = about["game"], str(about.get("fingerprint", ""))
+        output = about.get("output") if about.get("output") in list(Output) else None
+        return registry.known_game(*identity, given, self.url), output
+
+    def _guess_game(self, given: Game | None) -> Game:
+        """A model of version 1.0 has no `about`. Its referee agrees with one game's results."""
+        if given and not given.parts.tensor_rules:
+            return given
+        for game in map(registry.game, registry.names()):
+            ends = [positions[-1] for positions in islice(random_games(game), _PROBES)]
+            with suppress(_Refused):
+                rows = self.predict("step", [{"position": str(end), "move": -1} for end in ends])
+                if [row.get("outcome") for row in rows] == [end.outcome for end in ends]:
+                    return game
         raise self.confused()
 
     def predict(self, signature: str, instances: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -65,13 +87,17 @@ class Server:
         while batch := instances[len(rows) : len(rows) + self._max_rows]:
             try:
                 reply = self._post({"signature_name": signature, "instances": batch})
-            except _Refused:
-                if len(batch) == 1:
-                    raise
-                self._max_rows = len(batch) // 2  # the server, or a proxy, limits a request's size
+            except _Refused:  # the server, or a proxy, may limit the size of a request
+                self._post({"signature_name": signature, "instances": batch[:1]})
+                self._max_rows = max(1, len(batch) // 2)
                 continue
             answers = reply.get("predictions") if isinstance(reply, dict) else None
-            if not isinstance(answers, list) or list(map(type, answers)) != [dict] * len(batch):
+            if isinstance(answers, list):  # the server leaves out the name of a lone output
+                answers = [
+                    row if isinstance(row, dict) else {_LONE[type(row) is list]: row}
+                    for row in answers
+                ]
+            if not isinstance(answers, list) or len(answers) != len(batch):
                 raise self.confused()
             rows += answers
         return rows
@@ -122,9 +148,9 @@ class ServedAgent(ScoringAgent):
         super().__init__(name, game)
         self._server = server
 
-    def _score(self, positions: Sequence[Position]) -> list[dict[int, float]]:
+    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
         rows = self._server.predict("serving_default", [{"position": str(p)} for p in positions])
-        self._estimates_value = "value" in rows[0]
+        self.estimates_value = "value" in rows[0]
         try:
             scores = [
                 {move: float(row["scores"][move]) for move in position.legal_moves()}
@@ -137,6 +163,35 @@ class ServedAgent(ScoringAgent):
         return scores
 
 
+class ServedNetwork(EvaluatorAgent):
+    """For a game that is served on planes. The rules, and any search, run here."""
+
+    def __init__(
+        self, name: str, game: Game, server: Server, output: str | None, limits: Limits
+    ) -> None:
+        super().__init__(name, game, limits)
+        self._server = server
+        kinds = {1: Output.VALUE, game.move_count: Output.LOGITS}
+        width = 0 if output else self._predict(game.planes([game.start()])).shape[1]
+        kind = Output(output) if output else kinds.get(width, Output.VALUE_AND_LOGITS)
+        self.evaluator = Evaluator(game, self._predict, kind, self.name)
+        self.estimates_value = kind.has_value
+
+    def _predict(self, planes: np.ndarray) -> np.ndarray:
+        rows = self._server.predict(
+            "serving_default", [{"planes": each} for each in planes.tolist()]
+        )
+        try:
+            outputs = np.array(
+                [np.hstack([row[key] for key in _LONE if key in row]) for row in rows], float
+            )
+        except (TypeError, ValueError):
+            raise self._server.confused() from None
+        if outputs.shape[1] not in (1, self.game.move_count, self.game.move_count + 1):
+            raise self._server.confused()
+        return outputs
+
+
 class ServedOpponent(Agent):
     """Lets the server's `play` signature choose, at one level."""
 
@@ -144,19 +199,19 @@ class ServedOpponent(Agent):
         super().__init__(name, game)
         self._server, self._level = server, level
 
-    def _move(self, position: Position) -> int:
+    def choose(self, position: Position, orders: Orders) -> int:
         return self._ask([position])[0]
 
-    def _analyze(self, position: Position) -> Analysis:
+    def examine(self, position: Position, orders: Orders) -> Analysis:
         return ServedAgent(self.name, self.game, self._server).analyze(position)
 
-    def _habits(self, positions: Sequence[Position]) -> Habits:
+    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
         rounds = [self._ask(positions) for _ in range(SAMPLES)]
         return Habits([shares(moves) for moves in zip(*rounds, strict=True)], exact=False)
 
     def _ask(self, positions: Sequence[Position]) -> list[int]:
         instances = [
-            {"position": str(position), "level": self._level, "seed": self._dice.getrandbits(31)}
+            {"position": str(position), "level": self._level, "seed": self.dice.getrandbits(31)}
             for position in positions
         ]
         moves: list[Any] = [row.get("move") for row in self._server.predict("play", instances)]

@@ -1,61 +1,63 @@
-"""The agents that need no training: `random`, `greedy`, `minimax` and `rules`."""
+"""The agents that need no training and no search: `random`, `greedy` and `minimax`."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tictac.agents.base import Agent, Analysis, ScoringAgent, best_moves, winning_moves
-from tictac.games import Position, newell_simon, solver
+from tictac.agents.base import Agent, Orders, ScoringAgent, best_moves, winning_moves
+from tictac.core import solver
+from tictac.core.game import Game, Position
 from tictac.core.scoring import proved_score
+from tictac.core.searcher import Analysis
+
+_LONGEST_LINE = 100
 
 
 class RandomAgent(Agent):
     """Plays any legal move."""
 
-    def _move(self, position: Position) -> int:
-        return self._dice.choice(position.legal_moves())
+    def choose(self, position: Position, orders: Orders) -> int:
+        return self.dice.choice(position.legal_moves())
 
 
 class GreedyAgent(Agent):
-    """Wins the game if it can, else a small board if it can, else plays at random."""
+    """Wins the game if it can, else captures if the game has captures, else plays at random."""
 
-    def _move(self, position: Position) -> int:
-        legal, owned = position.legal_moves(), _boards_won(position, position.turn)
-        taking = [move for move in legal if _boards_won(position.play(move), position.turn) > owned]
-        return self._dice.choice(winning_moves(position) or taking or legal)
+    def choose(self, position: Position, orders: Orders) -> int:
+        material, me, legal = self.game.parts.material, position.turn, position.legal_moves()
+        owned = material(position.state, me)
+        taking = [move for move in legal if material(position.after(move).state, me) > owned]
+        return self.dice.choice(winning_moves(position) or taking or legal)
 
 
 class MinimaxAgent(ScoringAgent):
-    """Plays tic-tac-toe perfectly: it wins as soon, and loses as late, as it can."""
+    """Plays a small game perfectly: it wins as soon, and loses as late, as it can."""
 
-    def _prepare(self) -> object:
-        return solver.solve(self.game.start())
+    def __init__(self, name: str, game: Game) -> None:
+        super().__init__(name, game)
+        self.prepare()
 
-    def _score(self, positions: Sequence[Position]) -> list[dict[int, float]]:
+    def prepare(self) -> object:
+        return solver.solve_moves(self.game.start())
+
+    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
         return [
-            {move: proved_score(*solver.solve_move(each, move)) for move in each.legal_moves()}
-            for each in positions
+            {move: proved_score(*end) for move, end in solver.solve_moves(position).items()}
+            for position in positions
         ]
 
-    def _analyze(self, position: Position) -> Analysis:
-        line, current = [], position
-        while not current.outcome:
-            line.append(best_moves(self._score([current])[0])[0])
-            current = current.play(line[-1])
-        return replace(super()._analyze(position), proved=True, line=line)
+    def choose(self, position: Position, orders: Orders) -> int:
+        return self.dice.choice(_best(position))
+
+    def examine(self, position: Position, orders: Orders) -> Analysis:
+        line: list[int] = []
+        current = position
+        while not current.outcome and len(line) < _LONGEST_LINE:
+            line.append(_best(current)[0])
+            current = current.after(line[-1])
+        return replace(super().examine(position, orders), move=line[0], proved=True, line=line)
 
 
-class RulesAgent(ScoringAgent):
-    """Follows the Newell-Simon rules. A move scores 1 if they permit it, and 0 if not."""
-
-    _estimates_value = False
-
-    def _score(self, positions: Sequence[Position]) -> list[dict[int, float]]:
-        permitted = (newell_simon.decide(position)[1] for position in positions)
-        return [
-            {move: float(move in moves) for move in position.legal_moves()}
-            for position, moves in zip(positions, permitted, strict=True)
-        ]
-
-
-def _boards_won(position: Position, player: str) -> int:
-    return getattr(position, "boards", ()).count(player)
+def _best(position: Position) -> list[int]:
+    """By the exact number of plies, which a score cannot hold when it is very large."""
+    ends = solver.solve_moves(position).items()
+    return best_moves({move: result * (solver.MATE - plies) for move, (result, plies) in ends})

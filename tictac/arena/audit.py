@@ -1,13 +1,14 @@
-"""Checking a tic-tac-toe agent against the whole game tree."""
+"""Checking an agent against the whole tree of a small game."""
 
 from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
-from tictac.agents.loading import AgentLike, load
-from tictac.games import TTT, Position, solver
-from tictac.games.ttt.tree import FINISHED, evenly, swap_sides, tree
+from tictac.agents.base import Orders
+from tictac.agents.loading import AgentLike, load_all
+from tictac.core import registry, solver
+from tictac.core.enumeration import FINISHED, Graph, enumerate_from
 
 
 @dataclass(frozen=True)
@@ -15,76 +16,104 @@ class Audit:
     """What holds for every game that an agent can play."""
 
     positions: int
-    """Those with a move to make, when X starts."""
+    """Those with a move to make that can follow the start."""
     optimal: int
     """In how many of them every move that it might make keeps the game's value."""
     unbeatable: bool
-    """Whether no line from the empty board beats it, in either seat, whoever starts."""
+    """Whether no line beats it, from any start, in any seat that perfect play does not lose."""
     exact: bool
     """False if it gives no scores, so that its moves could only be sampled."""
     losing_line: list[str] | None
     """The moves of a shortest game that beats it."""
     losing_start: str | None
-    """The empty board that this game starts from, which says who moves first."""
+    """The position that this game starts from."""
     vs_random: dict[str, dict[str, float]]
-    """Its chances to `win`, `draw` and `loss` against `random`, as `x` and as `o`; X starts."""
+    """Its chances to `win`, `draw` and `loss` against `random`, as `x` and as `o`."""
     vs_minimax: dict[str, dict[str, float]]
     """The same against `minimax`."""
 
 
-def audit(agent: AgentLike) -> Audit:
-    """Checks a `ttt` agent in every position. Each of its top-scored moves counts as possible."""
-    positions = tree().positions
-    with closing(load(agent, TTT)) as player, player._lock:
-        habits = player._habits([*positions, *map(swap_sides, positions)])
-    chances = np.zeros((len(habits.chances), 9))
-    for row, moves in zip(chances, habits.chances, strict=True):
-        row[list(moves)] = list(moves.values())
-    return audit_chances(chances[: len(positions)], chances[len(positions) :], habits.exact)
+def audit(agent: AgentLike, game: registry.GameLike | None = None) -> Audit:
+    """Checks an agent in every position. Each of its top-scored moves counts as possible.
+
+    The game must be small enough to solve. It is the agent's own, or else `ttt`.
+
+    >>> tictac.audit("rules").optimal
+    4472
+    """
+    [player] = load_all([agent], game, usual=registry.USUAL_SMALL)
+    ways, exact = [], True
+    with closing(player), player.lock:
+        for graph in map(enumerate_from, solver.starts_of(player.game)):
+            habits = player.habits(graph.positions, Orders())
+            moves = zip(graph.origin.tolist(), graph.move.tolist(), strict=True)
+            ways.append((graph, np.array([habits.chances[at].get(move, 0) for at, move in moves])))
+            exact &= habits.exact
+    return audit_chances(ways, exact)
 
 
-def audit_chances(x_starts: np.ndarray, o_starts: np.ndarray, exact: bool = True) -> Audit:
-    """Audits the chances `[positions, 9]` that an agent gives each move of the tree."""
-    start = TTT.start()
+def audit_chances(ways: list[tuple[Graph, np.ndarray]], exact: bool = True) -> Audit:
+    """Audits the chance that an agent gives each move, in the graph of each start."""
     defeats = [
-        defeat
-        for first, chances in ((start, x_starts), (swap_sides(start), o_starts))
-        for seat in (0, 1)
-        if (defeat := _shortest_defeat(first, chances > 0, seat))
+        (graph.positions[0], line)
+        for graph, chances in ways
+        for seat in "xo"
+        if (line := _shortest_defeat(graph, chances > 0, seat))
     ]
-    first, line = min(defeats, key=lambda defeat: len(defeat[1]), default=(None, None))
+    start, line = min(defeats, key=lambda defeat: len(defeat[1]), default=(None, []))
+    graph, chances = ways[0]
+    errors = np.bincount(graph.origin, (chances > 0) & ~solver.optimal(graph))
     return Audit(
-        positions=len(x_starts),
-        optimal=int(((x_starts == 0) | solver.optimal_table()).all(axis=1).sum()),
+        positions=len(graph.positions),
+        optimal=int((errors == 0).sum()),
         unbeatable=not defeats,
         exact=exact,
-        losing_line=None if line is None else [TTT.move_name(move) for move in line],
-        losing_start=None if first is None else str(first),
-        vs_random=_results(x_starts, evenly(tree().legal)),
-        vs_minimax=_results(x_starts, evenly(solver.best_table())),
+        losing_line=list(map(start.game.move_name, line)) if start else None,
+        losing_start=str(start) if start else None,
+        vs_random=_results(graph, chances, graph.evenly(np.ones(len(chances)))),
+        vs_minimax=_results(graph, chances, graph.evenly(solver.best(graph))),
     )
 
 
-def _results(mine: np.ndarray, theirs: np.ndarray) -> dict[str, dict[str, float]]:
+def _results(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> dict[str, dict[str, float]]:
     results = {}
-    for seat, player in enumerate("xo"):
-        win, loss = (float(tree().chances_of(end, mine, theirs, seat)[0]) for end in (1, -1))
-        results[player] = {"win": win, "draw": max(0.0, 1 - win - loss), "loss": loss}
+    for seat in "xo":
+        is_mine = graph.x_to_move[graph.origin] == (seat == "x")
+        chances, ends = np.where(is_mine, mine, theirs), np.where(is_mine, 1, -1) * graph.result
+        win, loss = (_chance_of(graph, chances, ends == end) for end in (1, -1))
+        results[seat] = {"win": win, "draw": max(0.0, 1 - win - loss), "loss": loss}
     return results
 
 
-def _shortest_defeat(
-    start: Position, possible: np.ndarray, seat: int
-) -> tuple[Position, list[int]] | None:
+def _chance_of(graph: Graph, chances: np.ndarray, is_wanted: np.ndarray) -> float:
+    """The chance that a game ends with one of the wanted moves, by value iteration."""
+    values: np.ndarray = np.zeros(len(graph.positions))
+    for _ in range(graph.positions[0].game.rules.max_plies):
+        after = np.where(graph.target == FINISHED, is_wanted, values[graph.target])
+        values, before = np.bincount(graph.origin, chances * after), values
+        if np.array_equal(values, before):
+            break
+    return float(values[0])
+
+
+def _shortest_defeat(graph: Graph, possible: np.ndarray, seat: str) -> list[int] | None:
     """A breadth-first search through the agent's possible moves and all of its opponent's."""
-    lines: dict[int, list[int]] = {0: []}
-    for plies in range(9):
-        my_turn, reached = plies % 2 == seat, {}
-        for index, line in lines.items():
-            for move in np.flatnonzero((possible if my_turn else tree().legal)[index]).tolist():
-                if tree().wins[index, move] and not my_turn:
-                    return start, [*line, move]
-                if (after := int(tree().successors[index, move])) != FINISHED:
-                    reached[after] = [*line, move]
-        lines = reached
+    start = graph.positions[0]
+    if solver.value(start) * (1 if start.turn == seat else -1) < 0:
+        return None
+    is_mine = graph.x_to_move[graph.origin] == (seat == "x")
+    is_open, loses = possible | ~is_mine, graph.result == np.where(is_mine, -1, 1)
+    reached_by, frontier = np.full(len(graph.positions), -1), np.zeros(1, int)
+    for _ in range(start.game.rules.max_plies):
+        entries = np.flatnonzero(is_open & np.isin(graph.origin, frontier))
+        for entry in entries[loses[entries]][:1]:
+            line = [entry]
+            while graph.origin[line[-1]]:
+                line.append(reached_by[graph.origin[line[-1]]])
+            return graph.move[line[::-1]].tolist()
+        entries = entries[(graph.target[entries] > 0) & (reached_by[graph.target[entries]] < 0)]
+        if not len(entries):
+            break
+        frontier = graph.target[entries]
+        reached_by[frontier] = entries
     return None

@@ -18,8 +18,8 @@ from tictac.arena.jobs import Referees
 from tictac.arena.openings import opening_plies, varied_openings
 from tictac.arena.referee import Played, Referee
 from tictac.arena.tally import Tally
+from tictac.core.registry import GameLike
 from tictac.errors import SettingError, quoted
-from tictac.core.game import Game
 from tictac.progress import progress_bar
 from tictac.store.records import record_writer
 
@@ -40,6 +40,8 @@ class Match:
     wins: int
     draws: int
     losses: int
+    cut_off: int
+    """The draws that the game's `max_plies` made."""
     score: float
     """The share of the points, from 0 to 1."""
     elo: float
@@ -56,8 +58,11 @@ class Match:
 
     def __str__(self) -> str:
         low, high = (ratings.expected_score(bound) for bound in (self.elo_low, self.elo_high))
+        drawn = f"{self.draws} drawn" + (
+            f" ({self.cut_off} cut off at max_plies)" * bool(self.cut_off)
+        )
         return (
-            f"{self.a} against {self.b}: {self.wins} won, {self.draws} drawn, {self.losses} lost\n"
+            f"{self.a} against {self.b}: {self.wins} won, {drawn}, {self.losses} lost\n"
             f"score {self.score:.1%} ({low:.1%} to {high:.1%}), "
             f"Elo {self.elo:+.0f} ({self.elo_low:+.0f} to {self.elo_high:+.0f}), at 95% confidence"
         )
@@ -68,7 +73,7 @@ def match(
     b: AgentLike,
     games: int = 100,
     *,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     openings: int | None = None,
     seed: int | None = None,
     jobs: int = 1,
@@ -81,6 +86,9 @@ def match(
     `sprt=(elo0, elo1)` stops as soon as the games favour one of the two differences. `record`
     names a file that each game is appended to. Ctrl-C ends the match with the games so far.
     `jobs` games are played at once, if both agents are given as texts or paths.
+
+    >>> tictac.match("minimax", "random", games=20, seed=0).losses
+    0
     """
     plan = Plan.settle([a, b], games, game, openings, seed, jobs)
     return plan.play(0, 1, None if sprt is None else _check_sprt(sprt), record, progress)
@@ -95,6 +103,7 @@ class Plan:
     labels: Sequence[str]
     games: int
     openings: int
+    are_fair: bool
     seed: int
     jobs: int
 
@@ -103,7 +112,7 @@ class Plan:
         cls,
         sources: Sequence[AgentLike],
         games: int,
-        game: str | Game | None,
+        game: GameLike | None,
         openings: int | None,
         seed: int | None,
         jobs: int,
@@ -115,7 +124,8 @@ class Plan:
         seed = checks.whole_number("seed", seed, 0)
         agents = load_all(sources, game)
         plies = opening_plies(agents, openings, games)
-        return cls(sources, agents, _labels(agents), games, plies, seed, min(jobs, games))
+        are_fair = openings is None and agents[0].game.parts.is_solved
+        return cls(sources, agents, _labels(agents), games, plies, are_fair, seed, min(jobs, games))
 
     def play(
         self,
@@ -151,7 +161,7 @@ class Plan:
         """The games in their order. `stack` ends the programs and the processes that they need."""
         game, sources = self.agents[a].game, [self.sources[a], self.sources[b]]
         terms = [self.labels[a], self.labels[b]], game, self.seed
-        openings = varied_openings(game, self.openings, self.seed)
+        openings = varied_openings(game, self.openings, self.seed, self.are_fair)
         games = zip(range(self.games), (each for each in openings for _ in "xo"), strict=False)
         if self.jobs > 1:
             if all(isinstance(source, str | os.PathLike) for source in sources):
@@ -178,6 +188,7 @@ class Plan:
             wins=tally.results[1],
             draws=tally.results[0.5],
             losses=tally.results[0],
+            cut_off=tally.cut_off,
             score=tally.score,
             elo=ratings.elo(tally.score) if tally.games else tally.score,
             elo_low=ratings.elo(low),

@@ -1,18 +1,23 @@
 """Random openings, which make the games of a match differ."""
 
+import math
+import operator
 import random
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import accumulate, count, islice
+from statistics import median_high
 
 from tictac import checks
 from tictac.agents.base import Agent
 from tictac.arena.tally import MoveLists
-from tictac.errors import SettingError
+from tictac.core import solver
 from tictac.core.game import Game, Position
+from tictac.core.survey import survey
+from tictac.errors import SettingError
 
 _ATTEMPTS = 1000
 _ATTEMPTS_AT_A_NEW_ONE = 20
-_PROBES = 20
+_SHARE_OF_FAIR = 0.3  # of the openings of a solved game, roughly
 
 
 def random_opening(game: Game, plies: int, dice: random.Random) -> Position:
@@ -20,37 +25,45 @@ def random_opening(game: Game, plies: int, dice: random.Random) -> Position:
     for _ in range(_ATTEMPTS):
         position = game.start()
         while position.plies < plies and not position.outcome:
-            position = position.play(dice.choice(position.legal_moves()))
+            position = position.after(dice.choice(position.legal_moves()))
         if not position.outcome:
             return position
     raise SettingError(f"openings of {plies} random moves leave no game of {game} to play.")
 
 
-def varied_openings(game: Game, plies: int, seed: int) -> Iterator[tuple[int, ...]]:
-    """The moves of one opening after another. One recurs only when new ones have grown scarce."""
+def varied_openings(game: Game, plies: int, seed: int, fair: bool) -> Iterator[tuple[int, ...]]:
+    """The moves of one opening after another. One recurs only when new ones have grown scarce.
+
+    A `fair` one keeps the game's value, so that a perfect player loses nothing by it.
+    """
     seen, attempts = MoveLists(), _ATTEMPTS_AT_A_NEW_ONE
     for number in count():
         dice = random.Random(f"{seed} {number}")
-        for _ in range(attempts):
-            moves = random_opening(game, plies, dice).history or ()
-            if seen.add(moves):
+        drawn = (random_opening(game, plies, dice) for _ in count())
+        for opening in islice((each for each in drawn if not fair or _is_fair(each)), attempts):
+            if seen.add(opening.retrace()):
                 break
         else:
             attempts = max(1, attempts - 1)
-        yield moves
+        yield opening.retrace()
 
 
 def opening_plies(agents: Sequence[Agent], asked: int | None, games: int) -> int:
     """The length of these agents' openings: as asked, or else enough for every pair of games."""
     game = agents[0].game
     if asked is not None:
-        asked = checks.whole_number("openings", asked, 0, game.cell_count - 1)
+        asked = checks.whole_number("openings", asked, 0, game.rules.max_plies - 1)
     for agent in agents:
-        if agent._needs_empty_board:
+        if agent.needs_whole_games:
             if asked:
                 raise SettingError(f"openings must be 0: {agent.name} cannot be given a position.")
             return 0
     return _plies_for(game, games) if asked is None else asked
+
+
+def _is_fair(opening: Position) -> bool:
+    start = opening.game.start()
+    return solver.value(opening) * (1 if opening.turn == start.turn else -1) == solver.value(start)
 
 
 def _plies_for(game: Game, games: int) -> int:
@@ -58,14 +71,10 @@ def _plies_for(game: Game, games: int) -> int:
 
     The number of openings is Knuth's estimate: the product of the choices along a random game.
     """
-    dice, needs, lengths = random.Random(0), [], []
-    for _ in range(_PROBES):
-        position, openings, plies = game.start(), 1, 0
-        while not position.outcome:
-            if openings < 0.6 * games:
-                openings, plies = openings * len(position.legal_moves()), plies + 1
-            position = position.play(dice.choice(position.legal_moves()))
-        needs.append(plies)
-        lengths.append(position.plies)
-    enough, half_a_game = sorted(needs)[_PROBES // 2], sum(lengths) // (2 * _PROBES)
-    return min(max(enough, game.opening_plies), half_a_game)
+    wanted = 0.6 * games / (_SHARE_OF_FAIR if game.parts.is_solved else 1)
+    needs = []
+    for positions in survey(game).games:
+        openings = accumulate((len(each.legal_moves()) for each in positions[:-1]), operator.mul)
+        needs.append(1 + sum(number < wanted for number in openings))
+    enough, length = median_high(needs), survey(game).length
+    return min(max(enough, game.parts.opening_plies), round(length / 2), math.ceil(length) - 1)

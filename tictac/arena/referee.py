@@ -3,16 +3,16 @@
 import random
 import time
 from collections.abc import Sequence
-from functools import reduce
 from typing import NamedTuple
 
 from tictac.agents.base import Agent
 from tictac.agents.loading import AgentLike, load_all
-from tictac.errors import AgentError, TictacError, first_line
 from tictac.core.game import Game, Position
-from tictac.games.shared.grid import opponent
+from tictac.core.rules import opponent
+from tictac.errors import AgentError, RulesError, TictacError, summary
 from tictac.store.records import GameRecord
 
+CUT_OFF = "max_plies"
 TIME_MARGIN_MS = 200
 """How far past its `ms` a program may answer, which allows for pipes and a busy machine."""
 
@@ -39,7 +39,7 @@ class Referee:
     def play(self, number: int, opening: Sequence[int]) -> Played:
         """Plays one game. A is X in the even ones."""
         game = self._agents[0].game
-        position = reduce(Position.play, opening, game.start())
+        position = game.replay(opening)
         dice = random.Random(f"{self._seed} game {number}")
         seats = {"x": number % 2, "o": 1 - number % 2}
         seconds, moves, forfeits = [0.0, 0.0], [0, 0], [0, 0]
@@ -50,15 +50,18 @@ class Referee:
             try:
                 if not moves[seat]:
                     agent.new_game(dice.getrandbits(63))
-                    agent._prepare()
+                    agent.prepare()
                 move, spent = _timed_move(agent, position)
                 position = position.play(move)
+            except RulesError:
+                raise
             except Exception as error:  # whatever an agent does wrong costs it only this game
                 outcome, forfeits[seat] = opponent(position.turn), 1
                 termination = f"forfeit: {_reason(agent, error)}"
                 break
             seconds[seat] += spent
             moves[seat] += 1
+        termination = CUT_OFF if position.is_cut_off else termination
         x, o = (self._labels[seats[player]] for player in "xo")
         record = GameRecord(game.start(), position.history or (), x, o, outcome, termination)
         points = 0.5 if outcome == "draw" else float(seats[outcome] == 0)
@@ -75,10 +78,10 @@ def _timed_move(agent: Agent, position: Position) -> tuple[int, float]:
     began = time.perf_counter()
     move = agent.move(position)
     seconds = time.perf_counter() - began
-    if agent._promised_ms and 1000 * seconds > agent._promised_ms + TIME_MARGIN_MS:
+    if agent.promised_ms and 1000 * seconds > agent.promised_ms + TIME_MARGIN_MS:
         raise AgentError(
             f"{agent.name} took {1000 * seconds:.0f} ms, which is more than {TIME_MARGIN_MS} ms "
-            f"past its {agent._promised_ms:g}."
+            f"past its {agent.promised_ms:g}."
         )
     return move, seconds
 
@@ -86,4 +89,4 @@ def _timed_move(agent: Agent, position: Position) -> tuple[int, float]:
 def _reason(agent: Agent, error: Exception) -> str:
     if isinstance(error, TictacError):
         return str(error)
-    return f"{agent.name} raised {type(error).__name__} ({first_line(error)})."
+    return f"{agent.name} raised {summary(error)}."

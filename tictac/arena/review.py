@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from tictac.agents.base import Agent, Analysis
-from tictac.errors import AgentError
+from tictac.agents.base import Agent
 from tictac.core.game import Position
-from tictac.games.shared.notation import last_move
+from tictac.core.searcher import Analysis
+from tictac.errors import AgentError
 
 _VERDICTS = (("blunder", 0.4), ("mistake", 0.2), ("inaccuracy", 0.1))
 
@@ -37,4 +37,10 @@ def review(agent: Agent, positions: Sequence[Position]) -> Iterator[ReviewedMove
         analysis = agent.analyze(before)
         if not analysis.scores:
             raise AgentError(f"{agent.name} cannot review a game: it does not score its moves.")
-        yield ReviewedMove(analysis, last_move(before, after))
+        yield ReviewedMove(analysis, _move_between(before, after))
+
+
+def _move_between(before: Position, after: Position) -> int:
+    if after.history:
+        return after.history[-1]
+    return next(move for move in before.legal_moves() if before.after(move) == after)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from tictac.arena import ratings
-from tictac.arena.referee import Played
+from tictac.arena.referee import CUT_OFF, Played
 
 
 class MoveLists:
@@ -36,7 +36,7 @@ class Tally:
     def __init__(self) -> None:
         self.results: Counter[float] = Counter()
         """How many games gave A 1, 0.5 and 0 points."""
-        self.distinct = MoveLists()
+        self.distinct, self.cut_off = MoveLists(), 0
         self.forfeits, self.seconds, self.moves = np.zeros((3, 2))
         self._pairs = ratings.pair_counts([])
         self._unpaired: list[float] = []
@@ -45,6 +45,7 @@ class Tally:
         """Counts the next game."""
         self.results[played.points] += 1
         self.distinct.add(played.record.moves)
+        self.cut_off += played.record.termination == CUT_OFF
         self.forfeits += played.forfeits
         self.seconds += played.seconds
         self.moves += played.moves

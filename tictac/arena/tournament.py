@@ -12,8 +12,8 @@ import numpy as np
 from tictac.agents.loading import AgentLike
 from tictac.arena import ratings
 from tictac.arena.match import Match, Plan
+from tictac.core.registry import GameLike
 from tictac.errors import SettingError
-from tictac.core.game import Game
 
 _RESAMPLES = 1000
 
@@ -66,14 +66,18 @@ def tournament(
     agents: Sequence[AgentLike],
     games: int = 100,
     *,
-    game: str | Game | None = None,
+    game: GameLike | None = None,
     openings: int | None = None,
     seed: int | None = None,
     jobs: int = 1,
     record: str | os.PathLike[str] | None = None,
     progress: bool = False,
 ) -> Tournament:
-    """Plays a `match` of `games` between every two agents. Ctrl-C ends it with the games so far."""
+    """Plays a `match` of `games` between every two agents. Ctrl-C ends it with the games so far.
+
+    >>> [each.name for each in tictac.tournament(["random", "minimax", "greedy"], seed=0)]
+    ['minimax', 'greedy', 'random']
+    """
     if isinstance(agents, str) or not isinstance(agents, Sequence) or len(agents) < 2:
         raise SettingError("a tournament takes a list of at least two agents.")
     plan = Plan.settle(agents, games, game, openings, seed, jobs)

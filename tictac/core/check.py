@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,7 @@ def check_game(game: registry.GameLike, games: int = 200, seed: int = 0) -> Chec
         ends[None if last.is_cut_off else last.outcome] += 1
         plies += len(positions)
         choices += sum(len(position.legal_moves()) for position in positions)
-        extra_turns += sum(a.turn == b.turn for a, b in zip(positions, positions[1:], strict=False))
+        extra_turns += sum(a.turn == b.turn for a, b in pairwise(positions))
     check_perspective(game)
     return Check(
         game=game.name,
@@ -96,7 +97,9 @@ def _checked_game(game: Game, dice: random.Random) -> list[Position]:
         positions.append(position.after(move))
         name = quoted(game.move_name(move))
         if _looks(position) != before:
-            raise _broken(position, f"`play` of {name} changes the state in place. Return a new one")
+            raise _broken(
+                position, f"`play` of {name} changes the state in place. Return a new one"
+            )
         if position.after(move) != positions[-1]:
             raise _broken(
                 position,
@@ -106,7 +109,9 @@ def _checked_game(game: Game, dice: random.Random) -> list[Position]:
     if len(positions) == 1:
         raise _broken(position, "the game is already over")
     if game.start() != positions[0]:
-        raise _broken(positions[0], "`start` gives another state each time. States must compare by value")
+        raise _broken(
+            positions[0], "`start` gives another state each time. States must compare by value"
+        )
     return positions
 
 

@@ -83,7 +83,11 @@ def _is_plainly_larger(game: Game) -> bool:
     seen: Counter[object] = Counter()
     for played, positions in enumerate(random_games(game), start=1):
         seen.update({position.state for position in positions[len(positions) // 2 : -1]})
-        if seen.total() >= _SAMPLE or played >= _SAMPLE or (played > 20 and seen.total() > 2 * len(seen)):
+        if (
+            seen.total() >= _SAMPLE
+            or played >= _SAMPLE
+            or (played > 20 and seen.total() > 2 * len(seen))
+        ):
             break
     meetings = sum(count * (count - 1) // 2 for count in seen.values())
     return meetings < seen.total() ** 2 / (2 * MAX_POSITIONS) / 3 - 5

@@ -23,7 +23,9 @@ def fingerprint(rules: Rules) -> str:
         digest.update(f"{rules.turn(state)} {moves}".encode())
         if ply % _PLANES_EVERY == 0:
             planes = np.asarray(rules.planes(state), float)
-            digest.update(f"{planes.shape}".encode() + np.rint(planes * 997).astype("<i8").tobytes())
+            digest.update(
+                f"{planes.shape}".encode() + np.rint(planes * 997).astype("<i8").tobytes()
+            )
         if not moves:  # the rules are broken, which is for `check` to explain
             break
         state, length = rules.play(state, moves[int(dice.random() * len(moves))]), length + 1

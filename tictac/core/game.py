@@ -77,13 +77,17 @@ class Position:
 
     def play(self, move: int | str) -> Self:
         """The position after a move, given as a name or an int."""
+        return self.after(self.legal_move(move))
+
+    def legal_move(self, move: int | str) -> int:
+        """A move as an int; a `MoveError` unless it is legal here."""
         game = self.game
         is_text = isinstance(move, str)
         index = game.notation.read_move(self.state, str(move)) if is_text else game.move_index(move)
         if index not in (legal := self.legal_moves()):
             reason = game.notation.objection(self.state, index) if legal else "the game is over"
             raise MoveError(f"{game.move_name(index)} is not legal here: {reason}.")
-        return self.after(index)
+        return index
 
     def after(self, move: int) -> Self:
         """Like `play`, but quicker, for a move that is known to be legal."""

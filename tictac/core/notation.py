@@ -53,7 +53,9 @@ class Notation:
         move = self._moves.get(name.strip(), self._moves.get(name.strip().lower()))
         if move is None:
             known = printable(f"{self.names[0]} to {self.names[-1]}")
-            raise MoveError(f"{quoted(name)} is no move in {self.rules.name}: the moves are {known}.")
+            raise MoveError(
+                f"{quoted(name)} is no move in {self.rules.name}: the moves are {known}."
+            )
         return move
 
     def read_move(self, state: State, text: str) -> int:

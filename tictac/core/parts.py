@@ -23,6 +23,8 @@ class Parts:
     """A `TensorRules`, with which a SavedModel referees and plays by itself."""
     open_spiel: str | None = None
     """A `Bridge` to the same game in OpenSpiel."""
+    legal_plane: int | None = None
+    """The plane that marks the legal moves, if each move is a cell."""
     model: str | None = None
     """The installed model that plays the game best."""
     is_solved: bool = False

@@ -11,7 +11,9 @@ from tictac.core.scoring import result_for
 from tictac.core.survey import survey
 from tictac.errors import RulesError, quoted
 
-_ADVICE = "Show the mover's own pieces in the same plane for both players, or add a plane of the turn."
+_ADVICE = (
+    "Show the mover's own pieces in the same plane for both players, or add a plane of the turn."
+)
 _FEWEST_CHANGES = 5
 
 
@@ -77,4 +79,6 @@ def _is_partisan(changes: np.ndarray, by_x: np.ndarray) -> bool:
     events = np.hstack([changes > 0, changes < 0])
     x, o = events[by_x].sum(axis=0), events[~by_x].sum(axis=0)
     one_sided = (np.minimum(x, o) == 0) & (x + o >= _FEWEST_CHANGES)
-    return bool(min(x[one_sided].sum() / max(x.sum(), 1), o[one_sided].sum() / max(o.sum(), 1)) > 0.3)
+    return bool(
+        min(x[one_sided].sum() / max(x.sum(), 1), o[one_sided].sum() / max(o.sum(), 1)) > 0.3
+    )

@@ -31,9 +31,7 @@ class Symmetries:
     def __init__(self, game: Game) -> None:
         self._game, games = game, survey(game).games[:_CHECKED_GAMES]
         views = views_of(game, game.planes([game.start()])[0])
-        self.sources = [
-            self._sources_of(number, view, games) for number, view in enumerate(views)
-        ]
+        self.sources = [self._sources_of(number, view, games) for number, view in enumerate(views)]
         """For each view, the move that each of its moves comes from."""
         self._gathers = self._as_gathers(games[0][-2]) if views else None
 

@@ -21,15 +21,27 @@ BUILT = PACKAGE / "engine" / "built"
 DIGEST = "digest.txt"
 
 VARIANTS = {
-    "x86_64": {"plain": "baseline", "avx2": "baseline+avx2+fma+bmi+bmi2+popcnt", "avx512": "x86_64_v4"},
+    "x86_64": {
+        "plain": "baseline",
+        "avx2": "baseline+avx2+fma+bmi+bmi2+popcnt",
+        "avx512": "x86_64_v4",
+    },
     "aarch64": {"plain": "baseline", "neon": "baseline"},
 }
 """The builds for each kind of processor, in the order of `tt_vector_level`, with zig's `-mcpu`."""
 
 # Without contraction, every build rounds its floats alike.
-FLAGS = "-std=gnu11 -O3 -ffp-contract=off -fno-math-errno -fvisibility=hidden".split()
-WARNINGS = "-Wall -Wextra -Wshadow -Wno-unused-parameter -Werror".split()
-_WASM = "-target wasm32-freestanding -msimd128 -mbulk-memory -s -Wl,--no-entry -Wl,--export-dynamic".split()
+FLAGS = ["-std=gnu11", "-O3", "-ffp-contract=off", "-fno-math-errno", "-fvisibility=hidden"]
+WARNINGS = ["-Wall", "-Wextra", "-Wshadow", "-Wno-unused-parameter", "-Werror"]
+_WASM = [
+    "-target",
+    "wasm32-freestanding",
+    "-msimd128",
+    "-mbulk-memory",
+    "-s",
+    "-Wl,--no-entry",
+    "-Wl,--export-dynamic",
+]
 
 
 class Target(NamedTuple):

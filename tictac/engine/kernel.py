@@ -4,11 +4,13 @@ import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from tictac.core.game import Game, Position
+from tictac.core.survey import random_games
 from tictac.engine import native
 from tictac.errors import ModelError
 from tictac.store.formats import MEGABYTE, checked_array, read_arrays
@@ -54,7 +56,6 @@ class Kernel(ABC):
     board_dtype: np.dtype
     """The C `Board`."""
     perft_depth: int
-    bench_positions: tuple[str, ...]
 
     def __init__(self, game: Game, library: Any = None) -> None:
         self.game, self._library = game, library
@@ -68,6 +69,10 @@ class Kernel(ABC):
     @abstractmethod
     def weight_shapes(self) -> dict[str, tuple[int, ...]]:
         """The pattern network's weights, in the order of Keras and of the C `fold_rows`."""
+
+    def bench_positions(self) -> list[Position]:
+        """Where `tictac bench` times the search."""
+        return [positions[2] for positions in islice(random_games(self.game), 5)]
 
     def detail(self, position: Position) -> int:
         """What the C `set_board` must be told beside the cells."""
@@ -93,7 +98,9 @@ class Kernel(ABC):
         boards = np.zeros(len(positions), self.board_dtype)
         for at, position in enumerate(positions):
             cells = position.cells.encode()
-            self.library.tt_set_board(self.rules, boards[at:], cells, len(cells), self.detail(position))
+            self.library.tt_set_board(
+                self.rules, boards[at:], cells, len(cells), self.detail(position)
+            )
         return boards
 
     def successors(self, boards: np.ndarray) -> Successors:

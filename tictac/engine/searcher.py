@@ -64,7 +64,9 @@ class EngineSearcher:
     def forget(self) -> None:
         self._kernel.library.tt_forget(self.memory)
 
-    def _analyze(self, position: Position, limits: Limits, stop: threading.Event | None) -> Analysis:
+    def _analyze(
+        self, position: Position, limits: Limits, stop: threading.Event | None
+    ) -> Analysis:
         self._run(position, limits, stop, scores_all=True)
         report, move = self.report, int(self.report["best_move"])
         count = report["move_count"]

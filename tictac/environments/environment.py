@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from tictac import checks, games
 from tictac.agents.loading import AgentLike
-from tictac.core.game import Game
+from tictac.core import registry
+from tictac.environments.episodes import Episodes
 
 
 def environment(
-    game: str | Game = "ttt",
+    game: registry.GameLike = registry.USUAL_SMALL,
     opponent: AgentLike | None = "random",
     *,
     seat: str | None = None,
@@ -21,9 +21,7 @@ def environment(
     so each observation is the other player's: use a negative discount. Each game starts with
     up to `openings` random moves.
     """
-    rules = games.game(game)
-    seat = seat and checks.choice("seat", seat, ("x", "o"))
-    openings = checks.whole_number("openings", openings, 0, rules.cell_count - 1)
+    episodes = Episodes(registry.game(game), opponent, seat, openings, seed)
     from tictac.environments.tf_agents import Environment
 
-    return Environment(rules, opponent, seat, openings, seed)
+    return Environment(episodes)

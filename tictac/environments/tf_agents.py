@@ -1,6 +1,5 @@
 """The games as a tf-agents `PyEnvironment`."""
 
-import random
 from typing import Any
 
 import numpy as np
@@ -12,122 +11,93 @@ from tf_agents.environments import py_environment
 from tf_agents.specs import array_spec
 from tf_agents.trajectories import time_step
 
-from tictac import checks
-from tictac.agents.loading import AgentLike, load
-from tictac.arena.openings import random_opening
-from tictac.core.game import Game, Position
-from tictac.core.scoring import result_for
+from tictac.core.game import Position
+from tictac.environments.episodes import Episodes
 
 
 class Environment(py_environment.PyEnvironment):
     """An observation is the planes, from the mover's side, and an action is a move.
 
-    The reward is 1, 0 or -1 at the end of a game, for whoever acted. An illegal move loses.
+    Where the planes do not show the legal moves, it is a dict of `planes` and `legal`. The reward
+    is 1, 0 or -1 at the end of a game, for whoever acted. An illegal move loses. In self-play an
+    extra turn has a discount of -1, which undoes an agent's own negative discount.
     """
 
-    def __init__(
-        self,
-        game: Game,
-        opponent: AgentLike | None,
-        seat: str | None,
-        openings: int,
-        seed: int | None,
-    ) -> None:
+    def __init__(self, episodes: Episodes) -> None:
         super().__init__(handle_auto_reset=True)
-        self.game = game
-        self.position: Position = game.start()
-        self._opponent = None if opponent is None else load(opponent, game)
-        self._seat, self._openings, self._dice = seat, openings, random.Random(seed)
+        self._episodes, self.game = episodes, episodes.game
+        self._legal_plane = self.game.parts.legal_plane
 
-    @staticmethod
-    def split_observation(planes: Any) -> tuple[Any, Any]:
+    @property
+    def position(self) -> Position:
+        """The game as it stands."""
+        return self._episodes.position
+
+    def split_observation(self, observation: Any) -> tuple[Any, Any]:
         """The planes and the legal moves: an `observation_and_action_constraint_splitter`."""
         import tensorflow as tf
 
-        if isinstance(planes, tf.TensorSpec | array_spec.ArraySpec):
-            return planes, tf.TensorSpec([planes.shape[0] * planes.shape[1]], tf.int32)
-        if isinstance(planes, np.ndarray):
-            return planes, planes[..., 2].reshape(*planes.shape[:-3], -1).astype(np.int32)
-        rows = tf.unstack(planes[..., 2], axis=-2)
-        return planes, tf.cast(tf.concat(rows, axis=-1), tf.int32)
+        if isinstance(observation, dict):
+            return observation["planes"], observation["legal"]
+        if isinstance(observation, tf.TensorSpec | array_spec.ArraySpec):
+            return observation, tf.TensorSpec([self.game.move_count], tf.int32)
+        legal = observation[..., self._legal_plane]
+        if isinstance(observation, np.ndarray):
+            return observation, legal.reshape(*legal.shape[:-2], -1).astype(np.int32)
+        return observation, tf.cast(tf.concat(tf.unstack(legal, axis=-2), axis=-1), tf.int32)
 
     def observation_spec(self) -> Any:
-        return array_spec.BoundedArraySpec(self.game.plane_shape, np.float32, 0, 1, "planes")
+        if self._legal_plane is not None:
+            return array_spec.BoundedArraySpec(self.game.plane_shape, np.float32, 0, 1, "planes")
+        return {
+            "planes": array_spec.ArraySpec(self.game.plane_shape, np.float32, "planes"),
+            "legal": array_spec.BoundedArraySpec([self.game.move_count], np.int32, 0, 1, "legal"),
+        }
 
     def action_spec(self) -> Any:
-        return array_spec.BoundedArraySpec((), np.int32, 0, self.game.cell_count - 1, "move")
+        return array_spec.BoundedArraySpec((), np.int32, 0, self.game.move_count - 1, "move")
+
+    def discount_spec(self) -> Any:
+        return array_spec.BoundedArraySpec((), np.float32, -1, 1, "discount")
+
+    def time_step_spec(self) -> Any:
+        return super().time_step_spec()._replace(discount=self.discount_spec())
 
     def render(self, mode: str = "ansi") -> Any:
         """The board as text (`ansi`), as a picture (`rgb_array`), or printed (`human`)."""
-        drawing = self.position.draw()
-        if checks.choice("mode", mode, ("ansi", "rgb_array", "human")) == "human":
-            print(drawing)
-            return None
-        return drawing if mode == "ansi" else _picture(drawing)
+        return self._episodes.render(mode)
 
     def seed(self, seed: int | None) -> list[int | None]:
         """Seeds the seats, the openings and the opponent, from the next game on."""
-        self._dice.seed(None if seed is None else int(seed))
+        self._episodes.dice[0].seed(None if seed is None else int(seed))
         return [seed]
 
     def get_state(self) -> Any:
         """All that `set_state` needs to repeat what follows."""
-        return (
-            self.position,
-            self._current_time_step,
-            [each.getstate() for each in self._all_dice()],
-        )
+        dice_states = [dice.getstate() for dice in self._episodes.dice]
+        return self.position, self._current_time_step, dice_states
 
     def set_state(self, state: Any) -> None:
-        self.position, self._current_time_step, dice_states = state
-        for dice, dice_state in zip(self._all_dice(), dice_states, strict=True):
+        self._episodes.position, self._current_time_step, dice_states = state
+        for dice, dice_state in zip(self._episodes.dice, dice_states, strict=True):
             dice.setstate(dice_state)
 
     def close(self) -> None:
-        if self._opponent:
-            self._opponent.close()
+        self._episodes.close()
 
     def _reset(self) -> Any:
-        seat = self._seat or self._dice.choice("xo")
-        while True:
-            plies = self._dice.randint(0, self._openings)
-            self.position = random_opening(self.game, plies, self._dice)
-            if self._opponent:
-                self._opponent.new_game(self._dice.getrandbits(63))
-                if self.position.turn != seat:
-                    self._let_opponent_move()
-            if not self.position.outcome:
-                return self._time_step(time_step.StepType.FIRST, 0)
+        self._episodes.begin()
+        return self._time_step(time_step.StepType.FIRST, 0, 1)
 
     def _step(self, action: Any) -> Any:
-        me, move = self.position.turn, int(np.asarray(action).item())
-        if move not in self.position.legal_moves():
-            return self._time_step(time_step.StepType.LAST, -1)
-        self.position = self.position.play(move)
-        self._let_opponent_move()
-        if outcome := self.position.outcome:
-            return self._time_step(time_step.StepType.LAST, result_for(me, outcome))
-        return self._time_step(time_step.StepType.MID, 0)
+        me = self.position.turn
+        if (result := self._episodes.act(int(np.asarray(action).item()))) is not None:
+            return self._time_step(time_step.StepType.LAST, result, 0)
+        is_extra_turn = self._episodes.is_self_play and self.position.turn == me
+        return self._time_step(time_step.StepType.MID, 0, -1 if is_extra_turn else 1)
 
-    def _all_dice(self) -> list[random.Random]:
-        return [self._dice, self._opponent._dice] if self._opponent else [self._dice]
-
-    def _let_opponent_move(self) -> None:
-        if self._opponent and not self.position.outcome:
-            self.position = self.position.play(self._opponent.move(self.position))
-
-    def _time_step(self, kind: np.ndarray, reward: int) -> Any:
-        discount = np.asarray(kind != time_step.StepType.LAST, np.float32)
-        planes = self.game.planes([self.position])[0]
-        return time_step.TimeStep(kind, np.asarray(reward, np.float32), discount, planes)
-
-
-def _picture(drawing: str) -> np.ndarray:
-    """A text as uint8 `[height, width, 3]`, of one size whatever it says."""
-    from matplotlib.backends.backend_agg import FigureCanvasAgg
-    from matplotlib.figure import Figure
-
-    canvas = FigureCanvasAgg(Figure(figsize=(4.8, 3.2), dpi=100))
-    canvas.figure.text(0.03, 0.97, drawing, family="monospace", va="top", parse_math=False)
-    canvas.draw()
-    return np.array(canvas.buffer_rgba())[..., :3]
+    def _time_step(self, kind: np.ndarray, reward: int, discount: int) -> Any:
+        seen: Any = self._episodes.planes()
+        if self._legal_plane is None:
+            seen = {"planes": seen, "legal": self._episodes.mask().astype(np.int32)}
+        return time_step.TimeStep(kind, np.asarray(reward, "f4"), np.asarray(discount, "f4"), seen)

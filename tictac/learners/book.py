@@ -18,13 +18,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tictac import checks
-from tictac.agents.base import Limits
-from tictac.agents.searcher import SearchAgent
-from tictac.errors import ModelError
 from tictac.core.game import Position
+from tictac.core.searcher import Limits
+from tictac.engine.kernel import Weights, kernel_of
+from tictac.engine.searcher import EngineSearcher
+from tictac.errors import ModelError
 from tictac.learners.book_notes import Chances, Notes
 from tictac.progress import Report
-from tictac.store import pattern_weights
 from tictac.store.books import Entry, images
 from tictac.store.models import Model
 
@@ -53,7 +53,7 @@ class Study:
         checks.whole_number("min_nodes", self.min_nodes, low=100, high=10**15)
         checks.whole_number("nodes", self.nodes, low=2 * self.min_nodes, high=10**16)
         checks.whole_number("jobs", self.jobs, low=1, high=256)
-        if self.model.card["architecture"] != pattern_weights.ARCHITECTURE:
+        if not self.model.is_pattern:
             raise ModelError(
                 f"{self.model.name} cannot have a book: only the pattern network searches."
             )
@@ -61,7 +61,7 @@ class Study:
     def notes_in(self, folder: Path) -> Notes:
         """This study's notes. Another network, game or size of search has a file of its own."""
         mark = hashlib.sha256(f"{self.model.game} {self.nodes} {self.min_nodes}".encode())
-        for _, array in sorted(pattern_weights.read(self.model).items()):
+        for _, array in sorted(self._weights().items()):
             mark.update(array.tobytes())
         return Notes(folder / f"book-{mark.hexdigest()[:12]}.notes")
 
@@ -89,17 +89,17 @@ class Study:
     @contextmanager
     def _searchers(self, notes: Notes) -> Iterator[Callable[[list[_Line]], Iterator[Chances]]]:
         """Yields a function that gives `_moves_in` of many lines, from `jobs` threads."""
-        weights, stop = pattern_weights.read(self.model), threading.Event()
-        idle: queue.SimpleQueue[SearchAgent] = queue.SimpleQueue()
+        weights, stop = self._weights(), threading.Event()
+        idle: queue.SimpleQueue[EngineSearcher] = queue.SimpleQueue()
         for _ in range(self.jobs):
-            idle.put(SearchAgent(self.model.name, self.model.game, weights, nodes=self.nodes))
+            idle.put(EngineSearcher(kernel_of(self.model.game), weights, Limits(nodes=self.nodes)))
 
         def moves_in(line: _Line) -> Chances:
-            agent = idle.get()
+            engine = idle.get()
             try:
-                return notes.recall(line.seat, line.position) or self._moves_in(line, agent, stop)
+                return notes.recall(line.seat, line.position) or self._moves_in(line, engine, stop)
             finally:
-                idle.put(agent)
+                idle.put(engine)
 
         pool = ThreadPoolExecutor(self.jobs)
         try:
@@ -108,14 +108,15 @@ class Study:
             stop.set()
             pool.shutdown(cancel_futures=True)
 
-    def _moves_in(self, line: _Line, agent: SearchAgent, stop: threading.Event) -> Chances:
-        is_own = line.position.turn == line.seat
-        agent.new_game()
-        nodes = self._effort(line) if is_own else self.min_nodes // 4
-        with agent._limited(Limits(nodes=nodes), stop):
-            if is_own:
-                return {agent.move(line.position): 1.0}
-            return _chances(line.position, agent.analyze(line.position).scores)
+    def _weights(self) -> Weights:
+        return kernel_of(self.model.game).read_weights(self.model)
+
+    def _moves_in(self, line: _Line, engine: EngineSearcher, stop: threading.Event) -> Chances:
+        engine.forget()
+        if line.position.turn == line.seat:
+            return {engine.search(line.position, Limits(nodes=self._effort(line)), stop): 1.0}
+        [analysis] = engine.analyze([line.position], Limits(nodes=self.min_nodes // 4), stop)
+        return _chances(line.position, analysis.scores)
 
     def _effort(self, line: _Line) -> int:
         return round(self.nodes * line.weight**_EFFORT_POWER)

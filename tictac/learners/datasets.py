@@ -1,4 +1,4 @@
-"""Labelled positions as rows, for people who train models of their own."""
+"""Games of self-play as rows, for people who train models of their own."""
 
 import random
 from collections.abc import Iterator
@@ -9,28 +9,13 @@ from tictac import checks
 from tictac.agents.base import Agent
 from tictac.agents.levels import LevelledAgent
 from tictac.arena.openings import random_opening
-from tictac.games import TTT, newell_simon, solver
 from tictac.core.scoring import result_for
-from tictac.games.ttt.tree import tree
-from tictac.learners.ttt.labels import built_in_labels
-
-
-def labelled_rows(kind: str) -> Iterator[dict[str, Any]]:
-    """A row for each labelled move in each position of `ttt`, with its share of the target."""
-    for position, weights in zip(tree().positions, built_in_labels(kind), strict=True):
-        for move in weights.nonzero()[0]:
-            row = {"position": str(position), "move": TTT.move_name(move)}
-            row |= {
-                "share": f"{weights[move] / weights.sum():.12g}",
-                "value": str(solver.solve(position)[0]),
-            }
-            yield row | ({"rule": newell_simon.decide(position)[0]} if kind == "rules" else {})
 
 
 def self_play_rows(agent: Agent, games: int, openings: int, seed: int) -> Iterator[dict[str, Any]]:
     """A row for each move of an agent against itself. `value` and `result` are the mover's."""
     game, dice = agent.game, random.Random(checks.whole_number("seed", seed, 0))
-    openings = checks.whole_number("openings", openings, 0, game.cell_count - 1)
+    openings = checks.whole_number("openings", openings, 0, game.rules.max_plies - 1)
     for number in range(1, checks.whole_number("games", games, 1) + 1):
         agent.new_game(dice.getrandbits(63))
         position, analyses = random_opening(game, openings, dice), []

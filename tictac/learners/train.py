@@ -11,12 +11,16 @@ from pathlib import Path
 from typing import Any
 
 from tictac import checks
+from tictac.core import registry
+from tictac.core.check import QUICK_GAMES, check_game
+from tictac.core.game import Game
 from tictac.errors import RunError, SettingError, TictacError, first_line
-from tictac.learning import folder as run_folder
+from tictac.learners.methods import METHODS
+from tictac.runs import folder as run_folder
 from tictac.runs.checkpoint import Checkpoint, read_checkpoint
 from tictac.runs.options import check_options, new_settings, resumed_settings
 from tictac.runs.run import CONFIG, MODEL, Run, open_run
-from tictac.runs.settings import METHODS, Settings
+from tictac.runs.settings import CUSTOM, Settings
 from tictac.store.formats import read_versioned
 from tictac.store.models import find_model, versions
 
@@ -27,6 +31,7 @@ def train(
     method: str,
     out: str | os.PathLike[str] | None = None,
     *,
+    game: registry.GameLike | None = None,
     network: Any = None,
     progress: bool = False,
     **options: Any,
@@ -37,23 +42,28 @@ def train(
     of `tictac train METHOD`. `td` and `transformer` also take a Keras `network` of your own, and
     train a copy of it; `output` says what it returns. Ctrl-C and SIGTERM end the run early, saved
     and exported.
+
+    >>> tictac.train("qlearn", out="runs/table", games=20_000).metrics[-1]["unbeatable"]
+    True
     """
-    given = check_options(checks.choice("method", method, METHODS), options)
-    if network is not None and method not in ("td", "transformer"):
+    kind = METHODS[checks.choice("method", method, METHODS)]
+    rules = None if game is None else registry.game(game)
+    given = check_options(kind, options | {"game": rules and rules.name})
+    if network is not None and not kind.takes_network:
         raise SettingError(f"{method} takes no network of your own; td and transformer do.")
     if network is not None and "net" in given:
         raise SettingError("give either net or network, not both.")
     folder = checks.path("out", f"runs/{method}" if out is None else out)
     try:
         with run_folder.claimed(folder):
-            settings = _settle(folder, method, given)
+            settings, rules = _settle(folder, kind, given, rules, network is not None)
             checkpoint = _checkpoint(folder, settings)
             # Only now, so that a mistake is reported without the wait for TensorFlow.
             from tictac.runs.session import Session
 
-            loop = import_module(f"tictac.learning.{method}")
             with _stop_on_signals() as stop:
-                loop.train(settings, Session(folder, settings, checkpoint, network, stop, progress))
+                session = Session(folder, settings, rules, checkpoint, network, stop, progress)
+                import_module(kind.trainer).train(settings, session)
     except MemoryError:
         raise RunError("there is too little memory for these settings. Lower batch.") from None
     except OSError as error:
@@ -61,15 +71,23 @@ def train(
     return open_run(folder)
 
 
-def _settle(folder: Path, method: str, given: dict[str, Any]) -> Settings:
+def _settle(
+    folder: Path, kind: type[Settings], given: dict[str, Any], game: Game | None, is_own: bool
+) -> tuple[Settings, Game]:
+    """The settings and the game of a new run, or of the one that `folder` holds."""
     if not (folder / CONFIG).exists():
-        return new_settings(method, given)
+        game = game or registry.game(kind().game)
+        if not game.is_built_in:
+            check_game(game, QUICK_GAMES)
+        return new_settings(kind, given | ({"net": CUSTOM} if is_own else {}), game), game
     config = read_versioned(folder / CONFIG, RunError)
     try:
-        settings = resumed_settings(method, given, config)
+        settings = resumed_settings(kind, given, config)
+        return settings, registry.known_game(
+            settings.game, config.get("fingerprint", ""), game, "it"
+        )
     except TictacError as error:
         raise type(error)(f"cannot go on with {folder}: {error}") from None
-    return settings
 
 
 def _checkpoint(folder: Path, settings: Settings) -> Checkpoint | None:

@@ -1,4 +1,4 @@
-"""The Keras models. Each takes `Game.planes`, and returns a value or a score per cell."""
+"""What any game's Keras networks can use. Importing this loads TensorFlow."""
 
 from tictac.errors import SettingError
 

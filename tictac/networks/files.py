@@ -6,33 +6,46 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import keras
 
 from tictac import forks
+from tictac.core import registry
 from tictac.errors import ModelError, first_line
-from tictac.networks import pattern, transformer  # noqa: F401 (they register their layers)
 from tictac.networks.interface import label
 from tictac.store import network_files
 from tictac.store.models import NETWORK, Model, find_model
 
 
 def keras_model(model: Any) -> keras.Model:
-    """The network of an installed model, a run or a model folder. It takes `Game.planes`."""
+    """The network of an installed model, a run or a model folder. It takes `Game.planes`.
+
+    >>> tictac.keras_model("ut3-td").count_params()
+    54785
+    """
     return read_network(find_model(model))
 
 
 def read_network(model: Model) -> keras.Model:
-    """The network of one version."""
-    return label(read_file(model.path / NETWORK), model.game, model.card.get("output"))
+    """The network of one version, which remembers its game and the kind of its output."""
+    return label(read_file(model.path / NETWORK), model.identity, model.card.get("output"))
+
+
+def register_layers() -> None:
+    """Makes the layers of every built-in game known to Keras."""
+    for family in registry.families():
+        for module in family.layers:
+            import_module(module)
 
 
 def read_file(path: Path) -> keras.Model:
     """The network in a `.keras` file."""
     forks.check_tensorflow()
     stored_bytes = network_files.check(path)
+    register_layers()
     try:
         if _claimed_weights(path) <= stored_bytes:
             return keras.saving.load_model(path, compile=False, safe_mode=True)

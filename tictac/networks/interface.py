@@ -1,6 +1,5 @@
 """The one interface of every network, ours or a user's."""
 
-from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -8,38 +7,43 @@ import numpy as np
 import tensorflow as tf
 
 from tictac import forks
-from tictac.errors import ModelError, first_line, quoted
-from tictac.games import TTT, UT3, Game
+from tictac.core import registry
+from tictac.core.game import Game
 from tictac.core.scoring import Output
+from tictac.errors import ModelError, first_line, quoted
+from tictac.networks.layers import ActionValues
 from tictac.networks.pattern import is_pattern_network
-from tictac.games.ttt.networks import ActionValues
+from tictac.search.scores import Predict, in_batches
 
-_BATCH = 4096
 _TINY = np.finfo(np.float32).tiny
 
 
-def label(network: keras.Model, game: Game, output: str | None = None) -> keras.Model:
-    """Checks a network, and notes its game and the kind of its output on it."""
-    network.tictac_output = output_of(network, game, output).value
-    network.tictac_game = game
+def label(network: keras.Model, identity: tuple[str, str], output: str | None) -> keras.Model:
+    """Notes on a network the name and the fingerprint of its game, and the kind of its output."""
+    network.tictac_game, network.tictac_fingerprint = identity
+    network.tictac_output = output and str(output)
     return network
 
 
-def own_game(network: keras.Model) -> Game | None:
-    """The game that `label` noted."""
-    return getattr(network, "tictac_game", None)
+def is_labelled(network: keras.Model) -> bool:
+    """Whether a network knows the game that it learned."""
+    return hasattr(network, "tictac_game")
 
 
-def usual_game(network: keras.Model) -> Game:
-    """The game of a network for which none was named: its own, or the one its input suggests."""
-    if game := own_game(network):
-        return game
+def game_of(network: keras.Model, given: Game | None) -> Game:
+    """A network's game: the `given` one, else its own, else the one that its input suggests."""
+    if is_labelled(network) and (given is None or given.name == network.tictac_game):
+        identity = network.tictac_game, network.tictac_fingerprint
+        return registry.known_game(*identity, given, f"the network {network.name}")
+    if given:
+        return given
     if is_pattern_network(network):
         raise ModelError(
             f"the network {network.name} does not say which game it learned. Name it with game=."
         )
-    shape = getattr(network, "input_shape", None)
-    return TTT if shape and tuple(shape[1:]) == TTT.plane_shape else UT3
+    shape = tuple(getattr(network, "input_shape", ()))[1:]
+    games = list(map(registry.game, [registry.USUAL, *registry.names()]))
+    return next((game for game in games if game.plane_shape == shape), games[0])
 
 
 def output_of(network: keras.Model, game: Game, said: str | None = None) -> Output:
@@ -48,11 +52,17 @@ def output_of(network: keras.Model, game: Game, said: str | None = None) -> Outp
     A network that does not fit the game, or cannot return what was said, is a `ModelError`.
     """
     shown = _shown_output(network, game)
-    output = Output(said or getattr(network, "tictac_output", shown))
-    if output.is_per_move != shown.is_per_move:
+    output = Output(said or getattr(network, "tictac_output", None) or shown)
+    if shown.policy_head and output.is_policy:
+        output = Output(f"value_and_{output}")
+    if (
+        bool(shown.policy_head) != bool(output.policy_head)
+        or shown.is_per_move != output.is_per_move
+    ):
         numbers = "a number for each move" if shown.is_per_move else "one number for a position"
+        numbers = "two outputs" if shown.policy_head else numbers
         raise ModelError(f"the network {network.name} returns {numbers}, so not {output}.")
-    if shown == Output.PROBABILITIES != output:
+    if shown.endswith(Output.PROBABILITIES) and output != shown:
         raise ModelError(f"the network {network.name} ends in a softmax, so not in {output}.")
     return output
 
@@ -62,26 +72,35 @@ def _shown_output(network: keras.Model, game: Game) -> Output:
     forks.check_tensorflow()
     if not isinstance(network, keras.Model):
         raise ModelError(f"a network must be a keras.Model of Keras 3, not {quoted(network)}.")
-    wanted = f"[batch, {', '.join(map(str, game.plane_shape))}]"
+    planes = game.planes([game.start()] * 2)
     try:
-        outputs = network(game.planes([game.start()] * 2), training=False)
+        heads = _heads(network(planes, training=False))
     except Exception as error:  # each layer has its own way to refuse a shape
         raise ModelError(
-            f"the network {network.name} does not take the planes of {game}, {wanted}: "
-            f"{first_line(error)}."
+            f"the network {network.name} does not take the planes of {game}, "
+            f"{_in_words(planes.shape)}: {first_line(error)}."
         ) from None
-    shape = tuple(getattr(outputs, "shape", ()))
-    if shape == (2, 1):
+    shapes, per_move = [tuple(head.shape) for head in heads], (2, game.move_count)
+    if shapes == [(2, 1)]:
         return Output.VALUE
-    if shape != (2, game.cell_count):
-        found = f"[batch, {', '.join(map(str, shape[1:]))}]" if shape else "several outputs"
+    if shapes not in ([per_move], [(2, 1), per_move]):
         raise ModelError(
-            f"the network {network.name} must return [batch, 1] or [batch, {game.cell_count}], "
-            f"not {found}."
+            f"the network {network.name} must return [batch, 1] or {_in_words(per_move)} or both, "
+            f"not {' and '.join(map(_in_words, shapes))}."
         )
-    if network.layers and isinstance(network.layers[-1], ActionValues):
+    if len(heads) == 1 and network.layers and isinstance(network.layers[-1], ActionValues):
         return Output.Q_VALUES
-    return Output.PROBABILITIES if _is_distribution(outputs[0]) else Output.LOGITS
+    policy = Output.PROBABILITIES if _is_distribution(heads[-1][0]) else Output.LOGITS
+    return Output(f"value_and_{policy}") if len(heads) == 2 else policy
+
+
+def _in_words(shape: tuple[int, ...]) -> str:
+    return f"[{', '.join(['batch', *map(str, shape[1:])])}]"
+
+
+def _heads(outputs: Any) -> list[Any]:
+    """A network's outputs, which may be a list or a dict, with the value first."""
+    return sorted(keras.tree.flatten(outputs), key=lambda head: head.shape[-1] or 0)
 
 
 def _is_distribution(row: Any) -> bool:
@@ -90,8 +109,14 @@ def _is_distribution(row: Any) -> bool:
     return bool((numbers >= 0).all() and abs(numbers.sum() - 1) < rounding)
 
 
+def joined_outputs(network: keras.Layer, inputs: Any, training: bool = False) -> tf.Tensor:
+    """A network's outputs as one float32 tensor. Of two, the value is the first column."""
+    heads = _heads(network(inputs, training=training))
+    return tf.concat([tf.cast(head, tf.float32) for head in heads], axis=1)
+
+
 def logits_of(outputs: Any, output: Output) -> tf.Tensor:
-    """A policy network's outputs as logits, whether or not it has applied a softmax."""
+    """A policy's outputs as logits, whether or not the network has applied a softmax."""
     outputs = tf.cast(outputs, tf.float32)
     return tf.math.log(tf.maximum(outputs, _TINY)) if output == Output.PROBABILITIES else outputs
 
@@ -101,14 +126,14 @@ def penalties(network: keras.Layer) -> tf.Tensor:
     return sum((tf.reduce_sum(tf.cast(each, tf.float32)) for each in network.losses), tf.zeros([]))
 
 
-def predictor(network: keras.Model, game: Game) -> Callable[[np.ndarray], np.ndarray]:
+def predictor(network: keras.Model, game: Game) -> Predict:
     """A function from planes to outputs, without the overhead that `predict` has on every call."""
     spec = tf.TensorSpec([None, *game.plane_shape])
-    traced = tf.function(lambda planes: network(planes, training=False), [spec], autograph=False)
+    function = tf.function(lambda planes: joined_outputs(network, planes), autograph=False)
+    traced = function.get_concrete_function(spec)
 
     def predict(planes: np.ndarray) -> np.ndarray:
         forks.check_tensorflow()
-        batches = [planes[start : start + _BATCH] for start in range(0, len(planes), _BATCH)]
-        return np.concatenate([traced(batch).numpy() for batch in batches] or [np.zeros((0, 1))])
+        return traced(tf.convert_to_tensor(planes)).numpy()
 
-    return predict
+    return in_batches(predict)

@@ -1,109 +1,74 @@
-"""The pattern network: a value network that is made to be searched with.
+"""What the pattern networks of all games share. They are value networks that the engine can run.
 
-One encoder embeds the pattern of each small board. The nine embeddings, that of the board to play
-in, and which board that is, are projected and summed into 128 lanes; a small head does the rest.
+Such a network reads a board as a set of local patterns. Each pattern adds to 128 lanes, whatever
+the others are, and a small head does the rest. So the engine can update the sum move by move.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import keras
-import numpy as np
 import tensorflow as tf
 from keras import layers
 
-from tictac.games import UT3
-from tictac.games.shared.grid import MOVE_AT
-from tictac.games.ultimate.patterns import ANY_BOARD, EMPTY, FEATURES, PATTERN, PATTERN_COUNT
-from tictac.store.pattern_weights import ARCHITECTURE, EMBEDDING, LAYERS, Weights
-
-_FEATURE_BITS = 2 ** np.arange(FEATURES.shape[1], dtype=np.int64)
-_PACKED_FEATURES = FEATURES.astype(np.int64) @ _FEATURE_BITS  # a 30th of the size in a graph
+from tictac.core.game import Game
+from tictac.engine.kernel import HIDDEN, LANES, Weights
+from tictac.store.models import PATTERN
 
 
-@keras.saving.register_keras_serializable("tictac")
-class Patterns(layers.Layer):
-    """From planes to int32 `[batch, 11]`: what `with_turn` returns."""
-
-    def call(self, planes: Any) -> Any:
-        boards = tf.gather(tf.reshape(tf.cast(planes, tf.int32), [-1, 81, 6]), MOVE_AT, axis=1)
-        digits = boards[..., 0] + 2 * boards[..., 1]
-        patterns = tf.gather(PATTERN, tf.reduce_sum(digits * 3 ** np.arange(9, dtype=np.int32), 2))
-        return with_turn(tf.cast(patterns, tf.int32), tf.reduce_any(boards[..., 2] > 0, axis=2))
+class PatternInputs(layers.Layer):
+    """From planes to the numbers of their patterns, as the kernel's `write_inputs` has them."""
 
 
-def with_turn(patterns: tf.Tensor, playable: tf.Tensor) -> tf.Tensor:
-    """Follows the nine patterns with that of the board to play in, and with which board that is."""
-    playable = tf.cast(playable, tf.int32)
-    is_forced = tf.reduce_sum(playable, axis=1, keepdims=True) == 1
-    sent = tf.where(is_forced, tf.reduce_sum(playable * patterns, axis=1, keepdims=True), EMPTY)
-    board = tf.reduce_sum(playable * tf.range(9), axis=1, keepdims=True)
-    return tf.concat([patterns, sent, tf.where(is_forced, board, ANY_BOARD)], axis=1)
+class PatternBody(layers.Layer):
+    """From those numbers to a value. It has all the weights: the game's own, and then the head's."""
 
-
-@keras.saving.register_keras_serializable("tictac")
-class PatternValue(layers.Layer):
-    """From the output of `Patterns` to a value."""
-
-    def __init__(self, seed: int = 0, **kwargs: Any) -> None:
+    def __init__(self, shapes: Mapping[str, tuple[int, int]], seed: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.supports_jit = False  # XLA cannot compile `tf.unique`
+        everything = {**shapes, "hidden": (LANES, HIDDEN), "output": (HIDDEN, 1)}
+        self._input_sizes = tuple(inputs for inputs, _ in everything.values())
         self.dense = {
             name: layers.Dense(
                 units, kernel_initializer=keras.initializers.GlorotUniform(seed + at), name=name
             )
-            for at, (name, (_, units)) in enumerate(LAYERS.items())
+            for at, (name, (_, units)) in enumerate(everything.items())
         }
 
     def build(self, input_shape: Any) -> None:
-        for name, (inputs, _) in LAYERS.items():
-            self.dense[name].build((None, inputs))
-
-    def call(self, inputs: Any) -> Any:
-        # A batch has far fewer different patterns than boards, so each is encoded only once.
-        patterns, places = tf.unique(tf.reshape(inputs[:, :10], [-1]))
-        # oneDNN builds and keeps code for each size of matrix, so let there be few sizes.
-        embeddings = self._embed(tf.pad(patterns, [[0, -tf.size(patterns) % 64]]))
-        boards = tf.reshape(tf.gather(embeddings, places), [-1, 10 * EMBEDDING])
-        turn = tf.one_hot(inputs[:, 10], 10)
-        return self.head(self.dense["lanes"](tf.concat([boards, turn], axis=1)))
+        for layer, inputs in zip(self.dense.values(), self._input_sizes, strict=True):
+            layer.build((None, inputs))
 
     def head(self, sums: Any) -> Any:
         """From the lanes' sums to the value."""
         hidden = tf.nn.relu(self.dense["hidden"](tf.square(tf.nn.relu6(sums))))
         return tf.tanh(self.dense["output"](hidden))
 
-    def fold(self) -> Any:
-        """What each value of each of the 11 inputs adds to the lanes, one input after the other."""
-        embeddings, lanes = self._embed(tf.range(PATTERN_COUNT)), self.dense["lanes"]
-        *projections, places = tf.split(lanes.kernel, [EMBEDDING] * 10 + [10])
-        return tf.concat([*(embeddings @ each for each in projections), places + lanes.bias], 0)
 
-    def _embed(self, patterns: Any) -> Any:
-        bits = tf.bitwise.bitwise_and(tf.gather(_PACKED_FEATURES, patterns)[:, None], _FEATURE_BITS)
-        encoded = tf.nn.relu(self.dense["encoder_1"](tf.cast(bits > 0, tf.float32)))
-        return self.dense["embedding"](tf.nn.relu(self.dense["encoder_2"](encoded)))
-
-
-def pattern_network(rng: np.random.Generator) -> keras.Model:
-    """An untrained pattern network."""
-    stack = [Patterns(name="patterns"), PatternValue(int(rng.integers(2**30)), name="value")]
-    return keras.Sequential([keras.Input(UT3.plane_shape), *stack], name=ARCHITECTURE)
+def assemble(game: Game, inputs: PatternInputs, body: PatternBody) -> keras.Model:
+    """A pattern network of its two layers."""
+    return keras.Sequential([keras.Input(game.plane_shape), inputs, body], name=PATTERN)
 
 
 def is_pattern_network(network: keras.Model) -> bool:
-    """Whether the engine can run a network."""
-    return isinstance(network, keras.Sequential) and list(map(type, network.layers)) == [
-        Patterns,
-        PatternValue,
-    ]
+    """Whether the engine can run a network. It cannot run what a user's subclass may compute."""
+    if not isinstance(network, keras.Sequential):
+        return False
+    return [type(layer).__base__ for layer in network.layers] == [PatternInputs, PatternBody]
 
 
-def body(network: keras.Model) -> PatternValue:
-    """The part of a pattern network that takes patterns, and has all its weights."""
+def body(network: keras.Model) -> Any:
+    """The `PatternBody` of a pattern network."""
     return network.layers[-1]
 
 
 def plain_weights(network: keras.Model) -> Weights:
-    """A pattern network's weights as the engine takes them."""
-    dense = body(network).dense
-    return {f"{name}.{each.name}": each.numpy() for name in LAYERS for each in dense[name].weights}
+    """A pattern network's weights as the engine takes them, in the order of `get_weights`."""
+    own = {each.name: each.numpy() for each in body(network).trainable_weights if _is_own(each)}
+    dense = body(network).dense.items()
+    return own | {
+        f"{name}.{each.name}": each.numpy() for name, layer in dense for each in layer.weights
+    }
+
+
+def _is_own(weights: keras.Variable) -> bool:
+    return weights.name not in ("kernel", "bias")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from tictac.core.game import Game
 from tictac.errors import RunError
 from tictac.runs.run import CONFIG
 from tictac.runs.settings import Settings
@@ -17,7 +18,7 @@ from tictac.store.atomic import PARTIAL, replace_text
 from tictac.store.formats import FORMAT, read_versioned
 
 _LOCK = ".lock"
-_PACKAGES = ("tictac", "tensorflow", "keras", "numpy", "numba", "tf-agents", "cma")
+_PACKAGES = ("tictac", "tensorflow", "keras", "numpy", "tf-agents", "cma")
 _NOT_CONTENT = {_LOCK, f".{CONFIG}{PARTIAL}", ".DS_Store"}
 
 
@@ -48,7 +49,7 @@ def claimed(folder: Path) -> Iterator[None]:
                     folder.rmdir()
 
 
-def write_config(folder: Path, settings: Settings, totals: dict[str, float]) -> None:
+def write_config(folder: Path, settings: Settings, game: Game, totals: dict[str, float]) -> None:
     """Writes `config.json`, which is what makes a folder a run.
 
     Its budgets are the `totals` of all calls. `last_call` has this call's, for the next to repeat.
@@ -60,5 +61,7 @@ def write_config(folder: Path, settings: Settings, totals: dict[str, float]) -> 
     config = {"format": FORMAT, "method": settings.method, **asdict(settings)}
     if own := {name: config[name] for name, total in totals.items() if total != config[name]}:
         config |= totals | {"last_call": own}
+    if game.fingerprint:
+        config["fingerprint"] = game.fingerprint
     config["versions"] = versions
     replace_text(folder / CONFIG, json.dumps(config, indent=2) + "\n")

@@ -7,27 +7,23 @@ from dataclasses import asdict, fields, replace
 from typing import Any
 
 from tictac import checks
+from tictac.core.game import Game
 from tictac.errors import RunError, SettingError, did_you_mean, quoted
-from tictac.runs.settings import CLASSIC, CUSTOM, METHODS, Option, Settings
+from tictac.runs.settings import CUSTOM, Option, Settings
 
 BUDGETS = ("minutes", "games")
 PER_CALL = (*BUDGETS, "workers", "ray")
 """The options that may differ when a run goes on."""
 
 
-def options_of(method: str) -> dict[str, Option]:
+def options_of(kind: type[Settings]) -> dict[str, Option]:
     """A method's options, by name."""
-    return {each.name: each.metadata["option"] for each in fields(METHODS[method]) if each.metadata}
+    return {each.name: each.metadata["option"] for each in fields(kind) if each.metadata}
 
 
-def recipe_of(method: str, recipe: str) -> Settings:
-    """A method's settings before any option is applied."""
-    return CLASSIC[method] if recipe == "classic" else METHODS[method]()
-
-
-def check_options(method: str, given: Mapping[str, Any]) -> dict[str, Any]:
+def check_options(kind: type[Settings], given: Mapping[str, Any]) -> dict[str, Any]:
     """The options that have a value, under their full names, each known and in range."""
-    known = options_of(method)
+    known, method = options_of(kind), kind.method
     aliases = {option.alias: name for name, option in known.items()}
     checked: dict[str, Any] = {}
     for key, value in given.items():
@@ -42,16 +38,19 @@ def check_options(method: str, given: Mapping[str, Any]) -> dict[str, Any]:
     return checked
 
 
-def new_settings(method: str, given: Mapping[str, Any]) -> Settings:
+def new_settings(kind: type[Settings], given: Mapping[str, Any], game: Game) -> Settings:
     """The settings of a new run, from checked options."""
-    return _apply(recipe_of(method, given.get("recipe", "tuned")), given)
+    recipe = kind.of_recipe(given.get("recipe", "tuned")).suited_to(game, given.get("net"))
+    return _apply(recipe, {**given, "game": game.name})
 
 
-def resumed_settings(method: str, given: Mapping[str, Any], config: Mapping[str, Any]) -> Settings:
+def resumed_settings(
+    kind: type[Settings], given: Mapping[str, Any], config: Mapping[str, Any]
+) -> Settings:
     """The saved settings with this call's budget. Any other change is refused."""
-    if config.get("method") != method:
-        raise RunError(f"it is a run of {config.get('method')}, not {method}.")
-    settings = _saved_settings(method, config)
+    if config.get("method") != kind.method:
+        raise RunError(f"it is a run of {config.get('method')}, not {kind.method}.")
+    settings = _saved_settings(kind, config)
     for name, value in given.items():
         if name not in PER_CALL and value != getattr(settings, name):
             raise SettingError(
@@ -61,24 +60,26 @@ def resumed_settings(method: str, given: Mapping[str, Any], config: Mapping[str,
     return _apply(settings, given)
 
 
-def command_line(settings: Settings) -> str:
-    """The command that trains with these settings."""
-    recipe = recipe_of(settings.method, settings.recipe)
-    words = ["tictac", "train", settings.method]
-    for name in options_of(settings.method):
+def command_line(settings: Settings, game: Game) -> str:
+    """The command that trains with these settings. It names a user's game, but not its file."""
+    kind, words = type(settings), ["tictac", "train", settings.method]
+    net = getattr(settings, "net", None)
+    recipe = kind.of_recipe(settings.recipe)
+    usual = replace(recipe.suited_to(game, net), recipe="tuned")
+    for name in options_of(kind):
         value = getattr(settings, name)
-        differs = value != getattr(METHODS[settings.method]() if name == "recipe" else recipe, name)
+        differs = value != getattr(usual, name)
         if value is not None and (differs or name in BUDGETS) and name != "ray":
             words += [f"--{name.replace('_', '-')}", str(value).removesuffix(".0")]
     return shlex.join(words)
 
 
-def _saved_settings(method: str, config: Mapping[str, Any]) -> Settings:
+def _saved_settings(kind: type[Settings], config: Mapping[str, Any]) -> Settings:
     last_call = config.get("last_call")
     config = {**config, **(last_call if isinstance(last_call, dict) else {})}
-    checked = options_of(method).keys() - ({"net"} if config.get("net") == CUSTOM else set())
-    check_options(method, {name: config.get(name) for name in checked})
-    base = recipe_of(method, config.get("recipe", "tuned"))
+    checked = options_of(kind).keys() - ({"net"} if config.get("net") == CUSTOM else set())
+    check_options(kind, {name: config.get(name) for name in checked})
+    base = kind.of_recipe(config.get("recipe", "tuned"))
     # The cluster is never taken from the file, since no file may make us call a server.
     saved = {name: config[name] for name in asdict(base) if name in config and name != "ray"}
     saved |= {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
@@ -86,7 +87,7 @@ def _saved_settings(method: str, config: Mapping[str, Any]) -> Settings:
         saved.pop("workers", None)  # that was the cluster's number, not this machine's
     for name, value in saved.items():
         usual = getattr(base, name)
-        if name not in options_of(method):
+        if name not in options_of(kind):
             is_sound = type(value) is type(usual)
         else:
             is_sound = value is not None or usual is None or name in BUDGETS

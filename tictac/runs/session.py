@@ -12,9 +12,13 @@ from typing import Any
 import keras
 import numpy as np
 
-from tictac import games
+from tictac.core.game import Game
 from tictac.errors import ModelError, RunError, SettingError
-from tictac.learning import user_network
+from tictac.exports.saved_model.publish import publish
+from tictac.machine import core_count
+from tictac.networks import files
+from tictac.progress import progress_bar
+from tictac.runs import user_network
 from tictac.runs.checkpoint import (
     Arrays,
     Checkpoint,
@@ -28,10 +32,6 @@ from tictac.runs.reports import Reports
 from tictac.runs.run import MODEL
 from tictac.runs.schedule import Budget, Counters
 from tictac.runs.settings import CUSTOM, Settings
-from tictac.machine import core_count
-from tictac.networks import files
-from tictac.progress import progress_bar
-from tictac.exports.saved_model.publish import publish
 from tictac.store.models import Model, find_model
 
 CHECKPOINT_SECONDS = 20
@@ -47,13 +47,13 @@ class Session:
         self,
         folder: Path,
         settings: Settings,
+        game: Game,
         checkpoint: Checkpoint | None,
         network: keras.Model | None,
         stop: threading.Event,
         show_progress: bool,
     ) -> None:
-        self.folder, self.stop = folder, stop
-        self.game = games.game(settings.game)
+        self.folder, self.game, self.stop = folder, game, stop
         notes, self.saved = checkpoint or ({}, {})
         """`saved` is what the method's `state` returned, if this run goes on from a checkpoint."""
         try:
@@ -72,7 +72,7 @@ class Session:
         self.rng = np.random.default_rng(settings.seed)
         self.counters = Counters(**notes.get("counters", {}))
         self.budget = Budget.plan(settings, self.counters, notes.get("progress", 0.0))
-        self._commands = [*notes.get("commands", []), command_line(settings)]
+        self._commands = [*notes.get("commands", []), command_line(settings, game)]
         self._lineage: dict[str, Any] | None = notes.get("parent")
         title = f"{settings.method} on {settings.game} ({settings.recipe})"
         self._reports = Reports(folder, title, notes.get("reports", []))
@@ -103,7 +103,7 @@ class Session:
         Each turn should take a second at most. Between turns the network and `state()` go into
         checkpoints, and `measure()` into reports; without it, the method reports by itself.
         """
-        write_config(self.folder, self._settings, self.budget.totals())
+        write_config(self.folder, self._settings, self.game, self.budget.totals())
         self._reports.open()
         self._state, self.saved = state, {}
         self._began = time.monotonic() - self.counters.seconds

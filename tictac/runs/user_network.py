@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import keras
 import numpy as np
 
-from tictac.errors import SettingError
 from tictac.core.game import Game
-from tictac.runs.checkpoint import Arrays
+from tictac.errors import SettingError
 from tictac.networks import files
 from tictac.networks.interface import label, output_of
+from tictac.runs.checkpoint import Arrays
 
 _FILE, _OUTPUT = "user_network", "user_network_output"
 
@@ -34,7 +34,7 @@ def settle(given: Any, game: Game, output: str | None, saved: Arrays) -> UserNet
         raise SettingError("it began without your network.")
     else:
         file = np.frombuffer(files.to_bytes(given), np.uint8)
-    copy = label(files.from_bytes(file.tobytes()), game, output)
+    copy = label(files.from_bytes(file.tobytes()), (game.name, game.fingerprint), output)
     if saved and given is not None and _design(files.reloaded(given)) != _design(copy):
         raise SettingError("it began with another network. Choose another folder.")
     return UserNetwork(copy, {_FILE: file, _OUTPUT: np.array(output_of(copy, game).value)})

@@ -1,27 +1,33 @@
 """Opening books: the moves that a model's own search found, given far more time than in a game."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from tictac.core.game import Game, Position
+from tictac.core.symmetry import views_of
 from tictac.errors import ModelError
-from tictac.core.game import Position
-from tictac.games.shared.grid import symmetries
 from tictac.store.formats import MEGABYTE, checked_array, read_arrays
 from tictac.store.models import BOOK, Model
 
 _MAX_BYTES = 256 * MEGABYTE  # three million positions
 _LEGAL = ord("*")
-_SYMMETRIES = symmetries(9)
+
+
+@lru_cache(maxsize=16)
+def _symmetries(game: Game) -> np.ndarray:
+    """A game with a kernel lists the identity first, and says where each cell comes from."""
+    return np.array([view.moves for view in views_of(game, game.planes([game.start()])[0])])
 
 
 def images(position: Position) -> list[bytes]:
-    """A position's cells with a `*` on each legal move, under each of the eight symmetries."""
+    """A position's cells with a `*` on each legal move, under each of the game's symmetries."""
     cells = np.frombuffer(position.cells.encode(), np.uint8).copy()
     cells[position.legal_moves()] = _LEGAL
-    return [image.tobytes() for image in cells[_SYMMETRIES]]
+    return [image.tobytes() for image in cells[_symmetries(position.game)]]
 
 
 class Entry(NamedTuple):
@@ -42,7 +48,9 @@ class Book:
 
     def moves_in(self, position: Position, nodes: float) -> list[int]:
         """The book's move and its symmetric twins, if they rest on more than `nodes` of search."""
-        found = zip(map(self.entries.get, images(position)), _SYMMETRIES, strict=True)
+        found = zip(
+            map(self.entries.get, images(position)), _symmetries(position.game), strict=True
+        )
         return sorted({int(cells[e.move]) for e, cells in found if e and e.nodes > nodes})
 
 
@@ -51,7 +59,7 @@ def write(book: Book, version: Path) -> None:
     entries = book.entries.values()
     np.savez_compressed(
         version / BOOK,
-        positions=np.frombuffer(b"".join(book.entries), np.uint8).reshape(-1, 81),
+        positions=np.frombuffer(b"".join(book.entries), np.uint8).reshape(len(entries), -1),
         moves=np.array([entry.move for entry in entries], np.uint8),
         nodes=np.array([entry.nodes for entry in entries], np.int64),
     )
@@ -63,10 +71,10 @@ def read(model: Model) -> Book | None:
         return None
     path = model.path / BOOK
     arrays = read_arrays(path, _MAX_BYTES, ModelError)
-    rows = np.size(arrays.get("moves", ()))
+    rows, cells = np.size(arrays.get("moves", ())), model.game.move_count
     moves = checked_array(path, arrays, "moves", np.uint8, (rows,))
-    positions = checked_array(path, arrays, "positions", np.uint8, (rows, 81))
+    positions = checked_array(path, arrays, "positions", np.uint8, (rows, cells))
     nodes = checked_array(path, arrays, "nodes", np.int64, (rows,))
-    if (moves >= 81).any() or (positions[np.arange(rows), moves] != _LEGAL).any():
+    if (moves >= cells).any() or (positions[np.arange(rows), moves] != _LEGAL).any():
         raise ModelError(f"{path} is damaged: it holds a move that is not legal.")
     return Book(map(Entry, map(bytes, positions), moves.tolist(), nodes.tolist()))

@@ -5,8 +5,8 @@ import shlex
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeAlias
 
-from tictac.errors import ModelError, quoted
 from tictac.core.scoring import Output
+from tictac.errors import ModelError, quoted
 from tictac.store.formats import FORMAT, read_versioned
 
 Card: TypeAlias = dict[str, Any]

@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from tictac.core import registry
+from tictac.core.game import Game
 from tictac.errors import ModelError, did_you_mean, quoted
-from tictac.games import GAMES, Game
 from tictac.store import cards, network_files
+
+PATTERN = "pattern"
+"""The `architecture` of a network that the engine runs."""
 
 BOOK = "assets.extra/book.npz"
 CARD = "assets.extra/card.json"
@@ -31,8 +35,23 @@ class Model:
 
     @property
     def game(self) -> Game:
-        """The game that it plays."""
-        return GAMES[self.card["game"]]
+        """The game that it plays, if that is no game of a user's."""
+        return self.game_given(None)
+
+    def game_given(self, given: registry.GameLike | None) -> Game:
+        """The game that it plays, which must be the `given` one, and must be given if a user's."""
+        rules = None if given is None else registry.game(given)
+        return registry.known_game(*self.identity, rules, self.name)
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """The name of its game, and the game's fingerprint."""
+        return self.card["game"], self.card.get("fingerprint", "")
+
+    @property
+    def is_pattern(self) -> bool:
+        """Whether the engine can run it."""
+        return self.card["architecture"] == PATTERN
 
     def check_network(self) -> None:
         """Refuses a damaged network without the wait for TensorFlow."""
@@ -80,10 +99,7 @@ def find_model(source: Any) -> Model:
 
 def open_version(path: Path, name: str) -> Model:
     """Reads and checks the card of one version."""
-    card = cards.read(path / CARD)
-    if card["game"] not in GAMES:
-        raise ModelError(f"{path / CARD} names an unknown game, {quoted(card['game'])}.")
-    return Model(name, path, card)
+    return Model(name, path, cards.read(path / CARD))
 
 
 def _name_of(folder: Path) -> str:

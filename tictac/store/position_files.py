@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from typing import NamedTuple
 
-from tictac.errors import DataError, TictacError, quoted
 from tictac.core.game import Game
+from tictac.errors import DataError, TictacError, quoted
 from tictac.store.tables import DELIMITERS, Header, Lines, split
 from tictac.store.text_files import read_lines
 

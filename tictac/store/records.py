@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Self
 
 from tictac import checks
+from tictac.core import registry
+from tictac.core.game import Game, Position
+from tictac.core.notation import MAX_BYTES
 from tictac.errors import DataError, TictacError, first_line, quoted
-from tictac.games import Position, game
-from tictac.games.shared.notation import MAX_BYTES
 from tictac.store.formats import FORMAT, parse_versioned
 
 
@@ -25,7 +26,7 @@ class GameRecord:
     o: str
     outcome: str
     termination: str
-    """`normal`, or `forfeit: ` and the reason."""
+    """`normal`, `max_plies`, or `forfeit: ` and the reason."""
 
     def to_line(self) -> str:
         """The game as a line of a record file."""
@@ -36,11 +37,16 @@ class GameRecord:
         return json.dumps(fields) + "\n"
 
     @classmethod
-    def from_line(cls, line: str) -> Self:
-        """Reads what `to_line` wrote, and checks that its moves are legal."""
+    def from_line(cls, line: str, game: Game | None = None) -> Self:
+        """Reads what `to_line` wrote, and checks its moves. A user's `game` must be given."""
         fields = parse_versioned(line, "the recorded game", DataError)
+        name = str(fields.get("game", "")).strip()
+        if game and name and name.lower() != game.name.lower():
+            raise DataError(f"it is a game of {quoted(name)}, and the agent plays {game}.")
         try:
-            rules = game(fields["game"])
+            if not (name and (game or registry.family_of(name))):
+                raise DataError(f"{quoted(fields['game'])} is no built-in game.")
+            rules = game or registry.game(name)
             if not isinstance(fields["moves"], list):
                 raise DataError(f"its moves are {quoted(fields['moves'])}, not a list.")
             labels = (str(fields.get(name, "")) for name in ("x", "o", "outcome", "termination"))
@@ -90,7 +96,7 @@ def record_writer(path: str | os.PathLike[str] | None) -> Iterator[Callable[[Gam
 def _check_holds_games(path: Path) -> None:
     """Refuses a file that is not blank, unless it begins with a recorded game in UTF-8."""
     with open(path, encoding="utf-8-sig", errors="replace") as file:
-        first = file.read(MAX_BYTES).lstrip().partition("\n")[0]
+        first = file.read(16 * MAX_BYTES).lstrip().partition("\n")[0]
     with suppress(ValueError, RecursionError, AttributeError):
         if not first or json.loads(first).keys() >= {"format", "game", "start", "moves"}:
             return

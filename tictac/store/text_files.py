@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import charset_normalizer
 
+from tictac.core.notation import MAX_BYTES
 from tictac.errors import DataError, first_line
-from tictac.games.shared.notation import MAX_BYTES
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")

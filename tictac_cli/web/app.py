@@ -3,6 +3,7 @@
 import ipaddress
 import mimetypes
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,13 +14,12 @@ import tictac
 from tictac import checks
 from tictac.agents.base import ScoringAgent
 from tictac.agents.levels import LevelledAgent
-from tictac.core.game import Game, Position
-from tictac.games.shared.notation import parse_game
+from tictac.core.game import Position
 from tictac.core.scoring import TOP_LEVEL
 from tictac_cli.web import views
 from tictac_cli.web.roster import Roster
 
-MAX_REQUEST_BYTES = 4096
+MAX_REQUEST_BYTES = 32 * 1024
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -70,27 +70,31 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
         side = _body().get("side", "x")
         if side not in ("x", "o"):
             raise BadRequest("The side must be x or o.")
-        return jsonify([views.position(each, side) for each in _positions()])
+        return jsonify([views.position(each, side) for each in _positions(roster)])
 
     @app.post("/api/move")
     def move() -> Response:
-        position, name, level = _positions()[-1], _body().get("opponent"), _body().get("level")
+        position, name, level = (
+            _positions(roster)[-1],
+            _body().get("opponent"),
+            _body().get("level"),
+        )
         entry = next(
             (e for e in roster.opponents if (e.name, e.game) == (name, position.game)), None
         )
         if entry is None:
             raise BadRequest("This server has no such opponent.")
-        with roster.borrow(entry) as agent:
+        with roster.borrow(entry) as (agent, stop):
             if level is not None and isinstance(agent, ScoringAgent):
                 agent = LevelledAgent(agent, checks.whole_number("level", level, 1, TOP_LEVEL))
-            chosen = agent.move(position)
+            chosen = agent.move(position, stop=stop)
         return jsonify(square=position.game.move_name(chosen))
 
     @app.post("/api/analysis")
     def analysis() -> Response:
-        position = _positions()[-1]
-        with roster.borrow(roster.analysts[position.game.name]) as agent:
-            return jsonify(views.analysis(agent.analyze(position)))
+        position = _positions(roster)[-1]
+        with roster.borrow(roster.analysts[position.game.name]) as (agent, stop):
+            return jsonify(views.analysis(agent.analyze(position, stop=stop)))
 
     return app
 
@@ -120,12 +124,11 @@ def _body() -> dict[str, Any]:
     return body
 
 
-def _positions() -> list[Position]:
+def _positions(roster: Roster) -> list[Position]:
     """The positions of the request's `game` and `moves`."""
-    game: Game = tictac.game(_body().get("game", ""))
-    moves = _body().get("moves", [])
+    name, moves = _body().get("game"), _body().get("moves", [])
+    if not isinstance(name, str) or name not in roster.games:  # a page must never name code to run
+        raise BadRequest("This server has no such game.")
     if not isinstance(moves, list) or not all(isinstance(move, str) for move in moves):
         raise BadRequest("The moves must be a list of names.")
-    return parse_game(
-        game, " ".join(["start moves", *(game.move_name(game.move_index(m)) for m in moves)])
-    )
+    return list(accumulate(moves, Position.play, initial=roster.games[name].start()))

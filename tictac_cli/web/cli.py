@@ -6,14 +6,13 @@ from contextlib import closing
 import click
 
 from tictac.errors import SettingError, first_line
-from tictac.games import GAMES
 
 
 @click.command("web")
 @click.argument("agents", metavar="[AGENT]...", nargs=-1)
 @click.option(
     "--game",
-    type=click.Choice(list(GAMES)),
+    metavar="GAME",
     help="Offer only this game.  [default: all that the agents play]",
 )
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")

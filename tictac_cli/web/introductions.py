@@ -21,6 +21,7 @@ _BUILT_IN = {
     "greedy": Introduction("beginner", "It takes what it can win at once, and never plans."),
     "minimax": Introduction("perfect", "It has worked out every possible game."),
     "rules": Introduction("expert", "It follows a short list of rules of thumb."),
+    "mcts": Introduction("casual", "It tries out many random games before each move."),
     "openspiel": Introduction("skilled", "It tries out many random games before each move."),
 }
 _METHODS = {

@@ -10,10 +10,10 @@ from werkzeug.exceptions import TooManyRequests
 
 import tictac
 from tictac.agents.base import Agent, ScoringAgent
-from tictac.agents.loading import best_analyst, games_of
+from tictac.agents.loading import best_analyst, best_player, games_of
 from tictac.agents.spec import shown
+from tictac.core.game import Game
 from tictac.errors import AgentError
-from tictac.games import GAMES, Game
 from tictac.store.models import find_model, installed_names
 
 MAX_SEARCHES = 4
@@ -41,16 +41,29 @@ class Roster:
 
     def __init__(self, texts: Sequence[str], game: str | None) -> None:
         self._searches = threading.BoundedSemaphore(MAX_SEARCHES)
+        only = None if game is None else tictac.game(game)
         if texts:
-            self.opponents = [_checked(text, each) for text in texts for each in _games(text, game)]
+            self.opponents = [
+                _checked(text, each)
+                for text in texts
+                for each in ([only] if only else games_of(text))
+            ]
         else:  # known to load, so each waits until it is wanted
             models = (find_model(name) for name in installed_names())
-            self.opponents = [Entry(m.name, m.game) for m in models if game in (None, m.game.name)]
-        self.analysts = {each.name: Entry(best_analyst(each), each) for each in GAMES.values()}
+            self.opponents = [Entry(m.name, m.game) for m in models if only in (None, m.game)]
+        if only and not self.opponents:
+            self.opponents = [Entry(best_player(only), only)]
+        self.games = {entry.game.name: entry.game for entry in self.opponents}
+        self.analysts = {name: self._analyst(each) for name, each in self.games.items()}
+
+    def _analyst(self, game: Game) -> Entry:
+        """The game's own. Where there is none, an opponent that scores moves knows most."""
+        scoring = [entry for entry in self.opponents if entry.game == game and entry.has_levels]
+        return scoring[0] if scoring and not game.parts.model else Entry(best_analyst(game), game)
 
     @contextmanager
-    def borrow(self, entry: Entry) -> Iterator[Agent]:
-        """Yields an agent that has no memory of other games, and cannot think for long."""
+    def borrow(self, entry: Entry) -> Iterator[tuple[Agent, threading.Event]]:
+        """Yields an agent that has no memory of other games, and the `stop` for its search."""
         if not self._searches.acquire(timeout=_PATIENCE_SECONDS):
             raise TooManyRequests("The server is busy. Try again in a moment.")
         try:
@@ -63,8 +76,7 @@ class Roster:
             timer.start()
             try:
                 agent.new_game(random.SystemRandom().getrandbits(63))
-                with agent._limited(None, stop):
-                    yield agent
+                yield agent, stop
             finally:
                 timer.cancel()
                 entry.idle.append(agent)
@@ -78,12 +90,8 @@ class Roster:
                 agent.close()
 
 
-def _games(text: str, game: str | None) -> list[Game]:
-    return games_of(text) if game is None else [GAMES[game]]
-
-
 def _checked(text: str, game: Game) -> Entry:
     agent = tictac.load(text, game)
-    if agent._needs_empty_board:
+    if agent.needs_whole_games:
         raise AgentError(f"{agent.name} cannot play in the browser: it cannot be given a position.")
     return Entry(text, game, isinstance(agent, ScoringAgent), [agent])

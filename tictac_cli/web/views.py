@@ -4,19 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from tictac.agents.base import Analysis
 from tictac.arena.review import ReviewedMove
 from tictac.core.game import Game, Position
+from tictac.core.searcher import Analysis
 from tictac_cli.web.introductions import LEVELS, introduce
 from tictac_cli.web.roster import Entry
 
 # The page draws "x" and "o" as shapes, and writes any other mark as it is.
-_MARKS = {".": None, "X": "x", "O": "o"}
+_MARKS = {".": None, " ": None, "X": "x", "O": "o"}
 
 
 def menu(opponents: Sequence[Entry]) -> dict[str, Any]:
     """What a player may choose from. The page opens with the first game, which is the largest."""
-    games = sorted({each.game for each in opponents}, key=lambda g: (-g.cell_count, g.name))
+    games = sorted({each.game for each in opponents}, key=lambda g: (-g.move_count, g.name))
     return {
         "levels": [{"level": level, "word": word} for level, word in LEVELS.items()],
         "games": [_game(game, [e for e in opponents if e.game == game]) for game in games],
@@ -25,12 +25,14 @@ def menu(opponents: Sequence[Entry]) -> dict[str, Any]:
 
 def position(shown: Position, you: str) -> dict[str, Any]:
     """A position, explained to the player of the side `you`. Moves and cells go by their names."""
-    guide = shown.game.guide()
+    guide, state, last = shown.game.guide, shown.state, shown.history[-1] if shown.history else None
     return _picture(shown) | {
         "turn": shown.turn,
         "outcome": shown.outcome,
-        "caption": guide.ending(shown, you) if shown.outcome else guide.prompt(shown, you),
-        "tally": guide.tally(shown),
+        "caption": guide.ending(state, you) if shown.outcome else guide.prompt(state, last, you),
+        "tally": guide.tally(state),
+        "sketch": None if shown.cells else guide.sketch(state),
+        "redirects": _redirects(shown),
         "previews": _previews(shown, you),
         "refusals": _refusals(shown, you),
     }
@@ -48,8 +50,8 @@ def analysis(found: Analysis) -> dict[str, Any]:
 
 
 def _game(game: Game, opponents: Sequence[Entry]) -> dict[str, Any]:
-    guide = game.guide()
-    rows, columns, groups, other_moves = guide.layout
+    guide = game.guide
+    rows, columns, groups = guide.layout
     return {
         "name": game.name,
         "title": guide.title,
@@ -58,7 +60,7 @@ def _game(game: Game, opponents: Sequence[Entry]) -> dict[str, Any]:
             "columns": columns,
             "cells": _names(game, range(len(rows) * len(columns))),
             "groups": [_names(game, group) for group in groups],
-            "others": _names(game, other_moves),
+            "hasOthers": game.move_count > guide.layout.cell_count,
         },
         "lessons": [
             {"text": text, "picture": _picture(game.parse(example))}
@@ -73,22 +75,33 @@ def _game(game: Game, opponents: Sequence[Entry]) -> dict[str, Any]:
 
 def _picture(shown: Position) -> dict[str, Any]:
     """What it takes to draw a position."""
-    game, guide = shown.game, shown.game.guide()
+    game, guide = shown.game, shown.game.guide
     return {
         "marks": [_MARKS.get(cell, cell) for cell in shown.cells],
-        "groups": guide.group_outcomes(shown),
+        "groups": guide.group_outcomes(shown.state),
         "legal": _names(game, shown.legal_moves()),
         "last": game.move_name(shown.history[-1]) if shown.history else None,
-        "lines": [_names(game, ends) for ends in guide.winning_lines(shown)],
+        "lines": [_names(game, ends) for ends in guide.winning_lines(shown.state)],
     }
 
 
 def _previews(shown: Position, you: str) -> dict[str, Any]:
-    game, guide = shown.game, shown.game.guide()
+    game, guide = shown.game, shown.game.guide
     return {
         game.move_name(move): {"text": preview.text, "cells": _names(game, preview.cells)}
         for move in shown.legal_moves()
-        if (preview := guide.preview(shown, move, you))
+        if (preview := guide.preview(shown.state, move, you))
+    }
+
+
+def _redirects(shown: Position) -> dict[str, str]:
+    """The cells that stand for a legal move in another cell."""
+    game, legal = shown.game, shown.legal_moves()
+    meant = (game.guide.redirect(shown.state, cell) for cell in range(game.guide.layout.cell_count))
+    return {
+        game.move_name(cell): game.move_name(move)
+        for cell, move in enumerate(meant)
+        if move != cell and move in legal
     }
 
 
@@ -96,13 +109,14 @@ def _refusals(shown: Position, you: str) -> dict[str, list[str]]:
     """The illegal cells of an unfinished game, by the reason that they share."""
     if shown.outcome:
         return {}
-    game, guide, legal = shown.game, shown.game.guide(), set(shown.legal_moves())
-    cells = defaultdict(list)
-    for move in range(game.cell_count):
+    game, guide, legal = shown.game, shown.game.guide, set(shown.legal_moves())
+    cells: dict[str, list[str]] = defaultdict(list)
+    for move in range(guide.layout.cell_count):
         if move not in legal:
-            cells[guide.refusal(shown, move, you)].append(game.move_name(move))
+            cells[guide.refusal(shown.state, move, you)] += _names(game, [move])
     return cells
 
 
 def _names(game: Game, moves: Sequence[int]) -> list[str]:
-    return [game.move_name(move) for move in moves]
+    """A cell that is no move gets a name that no move has."""
+    return [game.move_name(move) if move < game.move_count else f"\n{move}" for move in moves]

@@ -7,15 +7,16 @@ from typing import Any, NamedTuple
 
 import keras
 
-from tictac import checks, games
-from tictac.errors import ModelError, SettingError, quoted
+from tictac import checks
+from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.scoring import USER_OUTPUTS
-from tictac.networks import files, interface
+from tictac.errors import ModelError, SettingError, quoted
 from tictac.exports.saved_model.listing import list_version
 from tictac.exports.saved_model.publish import check_game, publish, withdraw
 from tictac.exports.saved_model.servable import check_servable
 from tictac.exports.saved_model.server_config import Config, checked_base_path, checked_utf8
+from tictac.networks import files, interface
 from tictac.store import books
 from tictac.store.models import find_model
 
@@ -49,7 +50,7 @@ def export(
     to: str | os.PathLike[str],
     name: str | None = None,
     *,
-    game: str | Game | None = None,
+    game: registry.GameLike | None = None,
     base_path: str | None = None,
     output: str | None = None,
 ) -> Path:
@@ -66,7 +67,7 @@ def prepare(
     model: Any,
     to: str | os.PathLike[str],
     name: str | None,
-    game: str | Game | None,
+    game: registry.GameLike | None,
     base_path: str | None,
     output: str | None = None,
 ) -> Export:
@@ -74,17 +75,16 @@ def prepare(
     if output is not None:
         checks.choice("output", output, USER_OUTPUTS)
     if isinstance(model, keras.Model):
-        rules = interface.usual_game(model) if game is None else games.game(game)
+        rules = interface.game_of(model, None if game is None else registry.game(game))
         output = interface.output_of(model, rules, output)
         network, book = files.reloaded(model), None
         card, own_name = {"method": "custom", "command": None}, model.name
     else:
         found = find_model(model)
-        if game is not None and games.game(game) != found.game:
-            raise ModelError(f"{found.name} plays {found.game}, not {game}.")
+        rules, card, own_name = found.game_given(game), found.card, found.name
         network, book = files.read_network(found), books.read(found)
-        rules, card, own_name = found.game, found.card, found.name
-    interface.label(network, rules, output)
+        output = interface.output_of(network, rules, output)
+    interface.label(network, (rules.name, rules.fingerprint), output)
     check_servable(rules, network)
     name = own_name if name is None else name
     if not isinstance(name, str) or not _NAME.fullmatch(name):

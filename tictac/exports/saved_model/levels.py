@@ -5,14 +5,14 @@ import tensorflow as tf
 
 from tictac.core.scoring import FORESIGHT, NOT_LEGAL, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
 from tictac.exports.saved_model.look_ahead import LookAhead
-from tictac.exports.saved_model.rules import Boards, Rules, count
+from tictac.exports.saved_model.rules import Boards, TensorRules
 from tictac.exports.saved_model.scores import Scorer
 
 _HASH_FACTORS = (0x7FEB352D, 0x21F0AAAD)  # below 2**31, so that no product overflows an int64
 
 
 def choose(
-    rules: Rules,
+    rules: TensorRules,
     scorer: Scorer,
     scores: tf.Tensor,
     boards: Boards,
@@ -27,16 +27,16 @@ def choose(
         wins = scores == 1
     can_win = tf.reduce_any(wins, axis=1, keepdims=True)
 
-    plies = count(rules.to_flags(boards.mine + boards.theirs))[:, None]
+    plies = rules.plies(boards)[:, None]
     margin = tf.where(plies < OPENING_PLIES, OPENING_MARGIN, TIE)
     near_best = scores >= tf.reduce_max(scores, axis=1, keepdims=True) - margin
     is_top = level[:, None] == TOP_LEVEL
     allowed = tf.where(can_win, wins, (scores > NOT_LEGAL) & (near_best | ~is_top))
 
     # The largest of log-weight plus Gumbel noise is a draw in proportion to the weights.
-    sharpness = [*(1 / temperature for temperature in rules.game.temperatures), 0.0]
+    sharpness = [*(1 / temperature for temperature in rules.game.parts.temperatures), 0.0]
     log_weights = scores * tf.gather(sharpness, level - 1)[:, None]
-    noise = -tf.math.log(-tf.math.log(_uniform(boards, seed, rules.game.cell_count)))
+    noise = -tf.math.log(-tf.math.log(_uniform(boards, seed, rules.game.move_count)))
     return tf.argmax(tf.where(allowed, log_weights + noise, -1e9), axis=1, output_type=tf.int32)
 
 

@@ -6,15 +6,12 @@ with the least regret, wherever they are in the tree, and minimax brings their s
 line that is refuted is dropped, and the search returns to the alternatives.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import keras
 import tensorflow as tf
 
-from tictac.games.shared.grid import MOVE_AT
 from tictac.core.scoring import NOT_LEGAL
-from tictac.exports.saved_model.rules import Boards, Rules
-from tictac.games.ultimate.successors import Positions, Successors
+from tictac.exports.saved_model.rules import Boards, Successors
 
 _STATIC_SHARE = 0.1
 """An expanded move keeps this much of its static evaluation, which also favours nearer wins."""
@@ -28,7 +25,7 @@ _NEVER = 1e9
 class _Nodes(NamedTuple):
     """The expanded positions. The root comes first, and is its own parent."""
 
-    positions: Positions
+    positions: Any
     parent: tf.Tensor
     line: tf.Tensor
     """`[nodes, rounds]`: the node and its ancestors, padded with the root."""
@@ -54,12 +51,11 @@ class _Leaves(NamedTuple):
 class LookAhead:
     """Scores the moves of one position that is not over."""
 
-    def __init__(self, rules: Rules, network: keras.Model) -> None:
-        self._successors = Successors(rules, network)
-        self.rows = self._successors.rows
+    def __init__(self, successors: Successors, move_count: int) -> None:
+        self._successors, self._move_count = successors, move_count
 
     def __call__(self, boards: Boards, rounds: tf.Tensor, width: tf.Tensor) -> tf.Tensor:
-        """A score for every legal move, `[cells]`, after `rounds` batches of `width` leaves."""
+        """A score for every legal move, `[moves]`, after `rounds` batches of `width` leaves."""
         root = self._successors.convert(boards)
         first, value = self._leaves_of(root, 0)
         zero, line = tf.zeros([1], tf.int32), tf.zeros([1, rounds + 1], tf.int32)
@@ -68,7 +64,10 @@ class LookAhead:
         # The first round expands every move of the root, so that each is scored by its replies.
         _, (nodes, leaves) = tf.while_loop(
             lambda done, _: done < rounds,
-            lambda done, tree: (done + 1, self._grow(tree, tf.where(done == 0, 81, width))),
+            lambda done, tree: (
+                done + 1,
+                self._grow(tree, tf.where(done > 0, width, self._move_count)),
+            ),
             (0, tree),
             shape_invariants=(tf.TensorShape([]), shapes),
             parallel_iterations=1,
@@ -79,9 +78,9 @@ class LookAhead:
             lambda done, value: (done + 1, _back_up(nodes._replace(value=value), best_leaf)),
             (0, nodes.value),
         )
-        return _root_scores(first, nodes._replace(value=value))
+        return self._root_scores(first, nodes._replace(value=value))
 
-    def _leaves_of(self, positions: Positions, first_node: tf.Tensor) -> tuple[_Leaves, tf.Tensor]:
+    def _leaves_of(self, positions: Any, first_node: tf.Tensor) -> tuple[_Leaves, tf.Tensor]:
         """The moves of some new nodes, and the nodes' values."""
         moves = self._successors.moves(positions)
         best = tf.math.segment_max(moves.score, moves.origin)
@@ -105,7 +104,7 @@ class LookAhead:
         score = tf.tensor_scatter_nd_update(leaves.score, chosen[:, None], taken)
 
         # 3. Expansion.
-        before = Positions(*(tf.gather(each, parent) for each in nodes.positions))
+        before = tf.nest.map_structure(lambda each: tf.gather(each, parent), nodes.positions)
         after, count = self._successors.play(before, place), tf.size(nodes.parent)
         new_leaves, value = self._leaves_of(after, count)
         numbers = tf.range(count, count + tf.size(chosen))
@@ -114,6 +113,19 @@ class LookAhead:
             lambda old, new: tf.concat([old, new], axis=0),
             (nodes, leaves._replace(score=score)),
             (_Nodes(after, parent, line, place, static, prior_cost, value), new_leaves),
+        )
+
+    def _root_scores(self, first: _Leaves, nodes: _Nodes) -> tf.Tensor:
+        """By move: the result of each that ends the game, and the score of each other."""
+        scores, moves = (
+            tf.fill([self._move_count], NOT_LEGAL),
+            self._successors.move_at(first.place),
+        )
+        scores = tf.tensor_scatter_nd_update(scores, moves[:, None], first.score)
+        children = tf.where(nodes.parent == 0)[1:, 0]
+        moves = self._successors.move_at(tf.gather(nodes.place, children))
+        return tf.tensor_scatter_nd_update(
+            scores, moves[:, None], tf.gather(_move_scores(nodes), children)
         )
 
 
@@ -135,12 +147,3 @@ def _least_regret(nodes: _Nodes, leaves: _Leaves, width: tf.Tensor) -> tf.Tensor
     merit = leaves.score - leaves.prior_cost - tf.gather(to_node + nodes.value, leaves.node)
     available = tf.reduce_sum(tf.cast(merit > -_NEVER / 2, tf.int32))
     return tf.math.top_k(merit, tf.minimum(width, available)).indices
-
-
-def _root_scores(first: _Leaves, nodes: _Nodes) -> tf.Tensor:
-    """By cell: the result of each first move that ends the game, and the score of each other."""
-    cells = tf.gather(MOVE_AT.ravel(), first.place)[:, None]
-    scores = tf.tensor_scatter_nd_update(tf.fill([81], NOT_LEGAL), cells, first.score)
-    children = tf.where(nodes.parent == 0)[1:, 0]
-    cells = tf.gather(MOVE_AT.ravel(), tf.gather(nodes.place, children))[:, None]
-    return tf.tensor_scatter_nd_update(scores, cells, tf.gather(_move_scores(nodes), children))

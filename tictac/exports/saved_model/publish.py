@@ -12,8 +12,8 @@ import keras
 import tensorflow as tf
 from filelock import FileLock
 
-from tictac.errors import ModelError, first_line
 from tictac.core.game import Game
+from tictac.errors import ModelError, first_line
 from tictac.exports.saved_model.version import write_version
 from tictac.store.atomic import replace_text
 from tictac.store.books import Book
@@ -71,7 +71,9 @@ def check_game(base: Path, game: Game) -> None:
             raise ModelError(
                 f"{base} holds a model that tictac did not write. Choose another name."
             )
-        if (held := open_version(newest, base.name).game) != game:
+        held, fingerprint = open_version(newest, base.name).identity
+        if (held, fingerprint) != (game.name, game.fingerprint):
+            held = "other rules of that name" if held == game.name else held
             raise ModelError(f"{base} holds a model of {held}, not {game}. Choose another name.")
 
 

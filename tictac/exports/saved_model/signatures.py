@@ -1,47 +1,65 @@
-"""What a served model answers: `serving_default`, `analyze`, `play`, `step` and `about`."""
+"""What the model of a game with tensor rules answers: positions go in and come out as text."""
 
 from functools import partial
+from typing import Any
 
 import keras
+import numpy as np
 import tensorflow as tf
 
-from tictac.core.game import Game
-from tictac.core.scoring import NOT_LEGAL, TIE, TOP_LEVEL
-from tictac.networks.pattern import is_pattern_network
-from tictac.exports.saved_model import levels, text
+from tictac.core.game import Position
+from tictac.core.scoring import FORESIGHT, NOT_LEGAL, TIE, TOP_LEVEL
+from tictac.exports.saved_model import levels
+from tictac.exports.saved_model.endpoints import Endpoints, Tensors
 from tictac.exports.saved_model.look_ahead import LookAhead
-from tictac.exports.saved_model.rules import Boards, Rules
+from tictac.exports.saved_model.rules import GAME_OVER, OK, Boards, Parsed, TensorRules, first_fault
 from tictac.exports.saved_model.scores import Scorer
-from tictac.games.shared.tensors import GAME_OVER, OK, Parsed
+from tictac.networks.pattern import is_pattern_network
 
-INPUTS = {
-    "serving_default": {"position": tf.string},
-    "analyze": {"position": tf.string},
-    "play": {"position": tf.string, "level": tf.int32, "seed": tf.int32},
-    "step": {"position": tf.string, "move": tf.int32},
-    "about": {"row": tf.string},
-}
 INSPECT = -1
 
-Tensors = dict[str, tf.Tensor]
 
+class TextSignatures(Endpoints):
+    """`serving_default`, `analyze`, `play` and `step`."""
 
-class Signatures:
-    """The signatures of one network, as methods to trace."""
-
-    def __init__(self, game: Game, network: keras.Model) -> None:
-        self._rules = rules = Rules(game)
-        self._scorer = Scorer(rules, network)
-        self.look_ahead = LookAhead(rules, network) if is_pattern_network(network) else None
-        self._squares = ["", *map(game.move_name, range(game.cell_count))]
+    def __init__(self, rules: TensorRules, network: keras.Model) -> None:
+        super().__init__(rules.game, network)
+        self._rules, self._scorer, game = rules, Scorer(rules, network), rules.game
+        self.look_ahead = None
+        if is_pattern_network(network):
+            successors = rules.quick_successors(network) or self._scorer
+            self.look_ahead = LookAhead(successors, game.move_count)
+            self.resources = successors.resources
+        self._squares = ["", *map(game.move_name, range(game.move_count))]
         # As functions these stand once in the saved graph, however many signatures call them.
         function = partial(tf.function, autograph=False)
-        self._parse = function(lambda rows: text.parse(rules, rows))
+        self._parse = function(rules.parse)
         self._advance = function(self._advance_rows)
         self._best = function(self._best_moves)
         self._scores_at = function(
             lambda boards, level: levels.scores_at(self._scorer, self.look_ahead, boards, level),
             input_signature=[*self._scorer.score.input_signature, tf.TensorSpec([None], tf.int32)],
+        )
+
+    def requests(self, positions: list[Position]) -> dict[str, dict[str, Any]]:
+        """Between them they reach every level."""
+        texts = {"position": np.array([str(position) for position in positions], object)}
+        numbers = np.resize(np.array(list(FORESIGHT), np.int32), len(positions))
+        moves = np.array([position.legal_moves()[0] for position in positions], np.int32)
+        return super().requests(positions) | {
+            "serving_default": texts,
+            "analyze": texts,
+            "play": texts | {"level": numbers, "seed": numbers},
+            "step": texts | {"move": moves},
+        }
+
+    def gap(self, positions: list[Position], answers: dict[str, Tensors]) -> float:
+        if not all(np.all(answer.get("status", OK) == OK) for answer in answers.values()):
+            return np.inf
+        served = answers["serving_default"]["scores"].numpy()
+        pairs = zip(served, self.evaluator.scores(positions), strict=True)
+        return max(
+            abs(row[move] - score) for row, scores in pairs for move, score in scores.items()
         )
 
     def serving_default(self, position: tf.Tensor) -> Tensors:
@@ -60,7 +78,7 @@ class Signatures:
         position, level, seed = _rows(position, level, seed)
         parsed = self._parse(position)
         in_range = tf.clip_by_value(level, 1, TOP_LEVEL)
-        fault = text.first_fault((level != in_range, "level out of range"), earlier=parsed.fault)
+        fault = first_fault((level != in_range, "level out of range"), earlier=parsed.fault)
         parsed = _idle_if_invalid(parsed._replace(fault=fault))
         scores = self._scores_at(parsed.boards, in_range)
         move = levels.choose(self._rules, self._scorer, scores, parsed.boards, in_range, seed)
@@ -69,20 +87,15 @@ class Signatures:
     def step(self, position: tf.Tensor, move: tf.Tensor) -> Tensors:
         """The referee: the position after a move, or as it stands for move -1."""
         position, move = _rows(position, move)
-        parsed, cells = self._parse(position), self._rules.game.cell_count
+        parsed, cells = self._parse(position), self._rules.game.move_count
         chosen = tf.one_hot(move, cells, True, False)
         is_legal = tf.reduce_any(chosen & self._rules.legal(parsed.boards), axis=1)
-        fault = text.first_fault(
+        fault = first_fault(
             ((move < INSPECT) | (move >= cells), "move out of range"),
             ((move != INSPECT) & ~is_legal & ~parsed.boards.over, "illegal move"),
             earlier=parsed.fault,
         )
         return self._advance(parsed._replace(fault=fault), tf.where(is_legal, move, INSPECT))
-
-    def about(self, row: tf.Tensor) -> Tensors:
-        """What the model plays and what its network returns, for each of any rows."""
-        facts = {"game": self._rules.game.name, "fingerprint": "", "output": self._scorer.output}
-        return {key: tf.fill([tf.size(row)], str(fact)) for key, fact in facts.items()}
 
     def _best_moves(self, parsed: Parsed, scores: tf.Tensor) -> Tensors:
         best = tf.reduce_max(scores, axis=1)
@@ -114,8 +127,8 @@ class Signatures:
         x_to_move, valid = x_to_move == (move == INSPECT), fault == ""
         return {
             "status": tf.where(valid, tf.where(before.over, GAME_OVER, OK), fault),
-            "next_position": tf.where(valid, text.write(rules, after, x_to_move), ""),
-            "outcome": tf.where(valid, text.outcome(after, x_to_move), ""),
+            "next_position": tf.where(valid, rules.write(after, x_to_move), ""),
+            "outcome": tf.where(valid, _outcome(after, x_to_move), ""),
             "legal": rules.legal(after) & valid[:, None],
         }
 
@@ -127,6 +140,12 @@ def _rows(position: tf.Tensor, *numbers: tf.Tensor) -> list[tf.Tensor]:
         position,
         *(tf.broadcast_to(tf.reshape(each, [-1]), tf.shape(position)) for each in numbers),
     ]
+
+
+def _outcome(boards: Boards, x_to_move: tf.Tensor) -> tf.Tensor:
+    """`x`, `o`, `draw`, or empty."""
+    winner = tf.where((boards.result > 0) == x_to_move, "x", "o")
+    return tf.where(boards.over, tf.where(boards.result == 0, "draw", winner), "")
 
 
 def _idle_if_invalid(parsed: Parsed) -> Parsed:

@@ -49,15 +49,3 @@ def result(cells: str) -> str | None:
         if has_line(cells, mark):
             return mark.lower()
     return None if "." in cells else "draw"
-
-
-@cache
-def symmetries(side: int) -> np.ndarray:
-    """The rotations and reflections, `[8, side * side]`: `cells[row]` is one image of `cells`."""
-    square = np.arange(side * side).reshape(side, side)
-    return np.array([np.rot90(face, k).ravel() for face in (square, square.T) for k in range(4)])
-
-
-def opponent(player: str) -> str:
-    """The other of "x" and "o"."""
-    return "o" if player == "x" else "x"

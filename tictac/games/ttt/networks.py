@@ -1,4 +1,4 @@
-"""The small networks: the classic value network, and those of DQN, Q-learning and CMA-ES."""
+"""The small networks of DQN, Q-learning and CMA-ES."""
 
 from typing import Any
 
@@ -6,19 +6,11 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from tictac.games import TTT, UT3
-from tictac.games.shared.grid import symmetries
-from tictac.games.ttt.tree import tree
+from tictac.games.shared.marks import symmetries
+from tictac.games.ttt.tree import TTT, tree
+from tictac.networks.layers import ActionValues, dense
 
-_IMAGES = symmetries(3).astype(np.int32)
-
-
-@keras.saving.register_keras_serializable("tictac")
-class ActionValues(layers.Layer):
-    """As a last layer, says that the outputs are the moves' values, and keeps them in [-1, 1]."""
-
-    def call(self, values: Any) -> Any:
-        return ops.clip(values, -1, 1)
+_IMAGES = symmetries(3, 3).astype(np.int32)
 
 
 @keras.saving.register_keras_serializable("tictac")
@@ -80,28 +72,6 @@ def _codes(planes: Any) -> Any:
     """What `Tree.codes` holds, from planes."""
     digits = ops.cast(ops.reshape(planes[..., 0] + 2 * planes[..., 1], (-1, 9)), "int32")
     return ops.sum(ops.take(digits, _IMAGES, axis=1) * 3 ** np.arange(9, dtype=np.int32), axis=2)
-
-
-def dense(
-    units: int, activation: str | None, rng: np.random.Generator, **options: Any
-) -> layers.Dense:
-    """A dense layer whose first weights come from `rng`, and not from a global seed."""
-    return layers.Dense(units, activation, kernel_initializer=glorot(rng), **options)
-
-
-def glorot(rng: np.random.Generator) -> keras.Initializer:
-    """Keras's default initializer, seeded from `rng`."""
-    return keras.initializers.GlorotUniform(int(rng.integers(2**31)))
-
-
-def conv_network(rng: np.random.Generator) -> keras.Model:
-    """The classic value network: one convolution over each small board, one over the big board."""
-    stack = [
-        layers.Conv2D(16, 3, strides=3, activation="relu", kernel_initializer=glorot(rng)),
-        layers.Conv2D(1, 3, activation="tanh", kernel_initializer=glorot(rng)),
-        layers.Reshape((1,)),
-    ]
-    return keras.Sequential([keras.Input(UT3.plane_shape), *stack], name="conv")
 
 
 def q_network(widths: tuple[int, ...], rng: np.random.Generator) -> keras.Model:

@@ -1,11 +1,26 @@
 """Newell and Simon's eight rules for tic-tac-toe. The first that applies decides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from tictac.agents.base import Orders, ScoringAgent
 from tictac.core.game import Position
-from tictac.games.shared.grid import LINES, opponent
+from tictac.core.rules import opponent
+from tictac.games.shared.grid import LINES
 
 CENTRE, CORNERS, SIDES = 4, (0, 2, 6, 8), (1, 3, 5, 7)
+
+
+class RulesAgent(ScoringAgent):
+    """A move scores 1 if the rules permit it, and 0 if not."""
+
+    estimates_value = False
+
+    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
+        permitted = (decide(position)[1] for position in positions)
+        return [
+            {move: float(move in moves) for move in position.legal_moves()}
+            for position, moves in zip(positions, permitted, strict=True)
+        ]
 
 
 def decide(position: Position) -> tuple[str, list[int]]:

@@ -1,48 +1,43 @@
 """Tic-tac-toe. Either player may start."""
 
-from typing import Self
+from typing import NamedTuple
 
+from tictac.core.rules import opponent
 from tictac.errors import PositionError
-from tictac.core.game import Game, Position, check_marks
-from tictac.games.shared.grid import has_line, opponent, result
-from tictac.games.ttt.guide import TicTacToeGuide
+from tictac.games.shared.grid import has_line, result
+from tictac.games.shared.marks import MarkRules, check_counts, marked
 
 
-class TicTacToePosition(Position):
+class State(NamedTuple):
     """A position of `ttt`."""
 
-    @property
-    def outcome(self) -> str | None:
-        return result(self.cells)
-
-    def legal_moves(self) -> list[int]:
-        return [] if self.outcome else [move for move, cell in enumerate(self.cells) if cell == "."]
-
-    def _after(self, move: int, cells: str, history: tuple[int, ...] | None) -> Self:
-        return type(self)(self.game, cells, opponent(self.turn), history=history)
+    cells: str
+    turn: str
+    outcome: str | None
 
 
-class TicTacToe(Game):
+class TicTacToe(MarkRules):
     """Three in a row on one 3x3 board."""
 
-    side = 3
-    plane_count = 3
-    opening_plies = 2
-    temperatures = (0.45, 0.28, 0.2, 0.15)
+    k = 3
 
-    def start(self) -> Position:
-        return self._set_up("." * 9, "x", None)
+    def __init__(self) -> None:
+        super().__init__("ttt", rows=3, columns=3)
 
-    def guide(self) -> TicTacToeGuide:
-        return TicTacToeGuide()
+    def legal_moves(self, state: State) -> list[int]:
+        return [move for move, cell in enumerate(state.cells) if cell == "."]
 
-    def _set_up(self, cells: str, turn: str | None, board: str | None) -> Position:
+    def play(self, state: State, move: int) -> State:
+        cells = marked(state.cells, move, state.turn)
+        return State(cells, opponent(state.turn), result(cells))
+
+    def set_up(self, cells: str, turn: str | None, detail: str | None) -> State:
         if turn is None:
             lead = cells.count("X") - cells.count("O")
             turn = "o" if lead > 0 or (lead == 0 and has_line(cells, "X")) else "x"
-        check_marks(cells, turn)
+        check_counts(cells, turn, x_starts=False)
         if has_line(cells, "X") and has_line(cells, "O"):
             raise PositionError("both players have a line")
         if has_line(cells, turn.upper()):
             raise PositionError(f"{turn.upper()} is to move but has already won")
-        return TicTacToePosition(self, cells, turn, history=None if cells.strip(".") else ())
+        return State(cells, turn, result(cells))

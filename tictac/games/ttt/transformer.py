@@ -6,8 +6,8 @@ import keras
 import numpy as np
 from keras import layers, ops
 
-from tictac.games import TTT
-from tictac.games.ttt.networks import dense, glorot
+from tictac.games.ttt.tree import TTT
+from tictac.networks.layers import dense, glorot
 
 WIDTH, HEADS, BLOCKS, FEED_FORWARD = 32, 2, 2, 128
 

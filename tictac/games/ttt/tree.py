@@ -1,16 +1,19 @@
 """Every position of tic-tac-toe, as arrays. This knows the rules, and nothing of good play."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
 
-from tictac.games import TTT, Position
-from tictac.games.shared.grid import opponent, symmetries
+from tictac.core import registry
+from tictac.core.enumeration import FINISHED, Graph, enumerate_from
+from tictac.core.game import Position
+from tictac.core.rules import opponent
 from tictac.core.scoring import TIE
+from tictac.games.shared.marks import symmetries
 
-FINISHED = -1
+TTT = registry.game("ttt")
 _SWAP_MARKS = str.maketrans("XO", "OX")
 
 
@@ -46,12 +49,18 @@ class Tree:
     def codes(self) -> np.ndarray:
         """Each position's eight images as base-3 numbers: `[positions, 8]`, itself first."""
         digits = (self.planes[..., 0] + 2 * self.planes[..., 1]).reshape(-1, 9).astype(int)
-        return digits[:, symmetries(3)] @ 3 ** np.arange(9)
+        return digits[:, symmetries(3, 3)] @ 3 ** np.arange(9)
 
     @cached_property
     def classes(self) -> np.ndarray:
         """Each position's symmetry class, numbered by the lowest code in it."""
         return np.unique(self.codes.min(axis=1), return_inverse=True)[1]
+
+    def spread(self, by_move: np.ndarray) -> np.ndarray:
+        """From an entry for each move of the `graph` to `[positions, 9]`."""
+        table = np.zeros(self.legal.shape, by_move.dtype)
+        table[self.legal] = by_move
+        return table
 
     def table_of(self, choose: Callable[[Position], list[int]]) -> np.ndarray:
         """Marks the moves that `choose` returns in each position: `[positions, 9]`."""
@@ -97,30 +106,26 @@ class Tree:
         return chances[..., :-1]
 
 
+def graph() -> Graph:
+    """The same positions and moves, in the same order, as the solver and the audit have them."""
+    return enumerate_from(TTT.start())
+
+
 @cache
 def tree() -> Tree:
     """The one tree, built on first use."""
-    positions = [TTT.start()]
-    index = {positions[0]: 0}
-    steps = []
-    for number, position in enumerate(positions):  # the list grows as it is read
-        for move in position.legal_moves():
-            after = position.play(move)
-            if not after.outcome and after not in index:
-                index[after] = len(positions)
-                positions.append(after)
-            steps.append((number, move, index.get(after, FINISHED), after.outcome == position.turn))
-    rows, moves, targets, winning = np.array(steps).T
-    successors = np.full((len(positions), 9), FINISHED)
-    legal, wins = np.zeros((2, len(positions), 9), bool)
-    successors[rows, moves], legal[rows, moves], wins[rows, moves] = targets, True, winning
-    return Tree(positions, TTT.planes(positions), legal, successors, wins)
+    moves = graph()
+    successors = np.full((len(moves.positions), 9), FINISHED)
+    legal, wins = np.zeros((2, *successors.shape), bool)
+    at = moves.origin, moves.move
+    successors[at], legal[at], wins[at] = moves.target, True, moves.result == 1
+    return Tree(moves.positions, TTT.planes(moves.positions), legal, successors, wins)
 
 
 def swap_sides(position: Position) -> Position:
     """The same position in a game that the other player started."""
     cells, turn = position.cells.translate(_SWAP_MARKS), opponent(position.turn)
-    return type(position)(position.game, cells, turn, history=position.history)
+    return replace(position, state=position.state._replace(cells=cells, turn=turn))
 
 
 def evenly(allowed: np.ndarray) -> np.ndarray:

@@ -1,15 +1,10 @@
 """Ultimate tic-tac-toe, explained to a player."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from tictac.core.game import COLUMNS
-from tictac.games.shared.grid import BOARD_NAMES, MOVE_AT, PLACE_OF, complete_lines, opponent
-from tictac.core.guide import Guide, Layout, Lesson, Preview, who, whom
-
-if TYPE_CHECKING:
-    from tictac.games.ultimate.rules import UltimatePosition
+from tictac.core.guide import Lesson, Preview, who, whom
+from tictac.core.rules import opponent
+from tictac.games.shared.grid import BOARD_NAMES, MOVE_AT, PLACE_OF, complete_lines
+from tictac.games.shared.marks import MarkGuide
+from tictac.games.ultimate.rules import State, Ultimate
 
 _CENTRE = 4
 _LESSONS = (
@@ -39,76 +34,82 @@ _GAME_WITH_NO_LINE = (
 )
 
 
-class UltimateGuide(Guide["UltimatePosition"]):
+class UltimateGuide(MarkGuide):
     """The guide to `ut3` and `ut3-count`."""
 
-    layout = Layout(rows=list("123456789"), columns=list(COLUMNS), groups=MOVE_AT.tolist())
+    rules: Ultimate
 
-    def __init__(self, counts_boards: bool) -> None:
-        self._counts_boards = counts_boards
-        self.title = "Ultimate, most boards wins" if counts_boards else "Ultimate tic-tac-toe"
-        result = "whoever won more boards wins" if counts_boards else "the game is a draw"
+    @property
+    def title(self) -> str:
+        return "Ultimate, most boards wins" if self.rules.counts_boards else "Ultimate tic-tac-toe"
+
+    @property
+    def lessons(self) -> tuple[Lesson, ...]:
+        result = (
+            "whoever won more boards wins" if self.rules.counts_boards else "the game is a draw"
+        )
         last = Lesson(f"If every board closes with no such row, {result}.", _GAME_WITH_NO_LINE)
-        self.lessons = (*_LESSONS, last)
+        return (*_LESSONS, last)
 
-    def ending(self, position: UltimatePosition, you: str) -> str:
-        if position.outcome and self.winning_lines(position):
-            return f"{who(position.outcome, you)} won three boards in a row."
+    def groups(self) -> list[list[int]]:
+        return MOVE_AT.tolist()
+
+    def ending(self, state: State, you: str) -> str:
+        if state.outcome and self.winning_lines(state):
+            return f"{who(state.outcome, you)} won three boards in a row."
         no_line = "Every board is closed, and nobody has three in a row."
-        if not self._counts_boards:
+        if not self.rules.counts_boards:
             return no_line
-        fewer, more = sorted(map(position.boards.count, "xo"))
-        if position.outcome in ("x", "o"):
-            return f"{no_line} {who(position.outcome, you)} won more boards, {more} to {fewer}."
+        fewer, more = sorted(map(state.boards.count, "xo"))
+        if state.outcome in ("x", "o"):
+            return f"{no_line} {who(state.outcome, you)} won more boards, {more} to {fewer}."
         return f"{no_line} Each side won {more}."
 
-    def prompt(self, position: UltimatePosition, you: str) -> str:
-        if position.history is None:
-            return f"{who(position.turn, you)} must play in a highlighted board."
-        if not position.history:
+    def prompt(self, state: State, last: int | None, you: str) -> str:
+        if last is None:
             return (
-                f"{who(position.turn, you)} may start anywhere. "
-                f"The cell decides which board {_plays(opponent(position.turn), you)} in next."
+                f"{who(state.turn, you)} may start anywhere. "
+                f"The cell decides which board {_plays(opponent(state.turn), you)} in next."
             )
-        place = BOARD_NAMES[PLACE_OF[position.history[-1]][1]]
-        took = f"{who(opponent(position.turn), you)} took the {place} cell"
-        if position.forced_board is None:
-            return f"{took}. That board is closed, so {_plays(position.turn, you)} anywhere."
-        return f"{took}, so {_plays(position.turn, you)} in the {place} board."
+        place = BOARD_NAMES[PLACE_OF[last][1]]
+        took = f"{who(opponent(state.turn), you)} took the {place} cell"
+        if state.forced_board is None:
+            return f"{took}. That board is closed, so {_plays(state.turn, you)} anywhere."
+        return f"{took}, so {_plays(state.turn, you)} in the {place} board."
 
-    def refusal(self, position: UltimatePosition, move: int, you: str) -> str:
-        board, forced = PLACE_OF[move][0], position.forced_board
+    def refusal(self, state: State, move: int, you: str) -> str:
+        board, forced = PLACE_OF[move][0], state.forced_board
         if forced is not None and forced != board:
-            place, sender = BOARD_NAMES[forced], whom(opponent(position.turn), you)
-            must = f"{who(position.turn, you)} must play in the {place} board"
+            place, sender = BOARD_NAMES[forced], whom(opponent(state.turn), you)
+            must = f"{who(state.turn, you)} must play in the {place} board"
             return f"{must}, because {sender} took the {place} cell."
-        if owner := position.boards[board]:
+        if owner := state.boards[board]:
             reason = "it is full" if owner == "draw" else f"{whom(owner, you)} won it"
             return f"That board is closed, because {reason}. Choose an open one."
-        return super().refusal(position, move, you)
+        return super().refusal(state, move, you)
 
-    def preview(self, position: UltimatePosition, move: int, you: str) -> Preview:
-        after, name = position.play(move), position.game.move_name(move)
+    def preview(self, state: State, move: int, you: str) -> Preview:
+        after, name = self.rules.play(state, move), self.rules.move_name(move)
         if after.outcome:
             return Preview(f"{name} ends the game.", [])
         if after.forced_board is None:
             effect = f"lets {whom(after.turn, you)} play in any open board"
         else:
             effect = f"sends {whom(after.turn, you)} to the {BOARD_NAMES[after.forced_board]} board"
-        return Preview(f"{name} {effect}.", after.legal_moves())
+        return Preview(f"{name} {effect}.", self.rules.legal_moves(after))
 
-    def winning_lines(self, position: UltimatePosition) -> list[tuple[int, int]]:
+    def winning_lines(self, state: State) -> list[tuple[int, int]]:
         centres = [group[_CENTRE] for group in self.layout.groups]
-        lines = complete_lines(position.boards, ("x", "o"))
+        lines = complete_lines(state.boards, ("x", "o"))
         return [(centres[first], centres[last]) for first, _, last in lines]
 
-    def group_outcomes(self, position: UltimatePosition) -> list[str | None]:
-        return list(position.boards)
+    def group_outcomes(self, state: State) -> list[str | None]:
+        return list(state.boards)
 
-    def tally(self, position: UltimatePosition) -> str | None:
-        if not self._counts_boards:
+    def tally(self, state: State) -> str | None:
+        if not self.rules.counts_boards:
             return None
-        return f"Boards: X {position.boards.count('x')}, O {position.boards.count('o')}"
+        return f"Boards: X {state.boards.count('x')}, O {state.boards.count('o')}"
 
 
 def _plays(player: str, you: str) -> str:

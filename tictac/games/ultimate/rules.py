@@ -1,129 +1,103 @@
-"""Ultimate tic-tac-toe: nine small boards, where each move names the board of the next."""
+"""The rules of ultimate tic-tac-toe in plain Python. The kernel and the tensors are held to them."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from operator import itemgetter
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 
+from tictac.core.rules import opponent
 from tictac.errors import PositionError
-from tictac.core.game import Game, Position, check_marks
-from tictac.games.shared.grid import BOARD_NAMES, LINES, MOVE_AT, PLACE_OF, has_line, opponent, result
-from tictac.games.ultimate.guide import UltimateGuide
+from tictac.games.shared.grid import (
+    BOARD_NAMES,
+    MOVE_AT,
+    PLACE_OF,
+    complete_lines,
+    has_line,
+    result,
+)
+from tictac.games.shared.marks import MarkRules, check_counts, marked
 
 _MOVES: list[list[int]] = MOVE_AT.tolist()
 _PICK_BOARD = [itemgetter(*moves) for moves in _MOVES]
 _BOARD_OF = np.array([board for board, _ in PLACE_OF])
 
+Boards = tuple[str | None, ...]
 
-@dataclass(frozen=True, repr=False)
-class UltimatePosition(Position):
+
+class State(NamedTuple):
     """A position of `ut3` or `ut3-count`."""
 
-    game: Ultimate
+    cells: str
+    turn: str
+    outcome: str | None
+    boards: Boards
+    """The outcome of each small board in reading order: "x", "o", "draw" or None."""
     forced_board: int | None
     """The small board to play in, as an index into `boards`; None for any, or when over."""
 
-    @cached_property
-    def boards(self) -> tuple[str | None, ...]:
-        """The outcome of each small board in reading order: "x", "o", "draw" or None."""
-        return tuple(result(_small_board(self.cells, board)) for board in range(9))
 
-    @property
-    def outcome(self) -> str | None:
-        return _outcome(self.boards, self.game.counts_boards)
+class Ultimate(MarkRules):
+    """Three small boards in a row win. X starts, and a won or full small board is closed.
 
-    def legal_moves(self) -> list[int]:
-        if self.outcome:
-            return []
-        boards = range(9) if self.forced_board is None else [self.forced_board]
-        moves = (move for board in boards if not self.boards[board] for move in _MOVES[board])
-        return sorted(move for move in moves if self.cells[move] == ".")
+    If `counts_boards`, a game with no such row goes to whoever won more boards.
+    """
 
-    def _objection(self, move: int) -> str | None:
-        board, _ = PLACE_OF[move]
-        if self.forced_board not in (None, board):
-            return f"{self.turn.upper()} must play in {self.game.describe(self.forced_board)}"
-        if self.boards[board] and not self.outcome:
-            return f"{self.game.describe(board)} is closed"
-        return super()._objection(move)
+    def __init__(self, name: str, counts_boards: bool) -> None:
+        super().__init__(name, rows=9, columns=9)
+        self.counts_boards = counts_boards
 
-    def _after(self, move: int, cells: str, history: tuple[int, ...] | None) -> Self:
+    def legal_moves(self, state: State) -> list[int]:
+        boards = range(9) if state.forced_board is None else [state.forced_board]
+        moves = (move for board in boards if not state.boards[board] for move in _MOVES[board])
+        return sorted(move for move in moves if state.cells[move] == ".")
+
+    def play(self, state: State, move: int) -> State:
         board, sent_to = PLACE_OF[move]
-        boards = list(self.boards)
-        boards[board] = result(_small_board(cells, board))
-        is_free = boards[sent_to] or _outcome(tuple(boards), self.game.counts_boards)
-        forced = None if is_free else sent_to
-        after = type(self)(self.game, cells, opponent(self.turn), forced, history=history)
-        vars(after)["boards"] = tuple(boards)  # spares it working out the other eight
-        return after
+        cells, boards, outcome = marked(state.cells, move, state.turn), state.boards, None
+        if end := result(_small_board(cells, board)):
+            boards = (*boards[:board], end, *boards[board + 1 :])
+            outcome = _outcome(boards, self.counts_boards)
+        forced = None if outcome or boards[sent_to] else sent_to
+        return State(cells, opponent(state.turn), outcome, boards, forced)
 
-    def __str__(self) -> str:
-        return f"{super().__str__()} {'-' if self.forced_board is None else self.forced_board + 1}"
-
-
-@dataclass(frozen=True, repr=False)
-class Ultimate(Game):
-    """Three small boards in a row win. X starts, and a won or full small board is closed."""
-
-    counts_boards: bool
-    """Whether a game with no line goes to whoever won more boards, or is drawn."""
-
-    side = 9
-    plane_count = 6
-    opening_plies = 4
-    temperatures = (0.25, 0.1, 0.03, 0.02)
-
-    def start(self) -> UltimatePosition:
-        return UltimatePosition(self, "." * 81, "x", None, history=())
-
-    def guide(self) -> UltimateGuide:
-        return UltimateGuide(self.counts_boards)
+    def planes(self, state: State) -> np.ndarray:
+        """The usual three, and then the boards that I won, that they won, and that are drawn."""
+        return np.concatenate([super().planes(state), _board_planes(state.boards, state.turn)], 2)
 
     def describe(self, board: int) -> str:
         """A small board in words, with its corners."""
         first, last = (self.move_name(_MOVES[board][cell]) for cell in (0, 8))
         return f"the {BOARD_NAMES[board]} board ({first} to {last})"
 
-    def _planes(self, position: UltimatePosition) -> list[np.ndarray]:
-        owners = np.array(position.boards, object)[_BOARD_OF]
-        ends = (position.turn, opponent(position.turn), "draw")
-        return super()._planes(position) + [owners == end for end in ends]
-
-    def _set_up(self, cells: str, turn: str | None, board: str | None) -> UltimatePosition:
-        if not cells.strip(".") and turn in (None, "x") and board in (None, "-"):
-            return self.start()
-        if turn is None or board is None:
+    def set_up(self, cells: str, turn: str | None, detail: str | None) -> State:
+        if not cells.strip(".") and turn in (None, "x") and detail in (None, "-"):
+            return State(cells, "x", None, (None,) * 9, None)
+        if turn is None or detail is None:
             raise PositionError(
                 "the player to move and the board to play in (1-9 or -) must follow"
             )
-        check_marks(cells, turn)
-        if (cells.count("X") == cells.count("O")) != (turn == "x"):
-            raise PositionError("the marks say that O started, but X starts")
-        position = UltimatePosition(self, cells, turn, None)
+        check_counts(cells, turn, x_starts=True)
         for index in range(9):
             if all(has_line(_small_board(cells, index), mark) for mark in "XO"):
                 raise PositionError(f"both players have a line in {self.describe(index)}")
-        if _has_line(position.boards, turn):
+        boards = tuple(result(_small_board(cells, board)) for board in range(9))
+        if complete_lines(boards, [turn]):
             raise PositionError(f"{turn.upper()} is to move but has already won")
-        if position.outcome:
-            return position
-        position = replace(position, forced_board=None if board == "-" else int(board) - 1)
-        self._check_sent(position)
-        return position
+        if outcome := _outcome(boards, self.counts_boards):
+            return State(cells, turn, outcome, boards, None)
+        state = State(cells, turn, None, boards, None if detail == "-" else int(detail) - 1)
+        self._check_sent(state)
+        return state
 
-    def _check_sent(self, position: UltimatePosition) -> None:
+    def _check_sent(self, state: State) -> None:
         """Refuses a board to play in that no last move can have chosen."""
-        sender = opponent(position.turn).upper()
-        targets = {PLACE_OF[move][1] for move, cell in enumerate(position.cells) if cell == sender}
-        board = position.forced_board
+        sender, board = opponent(state.turn).upper(), state.forced_board
+        targets = {PLACE_OF[move][1] for move, cell in enumerate(state.cells) if cell == sender}
         if board is None:
-            if not any(position.boards[target] for target in targets):
+            if not any(state.boards[target] for target in targets):
                 raise PositionError(f"- allows any board, but no {sender} sends to a closed one")
-        elif position.boards[board]:
+        elif state.boards[board]:
             raise PositionError(f"{self.describe(board)} is named to play in, but is closed")
         elif board not in targets:
             raise PositionError(f"no {sender} is on a cell that sends to {self.describe(board)}")
@@ -133,18 +107,19 @@ def _small_board(cells: str, board: int) -> str:
     return "".join(_PICK_BOARD[board](cells))
 
 
-def _has_line(boards: tuple[str | None, ...], player: str) -> bool:
-    return any(boards[a] == boards[b] == boards[c] == player for a, b, c in LINES)
-
-
 @lru_cache(maxsize=4096)
-def _outcome(boards: tuple[str | None, ...], counts_boards: bool) -> str | None:
-    for player in "xo":
-        if _has_line(boards, player):
-            return player
+def _outcome(boards: Boards, counts_boards: bool) -> str | None:
+    for first, _, _ in complete_lines(boards, ("x", "o")):
+        return boards[first]
     if None in boards:
         return None
     lead = boards.count("x") - boards.count("o")
     if lead and counts_boards:
         return "x" if lead > 0 else "o"
     return "draw"
+
+
+@lru_cache(maxsize=1024)
+def _board_planes(boards: Boards, turn: str) -> np.ndarray:
+    ends = [[board == end for end in (turn, opponent(turn), "draw")] for board in boards]
+    return np.array(ends, np.float32)[_BOARD_OF].reshape(9, 9, 3)

@@ -10,12 +10,13 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tictac.games.shared.grid import CELLS_OF
-from tictac.games.ultimate.patterns import LOST, PATTERN, PATTERN_COUNT, TERNARY, WON
 from tictac.core.scoring import MAX_ESTIMATE
+from tictac.engine.kernel import LANES
+from tictac.exports.saved_model.rules import Boards, Moves, Successors
+from tictac.games.shared.grid import CELLS_OF, HAS_LINE, MOVE_AT
+from tictac.games.ultimate.network import PatternValue, with_turn
+from tictac.games.ultimate.patterns import LOST, PATTERN, PATTERN_COUNT, TERNARY, WON
 from tictac.networks import pattern
-from tictac.exports.saved_model.rules import Boards, Rules, has_line
-from tictac.store.pattern_weights import LANES
 
 _POWERS = (3 ** np.arange(9)).astype(np.int32)
 _MARKS = (np.eye(9, dtype=np.int32)[:, None] * _POWERS[:, None]).reshape(81, 9)
@@ -35,22 +36,10 @@ class Positions(NamedTuple):
     """bool `[positions, 9]`"""
 
 
-class Moves(NamedTuple):
-    """The legal moves of some positions. The moves of one position lie side by side."""
-
-    origin: tf.Tensor
-    """The index of the position that the move is made in."""
-    place: tf.Tensor
-    """`9 * board + cell`"""
-    score: tf.Tensor
-    """The static evaluation for the player who makes the move, or the result that it brings."""
-    ends_game: tf.Tensor
-
-
 class FoldedRows(tf.saved_model.experimental.TrackableResource):
     """`PatternValue.fold`, worked out when the model loads: saved, it would take 57 MB."""
 
-    def __init__(self, body: pattern.PatternValue) -> None:
+    def __init__(self, body: PatternValue) -> None:
         self._fold, self._name = body.fold, f"folded_rows_{uuid.uuid4().hex}"
         super().__init__()
         _ = self.resource_handle  # made now, or it would belong to the first graph that uses it
@@ -71,34 +60,34 @@ class FoldedRows(tf.saved_model.experimental.TrackableResource):
         tf.raw_ops.DestroyResourceOp(resource=self.resource_handle)
 
     def sum(self, inputs: tf.Tensor) -> tf.Tensor:
-        """The lanes' sums for what `pattern.with_turn` returns."""
+        """The lanes' sums for what `with_turn` returns."""
         rows = tf.raw_ops.ReadVariableOp(resource=self.resource_handle, dtype=tf.float32)
         picked = tf.reshape(inputs + PATTERN_COUNT * np.arange(11, dtype=np.int32), [-1])
         sums = tf.sparse.segment_sum(rows, picked, tf.range(tf.size(picked)) // 11)
         return tf.ensure_shape(sums, [None, LANES])
 
 
-class Successors:
-    """Generates, evaluates and plays moves for the look-ahead."""
+class UltimateSuccessors(Successors):
+    """A move's place is `9 * board + cell`."""
 
-    def __init__(self, rules: Rules, network: keras.Model) -> None:
-        self._counts_boards = getattr(rules.game, "counts_boards", False)
-        self._body = pattern.body(network)
+    def __init__(self, counts_boards: bool, network: keras.Model) -> None:
+        self._counts_boards, self._body = counts_boards, pattern.body(network)
         self.rows = FoldedRows(self._body)
+        self.resources = (self.rows,)
 
     def convert(self, boards: Boards) -> Positions:
-        """The same positions in this module's form."""
         mine, theirs = (tf.gather(TERNARY.astype(np.int32), each) for each in boards[:2])
         return Positions(mine + 2 * theirs, theirs + 2 * mine, boards.playable)
 
+    def move_at(self, place: tf.Tensor) -> tf.Tensor:
+        return tf.gather(MOVE_AT.ravel().astype(np.int32), place)
+
     def play(self, positions: Positions, place: tf.Tensor) -> Positions:
-        """The positions after one move each, none of which ends the game."""
         mark = tf.gather(_MARKS, place)
         mine = positions.theirs + 2 * mark
         return Positions(mine, positions.mine + mark, _playable(_patterns(mine), place))
 
     def moves(self, positions: Positions) -> Moves:
-        """Every legal move of every position."""
         empty = tf.gather(_EMPTY_CELLS, positions.mine) * tf.cast(positions.playable, tf.int16)
         legal = tf.reshape(tf.gather(CELLS_OF > 0, tf.cast(empty, tf.int32)), [-1])
         index = tf.cast(tf.reshape(tf.where(legal), [-1]), tf.int32)
@@ -108,12 +97,12 @@ class Successors:
         patterns = _patterns(tf.gather(positions.theirs, origin) + tf.gather(2 * _MARKS, place))
         playable = _playable(patterns, place)
         lost = tf.cast(patterns == LOST, tf.int32)
-        has_lost = has_line(tf.reduce_sum(lost * 2 ** np.arange(9, dtype=np.int32), 1))
+        has_lost = tf.gather(HAS_LINE, tf.reduce_sum(lost * 2 ** np.arange(9, dtype=np.int32), 1))
         over, result = has_lost | ~tf.reduce_any(playable, axis=1), tf.cast(has_lost, tf.float32)
         if self._counts_boards:
             lead = tf.reduce_sum(lost - tf.cast(patterns == WON, tf.int32), 1)
             result += (1 - result) * tf.cast(tf.sign(lead), tf.float32)
-        values = self._body.head(self.rows.sum(pattern.with_turn(patterns, playable)))[:, 0]
+        values = self._body.head(self.rows.sum(with_turn(patterns, playable)))[:, 0]
         score = tf.where(over, result, -tf.clip_by_value(values, -MAX_ESTIMATE, MAX_ESTIMATE))
         return Moves(origin, place, score, over)
 

@@ -1,14 +1,5 @@
-"""Temporal-difference self-play for ultimate tic-tac-toe.
+"""Temporal-difference self-play, for any game.
 
-Workers (`players`) play games and compare networks, on threads or on Ray (`crew`), while the
-`loop` turns their games into `targets`, keeps them in `replay`, and has the `learner` train.
+A `SelfPlay` plays games and compares networks, on threads, in processes or on Ray (`crew`), while
+the `loop` keeps their `Experience` in `replay`, and has the `learner` train on it.
 """
-
-from typing import Any
-
-
-def train(settings: Any, session: Any) -> None:
-    """Runs the method. The import waits until now, since workers must not load TensorFlow."""
-    from tictac.learners.td import loop
-
-    loop.train(settings, session)

@@ -10,15 +10,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from tictac.errors import RunError, SettingError, first_line, quoted
-from tictac.runs.settings import TD
 from tictac.learners.td.crew import WorkerLost
-from tictac.learners.td.players import SearchingPlayer
+from tictac.learners.td.settings import TD
 
 _CONNECT_SECONDS = 5
 
 
 class _RemotePlayer:
-    """Stands in for a `SearchingPlayer` that is an actor."""
+    """Stands in for a `SelfPlay` that is an actor."""
 
     def __init__(self, ray: Any, actor: Any, closed: threading.Event) -> None:
         self._ray, self._actor, self._closed = ray, actor, closed
@@ -45,7 +44,7 @@ class _RemotePlayer:
 
 
 @contextmanager
-def remote_players(settings: TD) -> Iterator[list[Any]]:
+def remote_players(settings: TD, kind: type, arguments: tuple[Any, ...]) -> Iterator[list[Any]]:
     """Joins the cluster, and yields `workers` players; by default, one for each free CPU."""
     ray = _join(str(settings.ray))
     closed = threading.Event()
@@ -54,8 +53,8 @@ def remote_players(settings: TD) -> Iterator[list[Any]]:
         count = free if settings.workers is None else settings.workers
         if not 0 < count <= free:
             raise SettingError(f"cannot start {count} workers: the cluster has {free} free CPUs.")
-        actor = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(SearchingPlayer)
-        yield [_RemotePlayer(ray, actor.remote(settings), closed) for _ in range(count)]
+        actor = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(kind)
+        yield [_RemotePlayer(ray, actor.remote(*arguments), closed) for _ in range(count)]
     finally:
         closed.set()
         time.sleep(0.5)  # a thread that called Ray after its shutdown would restart it

@@ -1,4 +1,4 @@
-"""Running jobs on workers. Threads and Ray actors differ only in what a `Player` call costs."""
+"""Running jobs on workers. Threads, processes and Ray actors differ only in what a `SelfPlay` call costs."""
 
 import logging
 import queue
@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from tictac.errors import RunError, TictacError, first_line
-from tictac.learners.td.players import Player
+from tictac.errors import RunError, TictacError, summary
+from tictac.learners.td.self_play import SelfPlay
 from tictac.machine import give_way
 
 _log = logging.getLogger(__name__)
@@ -20,8 +20,8 @@ class WorkerLost(Exception):
 class Crew:
     """Gives each job to a free player: on a thread, or at once if `threaded` is false."""
 
-    def __init__(self, players: Sequence[Player], threaded: bool) -> None:
-        self._players, self._free = list(players), queue.Queue[Player | None]()
+    def __init__(self, players: Sequence[SelfPlay], threaded: bool) -> None:
+        self._players, self._free = list(players), queue.Queue[SelfPlay | None]()
         for player in players:
             self._free.put(player)
         # There are many players and one learner, which all of them wait for if it loses its core.
@@ -32,7 +32,7 @@ class Crew:
         self.most_jobs = len(players) + 1 if threaded else 1
         """One more than can run, so that no worker waits for the learner to hand one out."""
 
-    def submit(self, job: Callable[[Player], Any]) -> Future[Any]:
+    def submit(self, job: Callable[[SelfPlay], Any]) -> Future[Any]:
         """Starts a job. If its worker is lost, another does it again."""
         if self._threads:
             return self._threads.submit(self._run, job)
@@ -45,7 +45,7 @@ class Crew:
         if self._threads:
             self._threads.shutdown(wait=False, cancel_futures=True)
 
-    def _run(self, job: Callable[[Player], Any]) -> Any:
+    def _run(self, job: Callable[[SelfPlay], Any]) -> Any:
         while player := self._free.get():
             try:
                 return job(player)
@@ -56,9 +56,7 @@ class Crew:
             except TictacError:
                 raise
             except Exception as error:
-                raise RunError(
-                    f"a worker crashed: {type(error).__name__}: {first_line(error)}."
-                ) from error
+                raise RunError(f"a worker crashed: {summary(error)}.") from error
             finally:
                 if player or not self._players:
                     self._free.put(player)

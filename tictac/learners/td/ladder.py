@@ -14,11 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tictac.arena import ratings
+from tictac.engine.kernel import Weights
+from tictac.learners.td.self_play import SelfPlay, Side
 from tictac.runs.checkpoint import Arrays, Saved
-from tictac.learners.td.players import DUEL_NODES, Player, Side
-from tictac.store.pattern_weights import Weights
 
-PAIRS = 100
 _OUTGROWN = 0.8
 _BEYOND_MEASURE = 0.95
 
@@ -35,9 +34,9 @@ class Comparison(NamedTuple):
 class Ladder:
     """The current rung, and the best snapshot so far."""
 
-    def __init__(self, saved: Arrays, inherits: bool, parent: dict[str, Any]) -> None:
+    def __init__(self, saved: Arrays, pairs: int, inherits: bool, parent: dict[str, Any]) -> None:
         """`inherits` if the run began from a model, and `parent` is that model's strength."""
-        self._inherits, self._parent = inherits, parent
+        self._pairs, self._inherits, self._parent = pairs, inherits, parent
         self.best, self._rung = (_group(saved, name) for name in ("best.", "rung."))
         self.best_measures, self.best_cost = (
             {name: value.item() for name, value in _group(saved, prefix).items()}
@@ -50,15 +49,15 @@ class Ladder:
             self.best_measures = {k: v for k, v in self.best_measures.items() if "rating" not in k}
 
     def compare(
-        self, player: Player, weights: Weights, cost: dict[str, float], seed: int
+        self, player: SelfPlay, weights: Weights, cost: dict[str, float], seed: int
     ) -> Comparison:
         """Plays a snapshot's games. A worker runs this, one comparison at a time."""
-        plain, searching = Side(weights), Side(weights, DUEL_NODES)
+        plain, searching = Side(weights), Side(weights, searches=True)
         duels = {"random": (plain, Side("random")), "greedy": (plain, Side("greedy"))}
-        duels["rung"] = searching, Side(self._rung or "greedy", DUEL_NODES)
+        duels["rung"] = searching, Side(self._rung or "greedy", searches=True)
         if self.best:
-            duels["best"] = searching, Side(self.best, DUEL_NODES)
-        points = {name: player.duel(*sides, PAIRS, seed) for name, sides in duels.items()}
+            duels["best"] = searching, Side(self.best, searches=True)
+        points = {name: player.duel(*sides, self._pairs, seed) for name, sides in duels.items()}
         return Comparison(weights, cost, points)
 
     def judge(self, comparison: Comparison, is_last: bool = False) -> dict[str, Any]:
@@ -101,7 +100,9 @@ class Ladder:
             if isinstance(rating, float) and isinstance(high, float):
                 return self._start_from(weights, "rating", rating, high - rating)
             return self._start_from(weights, "gain")
-        tempered = (rung.score * 2 * PAIRS + 1) / (2 * PAIRS + 2)  # finite even at 0% and 100%
+        tempered = (rung.score * 2 * self._pairs + 1) / (
+            2 * self._pairs + 2
+        )  # finite even at 0% and 100%
         own_error = max(
             abs(ratings.elo(end) - ratings.elo(tempered)) for end in rung[1:] if 0 < end < 1
         )

@@ -4,24 +4,24 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tictac.engine import batch
-from tictac.runs.checkpoint import Arrays, pack, unpack
+from tictac.core.scoring import Output
+from tictac.engine.kernel import Weights
 from tictac.networks import pattern
-from tictac.networks.interface import penalties
-from tictac.store.pattern_weights import Weights
+from tictac.networks.interface import joined_outputs, logits_of, penalties
+from tictac.runs.checkpoint import Arrays, pack, unpack
 
 _WEIGHT_DECAY = 0.01
+_POLICY_WEIGHT = 0.1
+_RULED_OUT = -1e9
 
 
 class Learner:
-    """A value network and its optimizer."""
+    """A value network, which may also have a policy, and its optimizer."""
 
-    def __init__(self, network: keras.Model, saved: Arrays) -> None:
-        self._network = network
-        self.searches = pattern.is_pattern_network(network)
-        """Whether the engine can run the network."""
-        if self.searches:
-            self._inputs, model = batch.patterns, pattern.body(network)
+    def __init__(self, network: keras.Model, output: Output, saved: Arrays) -> None:
+        self._network, self._is_pattern = network, pattern.is_pattern_network(network)
+        if self._is_pattern:
+            model = pattern.body(network)  # the kernel has made the patterns
             self._optimizer = keras.optimizers.Muon(
                 adam_beta_2=0.99,
                 weight_decay=_WEIGHT_DECAY,
@@ -29,34 +29,46 @@ class Learner:
                 exclude_embeddings=False,
             )
         else:
-            self._inputs, model = batch.planes, network
-            self._optimizer = keras.optimizers.Adam()
+            model, self._optimizer = network, keras.optimizers.Adam()
         self._optimizer.build(network.trainable_weights)
         if saved:
             unpack("optimizer", self._optimizer.variables, saved)
 
         @tf.function(autograph=False)
-        def step(inputs: tf.Tensor, targets: tf.Tensor, rate: tf.Tensor) -> tf.Tensor:
+        def step(
+            inputs: tf.Tensor, values: tf.Tensor, shares: tf.Tensor, rate: tf.Tensor
+        ) -> tf.Tensor:
             with tf.GradientTape() as tape:
-                values = tf.cast(model(inputs, training=True)[:, 0], tf.float32)
-                loss = tf.reduce_mean(tf.square(values - targets))
-                loss += penalties(model)
+                outputs = joined_outputs(model, inputs, training=True)
+                loss = tf.reduce_mean(tf.square(outputs[:, 0] - values)) + penalties(model)
+                if policy := output.policy_head:
+                    loss += _POLICY_WEIGHT * _cross_entropy(
+                        shares, logits_of(outputs[:, 1:], policy)
+                    )
             self._optimizer.learning_rate.assign(rate)
             self._optimizer.apply(tape.gradient(loss, network.trainable_weights))
             return loss
 
         self._step = step
 
-    def step(self, boards: np.ndarray, targets: np.ndarray, rate: float) -> float:
-        """One step on a batch. Returns the mean squared error, with any regularizers' share."""
-        return float(self._step(self._inputs(boards), targets, np.array(rate, np.float32)))
+    def step(
+        self, inputs: np.ndarray, values: np.ndarray, shares: np.ndarray, rate: float
+    ) -> float:
+        """One step on a batch. Returns the mean squared error, with what else the loss holds."""
+        return float(self._step(inputs, values, shares, np.array(rate, np.float32)))
 
     def weights(self) -> Weights:
         """A copy of the weights by name, in the order of `get_weights`."""
-        if self.searches:
+        if self._is_pattern:
             return pattern.plain_weights(self._network)
         return pack("weights", self._network.weights)
 
     def state(self) -> Arrays:
         """What `saved` must hold."""
         return pack("optimizer", self._optimizer.variables)
+
+
+def _cross_entropy(shares: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:
+    """Among the legal moves, which are those whose share is not negative."""
+    chances = tf.nn.log_softmax(tf.where(shares < 0, _RULED_OUT, logits))
+    return -tf.reduce_mean(tf.reduce_sum(tf.nn.relu(shares) * chances, axis=1))

@@ -3,39 +3,30 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from operator import methodcaller
 from typing import Any, NamedTuple
 
 import keras
 
-from tictac.errors import ModelError, SettingError
 from tictac.core.scoring import Output
-from tictac.runs.checkpoint import Arrays
-from tictac.runs.options import recipe_of
-from tictac.runs.session import Session
-from tictac.runs.settings import TD
-from tictac.learners.td.batch_player import BatchPlayer
-from tictac.learners.td.cluster import remote_players
+from tictac.engine.kernel import Weights
+from tictac.errors import ModelError
 from tictac.learners.td.crew import Crew
-from tictac.learners.td.ladder import PAIRS, Comparison, Ladder
+from tictac.learners.td.ladder import Comparison, Ladder
 from tictac.learners.td.learner import Learner
-from tictac.learners.td.players import Player, SearchingPlayer
 from tictac.learners.td.replay import Replay
-from tictac.machine import core_count
+from tictac.learners.td.settings import TD
+from tictac.learners.td.staffing import Staffing
+from tictac.networks.default import new_network
 from tictac.networks.files import reloaded
-from tictac.networks.interface import output_of
-from tictac.networks.pattern import pattern_network
-from tictac.games.ttt.networks import conv_network
-from tictac.store.pattern_weights import Weights
+from tictac.networks.interface import label, output_of
+from tictac.runs.checkpoint import Arrays
+from tictac.runs.session import Session
 
 _FIRST_NODES = 0.15  # of the final budget per move: a young network gains little from search
-_JOB_NODES = 100_000  # games times nodes per move in a job, which then takes under a second
-_FEWEST_GAMES, _MOST_GAMES = 16, 512
-_FEWEST_RATED_GAMES, _MOST_RATED_GAMES = 1000, 20_000  # between two comparisons
+_MOST_RATED_GAMES = 20  # times the fewest, between two comparisons
 _WARM_UP_STEPS = 20
 _TURN_SECONDS = 0.5
 _FIRST_EXPORT_SECONDS, _MOST_EXPORT_SECONDS = 45, 600
@@ -50,13 +41,19 @@ class _Job(NamedTuple):
 
 def train(settings: TD, session: Session) -> None:
     """Trains by self-play, and exports the best snapshot from time to time and at the end."""
-    new_network = pattern_network if settings.net == "pattern" else conv_network
-    network = session.adopt(session.user_network or new_network(session.rng))
-    if (output := output_of(network, session.game, settings.output)) != Output.VALUE:
-        raise ModelError(f"td trains a network that returns a value, [batch, 1], not {output}.")
-    learner = Learner(network, session.saved)
-    with _crew(settings, network, learner.searches) as crew:
-        training = _Training(settings, session, learner, crew, exported=reloaded(network))
+    game = session.game
+    network = session.adopt(session.user_network or new_network(game, settings.net, session.rng))
+    output = output_of(network, game, settings.output)
+    if output != Output.VALUE and not output.policy_head:
+        raise ModelError(
+            f"td trains a network that returns a value, [batch, 1], with or without a policy, "
+            f"not {output}."
+        )
+    learner = Learner(network, output, session.saved)
+    staffing = Staffing.choose(settings, game, network, bool(output.policy_head), session.saved)
+    exported = label(reloaded(network), (game.name, game.fingerprint), output)
+    with staffing.crew(settings) as crew:
+        training = _Training(settings, session, learner, staffing, crew, exported)
         for progress in session.loop(training.state):
             training.learn(progress)
             training.follow_comparison()
@@ -67,17 +64,26 @@ class _Training:
     """The state of the loop. Only the learner's thread touches it."""
 
     def __init__(
-        self, settings: TD, session: Session, learner: Learner, crew: Crew, exported: keras.Model
+        self,
+        settings: TD,
+        session: Session,
+        learner: Learner,
+        staffing: Staffing,
+        crew: Crew,
+        exported: keras.Model,
     ) -> None:
         self._settings, self._session, self._learner, self._crew = settings, session, learner, crew
-        self._replay = Replay(settings.replay, session.saved)
-        self._ladder = Ladder(session.saved, bool(settings.init), _parents_strength(session))
+        self._format, self._pace = staffing.format, staffing.pace
+        self._replay = Replay(settings.replay, self._format, session.saved)
+        self._ladder = Ladder(
+            session.saved, self._pace.pairs, bool(settings.init), _parents_strength(session)
+        )
         self._jobs: dict[Future[Any], _Job] = {}
         self._comparison: Future[Comparison] | None = None
         self._tally: Counter[str] = Counter()  # since the last report
         self._last_report = session.counters.seconds
         self._next_export = session.counters.seconds + _FIRST_EXPORT_SECONDS
-        self._next_comparison = session.counters.games + _FEWEST_RATED_GAMES
+        self._next_comparison = session.counters.games + self._pace.rated_games
         self._exported = exported
         self._exported_weights: Weights | None = None
         if not session.saved:
@@ -97,9 +103,10 @@ class _Training:
             if time.monotonic() > deadline and session.left("games", 1):
                 return
             step = session.counters.step
-            boards, targets, birth = self._replay.sample(settings.batch, session.rng)
+            rows, targets, birth = self._replay.sample(settings.batch, session.rng)
+            inputs, shares = self._format.examples(rows, session.rng)
             rate = settings.lr * min(1, (step + 1) / _WARM_UP_STEPS) * max(1 - progress, 0.01)
-            session.count(steps=1, loss=self._learner.step(boards, targets, rate))
+            session.count(steps=1, loss=self._learner.step(inputs, targets, shares, rate))
             self._tally.update(steps=1, age=round(step - birth))
 
     def follow_comparison(self) -> None:
@@ -132,9 +139,9 @@ class _Training:
         settings, session = self._settings, self._session
         nodes = max(1, round(settings.nodes * (_FIRST_NODES + (1 - _FIRST_NODES) * progress)))
         # Small jobs at first, when every update makes the network much better.
-        size = min(
-            max(session.counters.games // 32, _FEWEST_GAMES), _MOST_GAMES, -(-_JOB_NODES // nodes)
-        )
+        pace = self._pace
+        size = min(session.counters.games // 32, pace.most_games, -(-pace.job_nodes // nodes))
+        size = max(size, min(pace.fewest_games, -(-4 * pace.job_nodes // nodes)))
         while len(self._jobs) < self._crew.most_jobs:
             ordered = sum(job.games for job in self._jobs.values())
             games = session.left("games", ordered + size) - ordered
@@ -152,14 +159,15 @@ class _Training:
         done, _ = wait(self._jobs, _TURN_SECONDS, FIRST_COMPLETED)
         for future in done:
             job, played = self._jobs.pop(future), future.result()
-            self._replay.add(played.boards, played.targets, job.step)
+            self._replay.add(played.rows, played.targets, job.step)
             self._session.count(games=played.games)
-            self._tally.update(games=played.games, plies=len(played.boards), draws=played.draws)
+            self._tally.update(games=played.games, plies=played.plies, draws=played.draws)
+            self._tally.update(cut_off=played.cut_off)
 
     def _compare(self) -> Future[Comparison]:
         # Paced by games and not by the clock, so that a seeded run picks the same best twice.
-        games = self._session.counters.games
-        self._next_comparison = games + min(max(games // 2, _FEWEST_RATED_GAMES), _MOST_RATED_GAMES)
+        games, fewest = self._session.counters.games, self._pace.rated_games
+        self._next_comparison = games + min(max(games // 2, fewest), _MOST_RATED_GAMES * fewest)
         weights, seed = self._learner.weights(), int(self._session.rng.integers(2**62))
         cost = self._session.cost() | {"positions": self._replay.total}
         job = partial(self._ladder.compare, weights=weights, cost=cost, seed=seed)
@@ -180,6 +188,7 @@ class _Training:
                 "games_per_second": ratio("games", elapsed),
                 "game_length": ratio("plies", tally["games"]),
                 "draws": ratio("draws", tally["games"]),
+                "cut_off": ratio("cut_off", tally["games"]),
                 "data_age": ratio("age", tally["steps"]),
             }
         )
@@ -189,31 +198,14 @@ class _Training:
         best = self._ladder.best
         if best is not self._exported_weights:
             self._exported.set_weights(list(best.values()))
-            strength = self._ladder.best_measures | {"games_per_figure": 2 * PAIRS}
+            strength = self._ladder.best_measures | {"games_per_figure": 2 * self._pace.pairs}
             self._session.export(self._exported, strength, cost=self._ladder.best_cost)
             self._exported_weights = best
 
 
 def _parents_strength(session: Session) -> dict[str, Any]:
     """What the card of the model that this run starts from says, if it is about this game."""
-    parent = session.parent
-    strength = parent.card.get("strength") if parent and parent.game == session.game else None
+    parent, game = session.parent, session.game
+    is_alike = parent and parent.identity == (game.name, game.fingerprint)
+    strength = parent.card.get("strength") if parent and is_alike else None
     return strength if isinstance(strength, dict) else {}
-
-
-@contextmanager
-def _crew(settings: TD, network: keras.Model, searches: bool) -> Iterator[Crew]:
-    if not searches and settings.ray:
-        raise SettingError("ray works only with the pattern network.")
-    if not searches and settings.nodes != recipe_of("td", settings.recipe).nodes:  # type: ignore[attr-defined]
-        raise SettingError("nodes works only with the pattern network: the others do not search.")
-    count = max(1, core_count() if settings.workers is None else settings.workers)
-    with ExitStack() as stack:
-        players: list[Player]
-        if settings.ray:
-            players = stack.enter_context(remote_players(settings))
-        elif searches:
-            players = [SearchingPlayer(settings) for _ in range(count)]
-        else:
-            players = [BatchPlayer(settings, network) for _ in range(count)]
-        yield stack.enter_context(closing(Crew(players, threaded=settings.workers != 0)))

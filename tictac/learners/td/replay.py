@@ -1,26 +1,23 @@
 """The replay buffer: the newest positions, in a fixed amount of memory."""
 
-from typing import Any
-
 import numpy as np
 
-from tictac.engine import batch
-from tictac.engine.board import BOARD
 from tictac.errors import RunError
+from tictac.learners.td.self_play import Format
 from tictac.runs.checkpoint import Arrays
 
 _SMALLEST_WINDOW = 10_000
-_COLUMNS: dict[str, Any] = {"boards": BOARD, "targets": np.float32, "births": np.int32}
 
 
 class Replay:
-    """A ring of positions, each with its target and its birth: the step of the net that played."""
+    """A ring of rows, each with its target and its birth: the step of the net that played."""
 
-    def __init__(self, capacity: int, saved: Arrays) -> None:
+    def __init__(self, capacity: int, rows: Format, saved: Arrays) -> None:
+        kinds = {rows.name: rows.dtype, "targets": np.dtype("f4"), "births": np.dtype("i4")}
         try:
-            self._columns = {name: np.zeros(capacity, kind) for name, kind in _COLUMNS.items()}
+            self._columns = {name: np.zeros(capacity, kind) for name, kind in kinds.items()}
         except MemoryError:
-            size = capacity * sum(np.dtype(kind).itemsize for kind in _COLUMNS.values()) / 2**30
+            size = capacity * sum(kind.itemsize for kind in kinds.values()) / 2**30
             raise RunError(
                 f"a replay buffer of {capacity:,} positions needs {size:.1f} GB, which is more "
                 "than this process may have. Lower replay."
@@ -34,25 +31,22 @@ class Replay:
                 raise RunError(f"the checkpoint does not fit the run's settings, at replay {name}.")
             filled[:] = kept
 
-    def add(self, boards: np.ndarray, targets: np.ndarray, step: int) -> None:
-        """Overwrites the oldest positions."""
-        slots = (self.total + np.arange(len(boards))) % self._capacity
-        self._columns["boards"].put(slots, boards)
-        self._columns["targets"].put(slots, targets)
-        self._columns["births"].put(slots, step)
-        self.total += len(boards)
+    def add(self, rows: np.ndarray, targets: np.ndarray, step: int) -> None:
+        """Overwrites the oldest rows."""
+        slots = (self.total + np.arange(len(rows))) % self._capacity
+        for column, values in zip(self._columns.values(), (rows, targets, step), strict=True):
+            column.put(slots, np.asarray(values))
+        self.total += len(rows)
 
     def sample(self, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, float]:
-        """Boards under random symmetries, their targets, and their mean birth.
+        """Rows, their targets, and their mean birth.
 
         They come from the newest third of the run: early on, older games are far worse.
         """
         window = min(self._capacity, self.total, max(self.total // 3, _SMALLEST_WINDOW))
         slots = (self.total - 1 - rng.integers(window, size=size)) % self._capacity
-        boards, targets, births = (column.take(slots) for column in self._columns.values())
-        turned = np.empty_like(boards)
-        batch.turn(boards, rng.integers(8, size=size), turned)
-        return turned, targets, float(births.mean())
+        rows, targets, births = (column.take(slots) for column in self._columns.values())
+        return rows, targets, float(births.mean())
 
     def state(self) -> Arrays:
         """What `saved` must hold."""

@@ -1,34 +1,20 @@
 """From played games to what the network should have said."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from tictac.engine.board import DRAW, MAX_PLIES
 
+def td_targets(
+    estimates: np.ndarray, best: np.ndarray, carries: np.ndarray, alpha: float, lam: float
+) -> np.ndarray:
+    """Gives each turn of some games the target `V + alpha * (G - V)`, where V is its estimate.
 
-class Experience(NamedTuple):
-    """Some games of self-play, ready to learn from."""
-
-    boards: np.ndarray
-    targets: np.ndarray
-    games: int
-    draws: int
-
-
-def experience(turns: np.ndarray, alpha: float, lam: float) -> Experience:
-    """Gives each turn of `[games, plies]` the target `V + alpha * (G - V)`.
-
-    G is the lambda-return: a blend of the turn's own best value and the return of the next turn.
-    What follows a random move says nothing about good play, so there G is the best value alone.
+    G is the lambda-return: a blend of the turn's own `best` value and the return of the next turn.
+    `carries` says how that next return counts: -1 if the turn passes to the opponent, and 1 if the
+    same player moves again. It is 0 at the end of a game, and after a random move, since what
+    follows one says nothing about good play.
     """
-    played = turns["played"]
-    returns = turns["best"].copy()
-    for ply in reversed(range(MAX_PLIES - 1)):
-        follows = played[:, ply + 1] & ~turns["explored"][:, ply]
-        blend = (1 - lam) * returns[:, ply] - lam * returns[:, ply + 1]
-        returns[:, ply] = np.where(follows, blend, returns[:, ply])
-    targets = turns["estimate"] + alpha * (returns - turns["estimate"])
-    ends = turns["board"]["result"][np.arange(len(turns)), played.sum(axis=1)]
-    boards = turns.ravel().take(np.flatnonzero(played))["board"].copy()
-    return Experience(boards, targets[played], len(turns), int((ends == DRAW).sum()))
+    returns = best.astype(np.float32)
+    turns = np.flatnonzero(carries == 0)
+    while len(turns := turns[(turns > 0) & (carries[turns - 1] != 0)] - 1):
+        returns[turns] = (1 - lam) * best[turns] + lam * carries[turns] * returns[turns + 1]
+    return (estimates + alpha * (returns - estimates)).astype(np.float32)

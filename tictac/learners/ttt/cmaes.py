@@ -5,16 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from tictac.core.enumeration import FINISHED
 from tictac.core.scoring import MAX_ESTIMATE, OPENING_MARGIN, Output
-from tictac.games.ttt.tree import FINISHED, Tree, tree
-from tictac.learning import cmaes_opponents
-from tictac.runs.checkpoint import Arrays
+from tictac.games.ttt.networks import evolved_network
+from tictac.games.ttt.tree import Tree, tree
+from tictac.learners.ttt import cmaes_opponents
 from tictac.learners.ttt.cmaes_strategy import Evolution
 from tictac.learners.ttt.grading import Grader
-from tictac.runs.session import Session
-from tictac.runs.settings import CMAES
+from tictac.learners.ttt.settings import CMAES
 from tictac.networks.interface import label
-from tictac.games.ttt.networks import evolved_network
+from tictac.runs.checkpoint import Arrays
+from tictac.runs.session import Session
 
 _HALL_SIZE = 8
 _DOUBT = 1.1 * OPENING_MARGIN
@@ -24,7 +25,8 @@ _DOUBT = 1.1 * OPENING_MARGIN
 def train(settings: CMAES, session: Session) -> None:
     """Runs generations until the favourite, the strategy's mean, cannot be beaten by its copy."""
     network = session.adopt(evolved_network(settings.symmetric, session.rng))
-    label(network, session.game, Output.RANKING)  # only the order of its outputs is put to the test
+    # Only the order of its outputs is put to the test.
+    label(network, (session.game.name, ""), Output.RANKING)
     moves = tree().by_class() if settings.symmetric else tree()
     grade, play = Grader(network), _Players(moves, network)
     start = np.concatenate([weights.ravel() for weights in network.get_weights()]).astype(float)

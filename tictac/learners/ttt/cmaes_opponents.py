@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from tictac.games import solver
-from tictac.games.ttt.tree import FINISHED, Tree, evenly
+from tictac.core import solver
+from tictac.core.enumeration import FINISHED
+from tictac.games.ttt.tree import Tree, evenly
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(5)  # exact for polynomials up to degree 9
 

@@ -3,8 +3,8 @@
 import cma
 import numpy as np
 
+from tictac.learners.ttt.settings import CMAES
 from tictac.runs.checkpoint import Arrays
-from tictac.runs.settings import CMAES
 
 
 class Evolution:

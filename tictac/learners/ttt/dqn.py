@@ -3,11 +3,11 @@
 from contextlib import closing
 from typing import Any
 
-from tictac.runs.checkpoint import Arrays
-from tictac.learners.ttt.grading import Grader
-from tictac.runs.session import Session
-from tictac.runs.settings import DQN
 from tictac.games.ttt.networks import q_network
+from tictac.learners.ttt.grading import Grader
+from tictac.learners.ttt.settings import DQN
+from tictac.runs.checkpoint import Arrays
+from tictac.runs.session import Session
 from tictac.workers import Worker
 
 _STEPS_PER_TURN = 40

@@ -17,12 +17,11 @@ from tf_agents.specs import tensor_spec
 from tf_agents.trajectories import trajectory
 from tf_agents.utils import common
 
-from tictac.games.shared.grid import symmetries
-from tictac.runs.checkpoint import Arrays, pack, unpack
 from tictac.environments.environment import environment
-from tictac.environments.tf_agents import Environment
+from tictac.games.shared.marks import symmetries
+from tictac.learners.ttt.settings import DQN
+from tictac.runs.checkpoint import Arrays, pack, unpack
 from tictac.runs.schedule import warm_cosine
-from tictac.runs.settings import DQN
 
 _GAMES_IN_STEP = 128
 _REPLAY_LENGTH = 1000  # moves kept of each of those games' streams
@@ -52,7 +51,7 @@ class Learner:
             tensor_spec.from_spec(self._games.action_spec()),
             self._network,
             self._optimizer,
-            observation_and_action_constraint_splitter=Environment.split_observation,
+            observation_and_action_constraint_splitter=self._games.envs[0].split_observation,
             epsilon_greedy=settings.epsilon,
             target_update_period=_TARGET_PERIOD,
             td_errors_loss_fn=common.element_wise_squared_loss,
@@ -139,7 +138,7 @@ def _q_network(widths: tuple[int, ...]) -> Any:
 
 def _turned(moves: Any) -> Any:
     """Each pair of steps under a random one of the eight symmetries."""
-    images = symmetries(3).astype(np.int32)
+    images = symmetries(3, 3).astype(np.int32)
     which = tf.random.uniform(tf.shape(moves.action)[:1], maxval=8, dtype=tf.int32)
     cells = tf.reshape(moves.observation, [-1, 2, 9, 3])
     cells = tf.gather(cells, tf.gather(images, which), axis=2, batch_dims=1)

@@ -6,8 +6,8 @@ import keras
 import numpy as np
 
 from tictac.arena.audit import audit_chances
-from tictac.games import TTT
-from tictac.games.ttt.tree import FINISHED, tree
+from tictac.core.enumeration import FINISHED
+from tictac.games.ttt.tree import TTT, graph, tree
 from tictac.networks.interface import output_of, predictor
 from tictac.search.scores import move_scores
 
@@ -33,8 +33,7 @@ class Grader:
 
     def __call__(self) -> dict[str, Any]:
         """The measures that all four methods report."""
-        chances = self.chances()
-        audit = audit_chances(chances, chances)
+        audit = audit_chances([(graph(), self.chances()[tree().legal])])
         points = [seat["win"] + seat["draw"] / 2 for seat in audit.vs_random.values()]
         return {
             "score_vs_random": round(sum(points) / 2, 6),

@@ -2,13 +2,17 @@
 
 import os
 import re
+from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
+from tictac.core import solver
+from tictac.core.enumeration import FINISHED
 from tictac.errors import DataError, TictacError, quoted
-from tictac.games import TTT, newell_simon, solver
-from tictac.games.ttt.tree import FINISHED, swap_sides, tree
+from tictac.games.ttt import newell_simon
+from tictac.games.ttt.tree import TTT, graph, swap_sides, tree
 from tictac.store.position_files import read_rows
 
 
@@ -17,8 +21,20 @@ def built_in_labels(kind: str) -> np.ndarray:
     if kind == "rules":
         return tree().table_of(lambda position: newell_simon.decide(position)[1]).astype(float)
     if kind == "minimax":
-        return solver.optimal_table().astype(float)
+        return tree().spread(solver.optimal(graph())).astype(float)
     return _games_not_lost()
+
+
+def labelled_rows(kind: str) -> Iterator[dict[str, Any]]:
+    """A row for each labelled move in each position of `ttt`, with its share of the target."""
+    for position, weights in zip(tree().positions, built_in_labels(kind), strict=True):
+        for move in weights.nonzero()[0]:
+            row = {"position": str(position), "move": TTT.move_name(move)}
+            row |= {
+                "share": f"{weights[move] / weights.sum():.12g}",
+                "value": str(solver.value(position)),
+            }
+            yield row | ({"rule": newell_simon.decide(position)[0]} if kind == "rules" else {})
 
 
 def _games_not_lost() -> np.ndarray:

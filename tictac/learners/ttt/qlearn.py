@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from tictac.games.ttt.tree import FINISHED, tree
-from tictac.learners.ttt.grading import Grader
-from tictac.runs.session import Session
-from tictac.runs.settings import QLearn
+from tictac.core.enumeration import FINISHED
 from tictac.games.ttt.networks import table_network
+from tictac.games.ttt.tree import tree
+from tictac.learners.ttt.grading import Grader
+from tictac.learners.ttt.settings import QLearn
+from tictac.runs.session import Session
 
 _GAMES_PER_TURN = 100
 _RESULTS = {1: "wins", 0: "draws", -1: "losses"}

@@ -9,16 +9,15 @@ import numpy as np
 import tensorflow as tf
 
 from tictac.errors import DataError, ModelError, SettingError
-from tictac.games import TTT
-from tictac.games.ttt.tree import evenly, tree
-from tictac.runs.checkpoint import Arrays, pack, unpack
+from tictac.games.ttt.transformer import mlp_network, transformer_network
+from tictac.games.ttt.tree import TTT, evenly, tree
 from tictac.learners.ttt.grading import Grader
 from tictac.learners.ttt.labels import built_in_labels, read_labels
+from tictac.learners.ttt.settings import Transformer
+from tictac.networks.interface import logits_of, output_of, penalties
+from tictac.runs.checkpoint import Arrays, pack, unpack
 from tictac.runs.schedule import warm_cosine
 from tictac.runs.session import Session
-from tictac.runs.settings import Transformer
-from tictac.networks.interface import logits_of, output_of, penalties
-from tictac.games.ttt.transformer import mlp_network, transformer_network
 
 _STEPS_PER_TURN = 20
 _log = logging.getLogger(__name__)

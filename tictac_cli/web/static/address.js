@@ -4,12 +4,12 @@ import { contains } from "./game.js";
 
 export function readAddress() {
   const { moves = "", ...setup } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const names = moves.split(/[\s,]+/).filter(Boolean);
+  const names = moves.split(/[\s,]+/).filter(Boolean).map(unescapeName);
   return { setup, moves: names, undone: history.state?.undone ?? [] };
 }
 
 export const linkTo = ({ setup, moves }) =>
-  `#${new URLSearchParams({ ...setup, moves: moves.join(" ") })}`;
+  `#${new URLSearchParams({ ...setup, moves: moves.map(escapeName).join(" ") })}`;
 
 /** Puts a game in the address. If that would drop any move, Back leads to the old address. */
 export function writeAddress(record) {
@@ -21,3 +21,7 @@ export function writeAddress(record) {
 }
 
 const lowerCase = (moves) => moves.map((move) => move.toLowerCase());
+
+// A move's name may hold the spaces and commas that otherwise part the moves.
+const escapeName = (name) => name.replace(/[\s,%]/g, encodeURIComponent);
+const unescapeName = (name) => name.replace(/%(20|2C|25)/g, decodeURIComponent);

@@ -35,13 +35,15 @@ export class Board {
   /** `hint` and `fault` name a good and a bad move, `targets` lists cells, and `scores` is by name. */
   show(layout, position, { playable, hint, fault, targets, scores }) {
     if (this.#diagram?.layout !== layout) this.#build(layout);
+    if (this.#position !== position) this.#offerOthers(position);
     this.#position = position;
     this.#playable = playable;
     this.#diagram.draw(position, position.legal);
     for (const [name, button] of this.#buttons) {
-      const isLegal = position.legal.includes(name);
+      const isLegal = position.legal.includes(position.redirects[name] ?? name);
       button.classList.toggle("legal", playable && isLegal);
       button.classList.toggle("hinted", name === hint);
+      button.classList.toggle("landing", name === this.pointedAt && playable && isLegal);
       button.classList.toggle("fault", name === fault);
       button.ariaDisabled = !(playable && isLegal);
       const score = tint(button, scores?.[name]?.score);
@@ -50,7 +52,6 @@ export class Board {
         button.ariaLabel = `${name} ${button.dataset.mark ?? "empty"} ${score}`.trim();
       } else {
         setText(button, `${name} ${score}`.trim());
-        button.hidden = !isLegal;
       }
     }
     this.#diagram.groups.forEach((group, index) => {
@@ -75,18 +76,27 @@ export class Board {
     return legal[0] ?? (this.#diagram.cells.has(last) ? last : this.#diagram.layout.cells[0]);
   }
 
+  #button(name, className) {
+    const element = create("button", { type: "button", className });
+    element.dataset.square = name;
+    this.#buttons.set(name, element);
+    return element;
+  }
+
+  /** Gives each legal move that is no cell a button, below the game's own sketch if it has one. */
+  #offerOthers({ legal, sketch }) {
+    for (const { dataset } of $("others").children) this.#buttons.delete(dataset.square);
+    const names = legal.filter((name) => !this.#diagram.cells.has(name));
+    const buttons = names.map((name) => this.#button(name, "choice"));
+    $("others").replaceChildren(...(sketch ? [create("pre", {}, sketch)] : []), ...buttons);
+  }
+
   #build(layout) {
-    const button = (name, className) => {
-      const element = create("button", { type: "button", className });
-      element.dataset.square = name;
-      this.#buttons.set(name, element);
-      return element;
-    };
     this.#buttons.clear();
-    this.#diagram = new Diagram($("board"), layout, (name) => button(name, "cell"));
-    $("others").replaceChildren(...layout.others.map((name) => button(name, "choice")));
+    this.#position = null;
+    this.#diagram = new Diagram($("board"), layout, (name) => this.#button(name, "cell"));
     $("frame").hidden = !layout.cells.length;
-    $("others").hidden = !layout.others.length;
+    $("others").hidden = !layout.hasOthers;
     const { tops, lefts } = this.#diagram.geometry;
     const label = (text, axis) =>
       create("span", { className: `label ${axis}`, ariaHidden: true }, text);
@@ -103,7 +113,7 @@ export class Board {
     // A click that the keyboard made has no press, and its `detail` is 0.
     const isStale = detail > 0 && this.#pressedIn !== this.#position;
     if (!target.matches(".legal")) this.listeners.onRefuse(name);
-    else if (!isStale) this.listeners.onPlay(name);
+    else if (!isStale) this.listeners.onPlay(this.#position.redirects[name] ?? name);
   }
 
   #press(event) {
@@ -120,7 +130,8 @@ export class Board {
   }
 
   #point(element) {
-    const name = element?.dataset.square ?? null;
+    const square = element?.dataset.square;
+    const name = this.#position?.redirects[square] ?? square ?? null;
     if (name === this.pointedAt) return;
     this.pointedAt = name;
     this.listeners.onPoint();

@@ -7,24 +7,22 @@ from importlib.util import find_spec
 from typing import Any
 
 from tictac.agents.openspiel import OpenSpielAgent
-from tictac.agents.searcher import SearchAgent
-from tictac.engine.board import perft
+from tictac.core.searcher import Limits
+from tictac.engine.kernel import kernel_of
+from tictac.engine.searcher import EngineSearcher
 from tictac.errors import ModelError
-from tictac.games import UT3
-from tictac.runs.settings import TD
-from tictac.learners.td.players import SearchingPlayer
-from tictac.store import pattern_weights
+from tictac.learners.td.in_engine import EngineSelfPlay
+from tictac.learners.td.settings import TD
 from tictac.store.models import find_model
 
-PERFT_DEPTH = 7
-_OPENINGS = ("e5", "e5 d4 b2", "a1 b2 e5 f4", "d3 b9 e9 d7 c1", "h3 d7 a1 b3 f7 h2")
-_NODES, _PLAYOUTS, _GAMES = 2_000_000, 10_000, 500
+_LIMITS, _PLAYOUTS, _GAMES = Limits(nodes=2_000_000), 10_000, 500
 
 
 @dataclass(frozen=True)
 class Bench:
     """Speeds on one core."""
 
+    perft_depth: int
     perft: int
     perft_per_second: float
     nodes_per_second: float
@@ -39,33 +37,38 @@ class Bench:
 def bench(source: str) -> Bench:
     """Times the engine with a pattern network."""
     model = find_model(source)
-    if model.card["architecture"] != pattern_weights.ARCHITECTURE:
+    if not model.is_pattern:
         raise ModelError(f"{source} is not a pattern network, which is all that the engine runs.")
-    weights = pattern_weights.read(model)
-    perft(UT3.start(), 1)
-    sequences, perft_seconds = _timed(perft, UT3.start(), PERFT_DEPTH)
+    game, kernel = model.game, kernel_of(model.game)
+    weights = kernel.read_weights(model)
+    sequences, perft_seconds = _timed(kernel.perft, game.start(), kernel.perft_depth)
 
-    engine = SearchAgent(source, UT3, weights, nodes=_NODES)
-    peer = OpenSpielAgent("openspiel", UT3, _PLAYOUTS) if find_spec("pyspiel") else None
+    engine, has_peer = (
+        EngineSearcher(kernel, weights, _LIMITS),
+        game.parts.open_spiel and find_spec("pyspiel"),
+    )
+    peer = OpenSpielAgent("openspiel", game, _PLAYOUTS) if has_peer else None
+    positions = kernel.bench_positions()
     nodes, signature, seconds, peer_seconds = 0, 0, 0.0, 0.0
-    for position in map(UT3.parse, _OPENINGS):  # in turns, so that both meet the same disturbances
-        engine.new_game()
-        seconds += _timed(engine.move, position)[1]
-        nodes += int(engine._search["nodes"][0])
-        signature += int(engine._search["depth_nodes"][0])
+    for position in positions:  # in turns, so that both meet the same disturbances
+        engine.forget()
+        seconds += _timed(engine.search, position, _LIMITS, None)[1]
+        nodes += int(engine.report["nodes"])
+        signature += int(engine.report["depth_nodes"])
         peer_seconds += _timed(peer.move, position)[1] if peer else 0
-    playout_rate = len(_OPENINGS) * _PLAYOUTS / peer_seconds if peer else None
+    playout_rate = len(positions) * _PLAYOUTS / peer_seconds if peer else None
 
-    settings = TD(game=model.game.name)
-    player = SearchingPlayer(settings)
+    settings = TD().suited_to(game, "pattern")
+    player = EngineSelfPlay(settings, game)
     player.self_play(weights, 1, settings.nodes, 0)
     played, play_seconds = _timed(player.self_play, weights, _GAMES, settings.nodes, 0)
     return Bench(
+        perft_depth=kernel.perft_depth,
         perft=sequences,
         perft_per_second=sequences / perft_seconds,
         nodes_per_second=nodes / seconds,
         signature=signature,
-        positions_per_second=len(played.boards) / play_seconds,
+        positions_per_second=len(played.rows) / play_seconds,
         openspiel_playouts_per_second=playout_rate,
         nodes_per_playout=playout_rate and nodes / seconds / playout_rate,
     )

@@ -1,0 +1,92 @@
+"""One learner's side of a game, which every library's environment wraps."""
+
+import random
+
+import numpy as np
+
+from tictac import checks
+from tictac.agents.loading import AgentLike, load
+from tictac.arena.openings import random_opening
+from tictac.core.game import Game
+from tictac.core.scoring import result_for
+from tictac.errors import SettingError
+
+_ATTEMPTS = 1000
+
+
+class Episodes:
+    """Games against an `opponent`. With none, the learner plays both seats."""
+
+    def __init__(
+        self,
+        game: Game,
+        opponent: AgentLike | None,
+        seat: str | None,
+        openings: int,
+        seed: int | None,
+    ) -> None:
+        self.game, self.position = game, game.start()
+        self._seat = seat and checks.choice("seat", seat, ("x", "o"))
+        self._openings = checks.whole_number("openings", openings, 0, game.rules.max_plies - 1)
+        self._opponent = None if opponent is None else load(opponent, game)
+        self.is_self_play = opponent is None
+        self.dice = [random.Random(seed), *([self._opponent.dice] if self._opponent else [])]
+        """All the sources of randomness. The first seeds the other."""
+
+    def begin(self) -> None:
+        """Starts a game, and plays on until the learner is to move."""
+        dice = self.dice[0]
+        seat = self._seat or dice.choice("xo")
+        for _ in range(_ATTEMPTS):
+            self.position = random_opening(self.game, dice.randint(0, self._openings), dice)
+            if self._opponent:
+                self._opponent.new_game(dice.getrandbits(63))
+            self._let_opponent_move(seat)
+            if not self.position.outcome:
+                return
+        raise SettingError(f"the opponent ends every game before {seat.upper()} has a move.")
+
+    def act(self, move: int) -> int | None:
+        """Makes a move. If the game ends, returns its result for the mover. An illegal move loses."""
+        me = self.position.turn
+        if move not in self.position.legal_moves():
+            return -1
+        self.position = self.position.after(move)
+        self._let_opponent_move(me)
+        return result_for(me, outcome) if (outcome := self.position.outcome) else None
+
+    def planes(self) -> np.ndarray:
+        """What the player to move sees."""
+        return self.game.planes([self.position])[0]
+
+    def mask(self) -> np.ndarray:
+        """Whether each move is legal."""
+        return np.isin(np.arange(self.game.move_count), self.position.legal_moves())
+
+    def render(self, mode: str) -> str | np.ndarray | None:
+        """The board as text (`ansi`), as a picture (`rgb_array`), or printed (`human`)."""
+        drawing = self.position.draw()
+        if checks.choice("mode", mode, ("ansi", "rgb_array", "human")) == "human":
+            print(drawing)
+            return None
+        return drawing if mode == "ansi" else _picture(drawing)
+
+    def close(self) -> None:
+        """Ends any program of the opponent's."""
+        if self._opponent:
+            self._opponent.close()
+
+    def _let_opponent_move(self, seat: str) -> None:
+        while self._opponent and not self.position.outcome and self.position.turn != seat:
+            self.position = self.position.play(self._opponent.move(self.position))
+
+
+def _picture(drawing: str) -> np.ndarray:
+    """A text as uint8 `[height, width, 3]`, of one size whatever it says."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+    from matplotlib.figure import Figure
+
+    canvas = FigureCanvasAgg(Figure(figsize=(4.8, 3.2), dpi=100))
+    canvas.figure.text(0.03, 0.97, drawing, family="monospace", va="top", parse_math=False)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba())[..., :3]

@@ -1,0 +1,79 @@
+"""The settings of temporal-difference self-play."""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from tictac.core import registry
+from tictac.core.game import Game
+from tictac.core.survey import survey
+from tictac.runs.settings import (
+    Settings,
+    epsilon_option,
+    learning_rate_option,
+    option,
+    output_option,
+)
+
+_EXPANSIONS_PER_MOVE = 6
+_REPLAY_BYTES = 2**27
+
+
+@dataclass(frozen=True, kw_only=True)
+class TD(Settings):
+    """Learn any game by temporal-difference self-play. Some defaults depend on the game."""
+
+    method, trainer, takes_network = "td", f"{__package__}.loop", True
+    classic: ClassVar[dict[str, Any]] = {
+        "net": "conv",
+        "alpha": 0.5,
+        "lam": 0.0,
+        "length_scaling": 0.0,
+        "nodes": 1,
+        "batch": 256,
+        "replay": 100_000,
+        "opening_plies": 0,
+    }
+
+    game: str = option(registry.USUAL, str, "A built-in game, openspiel:NAME or py:FILE.py:NAME.")
+    minutes: float | None = option(2.0, float, "Stop after this long.", 0.001, 10**7)
+    games: int | None = option(None, int, "Stop after this many games.", 1)
+    net: str = option("pattern", str, "The network.", choices=("pattern", "conv", "mlp"))
+    output: str | None = output_option()
+    lr: float = learning_rate_option(0.01)
+    alpha: float = option(
+        1.0, float, "How far a target moves toward the return.", 1e-9, 1, alias="a"
+    )
+    epsilon: float = epsilon_option(0.1)
+    lam: float = option(0.7, float, "Lambda: 0 trusts the next value, 1 the game's result.", 0, 1)
+    length_scaling: float = option(
+        0.02, float, "The longest win is worth this much less than 1.", 0, 1
+    )
+    nodes: int = option(300, int, "Nodes searched per move by the end.", 1, 10**6)
+    batch: int = option(2048, int, "Positions in a training step.", 1, 2**16)
+    reuse: float = option(4.0, float, "Positions trained on for each new one.", 0.01, 1000)
+    replay: int = option(1_000_000, int, "Positions that the replay buffer holds.", 100, 10**8)
+    workers: int | None = option(
+        None, int, "Self-play workers; 0 runs in one thread. Default: one per core.", 0, 4096
+    )
+    ray: str | None = option(None, str, "Run the workers on the Ray cluster at this address.")
+    opening_plies: int = 8
+    """Games open with 2 to this many random moves."""
+
+    def suited_to(self, game: Game, net: str | None) -> Self:
+        """A game in Python makes far fewer positions than a kernel does, so it learns otherwise."""
+        is_tuned = self.recipe == "tuned"
+        if game.parts.kernel:
+            return self if (net or self.net) == "pattern" else replace(self, nodes=1)
+        shape, sample = game.plane_shape, survey(game)
+        is_board = len(shape) in (2, 3) and sorted(shape)[-2] >= 3
+        own = {
+            "net": "conv" if is_board and np.prod(shape) >= 48 else "mlp",
+            "lr": 0.002,
+            "batch": 256,
+        }
+        replay = min(self.replay, max(1000, _REPLAY_BYTES // (2 * int(np.prod(shape)))))
+        nodes = round(_EXPANSIONS_PER_MOVE * max(sample.branching, 4)) if is_tuned else 1
+        opening_plies = min(self.opening_plies, int(sample.length / 3))
+        return replace(self, **own, replay=replay, nodes=nodes, opening_plies=opening_plies)  # type: ignore[arg-type]

@@ -1,0 +1,75 @@
+"""The networks that `train td` builds for a game that has none of its own."""
+
+import pkgutil
+from typing import Any
+
+import keras
+import numpy as np
+from keras import layers
+
+from tictac.core.game import Game
+from tictac.core.survey import survey
+from tictac.errors import SettingError
+from tictac.networks.layers import Thermometer, dense, glorot
+
+_MOST_STEPS, _MOST_INPUTS = 24, 1024
+
+
+def new_network(game: Game, net: str, rng: np.random.Generator) -> keras.Model:
+    """An untrained `pattern`, `conv` or `mlp` network. A game's own design comes first."""
+    if net in game.parts.networks:
+        return pkgutil.resolve_name(game.parts.networks[net])(game, rng)
+    if net == "pattern":
+        raise SettingError(f"{game} has no pattern network. Choose conv or mlp.")
+    return (conv_network if net == "conv" else mlp_network)(game, rng)
+
+
+def conv_network(
+    game: Game, rng: np.random.Generator, width: int = 16, depth: int = 3
+) -> keras.Model:
+    """A value network of `depth` convolutions, with skip connections, and a dense layer."""
+    if len(game.plane_shape) not in (2, 3):
+        raise SettingError(f"conv needs planes like a board, not of the shape {game.plane_shape}.")
+    planes = keras.Input(game.plane_shape)
+    board = _as_channels_last(planes)
+    if (largest := float(np.abs(_sample(game)).max())) > 1:
+        board = layers.Rescaling(1 / largest)(board)
+
+    def convolve(inputs: Any) -> Any:
+        options = {"padding": "same", "activation": "relu", "kernel_initializer": glorot(rng)}
+        return layers.Conv2D(width, 3, **options)(inputs)
+
+    board = convolve(board)
+    for _ in range(depth - 1):
+        board = layers.Add()([board, convolve(board)])
+    hidden = dense(4 * width, "relu", rng)(layers.Flatten()(board))
+    return keras.Model(planes, dense(1, "tanh", rng)(hidden), name="conv")
+
+
+def mlp_network(
+    game: Game, rng: np.random.Generator, width: int = 128, depth: int = 3
+) -> keras.Model:
+    """A value network of `depth` dense layers, with skip connections. Counts get a thermometer."""
+    planes = keras.Input(game.plane_shape)
+    hidden, sample = layers.Flatten()(planes), _sample(game)
+    sample = sample.reshape(len(sample), -1)
+    levels = max(len(np.unique(column)) for column in sample.T)
+    if levels > 2 or np.abs(sample).max() > 1:
+        steps = max(1, min(levels - 1, _MOST_STEPS, _MOST_INPUTS // sample.shape[1]))
+        hidden = Thermometer(sample.min(0).tolist(), sample.max(0).tolist(), steps)(hidden)
+    hidden = dense(width, "relu", rng)(hidden)
+    for _ in range(depth - 1):
+        hidden = layers.Add()([hidden, dense(width, "relu", rng)(hidden)])
+    return keras.Model(planes, dense(1, "tanh", rng)(hidden), name="mlp")
+
+
+def _sample(game: Game) -> np.ndarray:
+    return game.planes(survey(game).positions)
+
+
+def _as_channels_last(planes: Any) -> Any:
+    shape = planes.shape[1:]
+    if len(shape) == 2:
+        return layers.Reshape((*shape, 1))(planes)
+    are_first = shape[0] != shape[1] == shape[2] or shape[0] <= 3 < min(shape[1:])
+    return layers.Permute((2, 3, 1))(planes) if are_first else planes
