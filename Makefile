@@ -4,7 +4,9 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 BIOME := npx --yes @biomejs/biome@2.6.12
 
-.PHONY: run test test-slow lint
+C_FILES := $(wildcard tictac/engine/c/* tictac/games/*/*.c)
+
+.PHONY: run test test-slow test-sanitized lint
 
 run: .venv/installed
 	$(BIN)/tictac train td --minutes 2 --out runs/td
@@ -17,11 +19,18 @@ test: .venv/installed-for-tests
 test-slow: .venv/installed-for-tests
 	$(BIN)/python -m pytest -m slow
 
+# The engine's tests, with a build that stops at any undefined behaviour.
+test-sanitized: .venv/installed-for-tests
+	$(BIN)/python -m pytest tests/engine/test_engine.py tests/engine/test_search.py \
+	  --sanitize undefined,float-cast-overflow
+
 lint: .venv/installed-for-tests
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	$(BIN)/python -P tictac/engine/build.py
 	$(BIOME) ci --error-on-warnings
 
 $(BIN)/python:

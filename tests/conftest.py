@@ -1,5 +1,6 @@
 import os
 import signal
+import subprocess
 
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 for _name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -30,11 +31,31 @@ def game(request):
 
 @pytest.fixture
 def without_export(monkeypatch):
-    """Spares a run the seconds of an export. It lists each network and card in place of that."""
-    from tictac.learning import session
+    """Spares a run the seconds of an export and of a plot. It lists each network and card in place of that."""
+    from tictac.runs import session
 
     exported = []
+    monkeypatch.setattr("tictac.runs.reports.draw_curves", lambda *_: None)
     monkeypatch.setattr(
         session, "publish", lambda base, game, network, card: exported.append((network, card))
     )
     return exported
+
+
+def pytest_addoption(parser):
+    parser.addoption("--sanitize", help="Run the engine under this sanitizer of the system's cc.")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sanitized_engine(request, tmp_path_factory):
+    """The address sanitizer also needs its library in LD_PRELOAD."""
+    if sanitizer := request.config.getoption("--sanitize"):
+        from tictac.engine import build, native
+
+        libraries, flags = {}, [f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", "-O1"]
+        for kernel, source in build.kernels().items():
+            path = tmp_path_factory.mktemp("engine") / f"{kernel}.so"
+            command = ["cc", "-shared", "-fPIC", "-march=native", *build.FLAGS, *flags]
+            subprocess.run([*command, source, "-o", path], check=True)
+            libraries[kernel] = native.open_library(path)
+        native.library = libraries.__getitem__

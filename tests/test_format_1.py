@@ -14,8 +14,8 @@ import pytest
 import tensorflow as tf
 
 import tictac
-from tests.support.common import DATA
-from tictac.games import TTT
+from tests.support.common import DATA, TTT
+from tests.support.rest_double import rest_double
 from tictac.runs.checkpoint import read_checkpoint
 from tictac.store import books
 from tictac.store.models import find_model
@@ -107,7 +107,6 @@ def test_a_run_opens_and_goes_on(saved, name, without_export, tmp_path, monkeypa
     shutil.copytree(saved / name, tmp_path / name)
     shutil.copy(saved / "moves.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("tictac.runs.reports.draw_curves", lambda *_: None)
     before = tictac.open_run(name)
     assert before.method == method
     assert before.config[option] == before.metrics[-1][counter] == done
@@ -147,3 +146,9 @@ def test_more_games_can_be_recorded(saved, tmp_path):
     path = shutil.copy(saved / "games.jsonl", tmp_path)
     tictac.match("random", "random", 2, game="ttt", seed=0, record=path)
     assert len([GameRecord.from_line(row.position) for row in read_rows(path, TTT)]) == 6
+
+
+def test_the_game_of_a_served_model_is_found_though_it_does_not_say(saved):
+    with rest_double({name: saved / name for name in ("dqn", "td-pattern", "td-conv")}) as url:
+        for name in ("dqn", "td-pattern", "td-conv"):
+            assert tictac.load(f"{url}/{name},timeout=60").game == find_model(saved / name).game

@@ -10,8 +10,8 @@ import pytest
 import tictac
 from tests.support.common import ROOT, python
 
-PUBLIC = """Agent Analysis Audit Game Match Position Run Standing TictacError Tournament
-audit environment export game keras_model load match open_run tournament train"""
+PUBLIC = """Agent Analysis Audit Game Match Position Rules Run Standing TictacError Tournament
+audit check_game environment export game keras_model load match open_run tournament train"""
 
 
 def test_no_public_name_is_lost():
@@ -25,16 +25,16 @@ import importlib, os, pkgutil, sys
 before = dict(os.environ)
 import tictac, tictac_cli.main
 tictac.game("ut3").start().play("e5")
-print("numba" in sys.modules)
-for package in ("games", "engine", "store", "agents", "arena"):
+for package in ("core", "engine", "search", "store", "agents", "arena"):
     path = importlib.import_module(f"tictac.{package}").__path__
     for module in pkgutil.iter_modules(path, f"tictac.{package}."):
         if module.name != "tictac.agents.network":
             importlib.import_module(module.name)
+tictac.match("ut3-td,depth=1", "greedy", 2), tictac_cli.main.commands()
 tictac.train, tictac.open_run
 print("tensorflow" in sys.modules, before == os.environ)
 """
-    assert python(code).split() == ["False", "False", "True"]
+    assert python(code).split() == ["False", "True"]
 
 
 def test_the_readme_runs(tmp_path, monkeypatch):
@@ -59,9 +59,10 @@ def test_the_docs_link_to_files_that_exist():
         ("ask_saved_model.py", [ROOT / "saved_models/ttt-dqn", "XX./OO./..."], "plays c1"),
         ("own_agent.py", [], "cautious"),
         ("own_network.py", ["0.02"], "TF Serving can serve"),
-        ("four_learners.py", ["0.01"], "four_learners.png"),
+        pytest.param("four_learners.py", ["0.01"], "four_learners.png", marks=pytest.mark.slow),
+        pytest.param("nim.py", [], "unbeatable: True", marks=pytest.mark.slow),
     ],
-    ids=["ask_saved_model", "own_agent", "own_network", "four_learners"],
+    ids=["ask_saved_model", "own_agent", "own_network", "four_learners", "nim"],
 )
 def test_the_examples_run(tmp_path, example, arguments, expected):
     command = [sys.executable, ROOT / "examples" / example, *arguments]

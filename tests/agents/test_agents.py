@@ -5,13 +5,18 @@ import keras
 import pytest
 
 import tictac
-from tests.support.common import TTT_MODELS, python, random_game
-from tictac.games import TTT, UT3
+from tests.support.common import BOXES, NIM, TTT, TTT_MODELS, UT3, python, random_game
 
 AGENTS = [
     *(("random", name) for name in ("ttt", "ut3")),
     ("greedy", "ut3-count"),
     ("minimax", None),
+    ("minimax", NIM),
+    ("mcts,sims=20", BOXES),
+    ("openspiel,sims=20", "openspiel:mancala"),
+    ("ttt-dqn,nodes=50", None),
+    ("ttt-transformer,depth=2", None),
+    ("ttt-cmaes,nodes=50,level=4", None),
     ("rules", None),
     ("openspiel,sims=20", "ttt"),
     ("openspiel,sims=20", "ut3"),
@@ -42,6 +47,10 @@ def test_every_agent_keeps_the_contract(text, game):
         agent.move((UT3 if agent.game == TTT else TTT).start())
 
 
+def test_mcts_beats_greedy_in_a_game_with_extra_turns():
+    assert tictac.match("mcts,sims=60", "greedy", 10, game=BOXES, seed=0).elo_low > 0
+
+
 def test_greedy_takes_a_small_board():
     agent = tictac.load("greedy")
     assert {UT3.move_name(agent.move(UT3.parse("e4 e2 e6 e8"))) for _ in range(20)} == {"e5"}
@@ -52,7 +61,7 @@ def test_greedy_takes_a_small_board():
     [
         ("ut3td", {}, "Did you mean 'ut3-td'"),
         ("ut3-td", {"game": "ttt"}, "ut3-td plays ut3, not ttt"),
-        ("minimax", {"game": "ut3"}, "minimax plays ttt, not ut3"),
+        ("minimax", {"game": "ut3"}, "ut3 is too large to solve: it has more than 200,000"),
         ("openspiel", {"game": "ut3-count"}, "not ut3-count"),
         ("random", {"game": "chess"}, "no game named 'chess'"),
         ("ut3-td,ms=0", {}, "ms must be from"),
@@ -61,7 +70,7 @@ def test_greedy_takes_a_small_board():
         ("ut3-td,level=6", {}, "level must be from 1 to 5"),
         ("ut3-td,dept=2", {}, "Did you mean 'depth'"),
         ("ut3-td,ms=1,ms=2", {}, "given twice"),
-        ("ttt-dqn,depth=2", {}, "no option depth: it does not search"),
+        ("greedy,depth=2", {}, "no option depth: it does not search"),
         ("random,level=2", {}, "does not score its moves"),
         ("py:nowhere:x", {}, "cannot import nowhere"),
         ("py:json:nothing", {}, "has nothing named"),

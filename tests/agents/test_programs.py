@@ -6,10 +6,9 @@ import psutil
 import pytest
 
 import tictac
-from tests.support.common import TICTAC, cli, wait_until
+from tests.support.common import TICTAC, UT3, UT3_COUNT, cli, wait_until
 from tests.support.players import bot, engine
 from tictac.agents.ugi_server import serve
-from tictac.games import UT3, UT3_COUNT
 
 
 def test_a_codingame_bot_plays_whole_games(tmp_path):

@@ -5,9 +5,9 @@ import base64
 import pytest
 
 import tictac
+from tests.support.common import TTT
 from tests.support.players import engine, minimax_server
 from tictac.agents.spec import shown
-from tictac.games import TTT
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import tictac
-from tests.support.common import python, random_game
+from tests.support.common import UT3, python, random_game
 from tests.support.players import engine, minimax_server
-from tictac.agents.base import Limits
-from tictac.games import UT3
+from tictac.core.searcher import Limits
 
 
 class Forgetful:

@@ -3,8 +3,9 @@ import xo.ai
 import xo.board
 
 import tictac
-from tests.support.common import TTT_MODELS
-from tictac.games import TTT, solver
+from tests.support.common import BOXES, NIM, TTT, TTT_MODELS
+from tictac.agents.base import Orders
+from tictac.core import solver
 from tictac.games.ttt.tree import swap_sides
 
 
@@ -27,9 +28,9 @@ def test_the_odds_of_random_play_are_the_known_ones():
     assert len(audit.losing_line) == 5
 
     from tictac.arena.audit import audit_chances
-    from tictac.games.ttt.tree import evenly, tree
+    from tictac.games.ttt.tree import graph
 
-    exact = audit_chances(*[evenly(tree().legal)] * 2).vs_random["x"]
+    exact = audit_chances([(graph(), graph().evenly(graph().move >= 0))]).vs_random["x"]
     assert exact == pytest.approx({"win": 737 / 1260, "draw": 160 / 1260, "loss": 363 / 1260})
 
 
@@ -67,9 +68,32 @@ def test_the_installed_models_are_unbeatable(model):
 
 
 def test_the_installed_transformer_obeys_the_rules():
-    from tictac.games import newell_simon
+    from tictac.games.ttt import newell_simon
     from tictac.games.ttt.tree import tree
 
-    habits = tictac.load("ttt-transformer")._habits(tree().positions)
+    habits = tictac.load("ttt-transformer").habits(tree().positions, Orders())
     for position, chances in zip(tree().positions, habits.chances, strict=True):
         assert set(chances) <= set(newell_simon.decide(position)[1])
+
+
+def test_the_usual_openings_cost_a_perfect_player_nothing():
+    assert tictac.match("ttt-dqn", "minimax", 100, seed=0).draws == 100
+
+
+def test_nim_is_audited_only_where_it_can_be_won():
+    perfect, hasty = (tictac.audit(each, NIM) for each in ("minimax", lambda position: 0))
+    assert (perfect.positions, perfect.optimal, perfect.unbeatable) == (42, 42, True)
+    assert (perfect.vs_minimax["x"]["win"], perfect.vs_minimax["o"]["loss"]) == (
+        1,
+        pytest.approx(1),
+    )
+    assert tictac.game(NIM).parse(" ".join(hasty.losing_line)).outcome == "o"
+
+
+@pytest.mark.parametrize("game", ["openspiel:hex(board_size=7)", "openspiel:chess", BOXES])
+def test_a_large_game_is_refused_before_it_is_enumerated(game, monkeypatch):
+    moves, after = [], tictac.Position.after
+    monkeypatch.setattr(tictac.Position, "after", lambda *given: moves.append(1) or after(*given))
+    with pytest.raises(tictac.TictacError, match="more than 200,000 positions"):
+        tictac.audit("random", game)
+    assert len(moves) < 20_000

@@ -13,8 +13,7 @@ import psutil
 import pytest
 
 import tictac
-from tests.support.common import TICTAC, cli, cli_json, wait_until
-from tictac.games import UT3
+from tests.support.common import TICTAC, UT3, cli, cli_json, wait_until
 from tictac.learners.ttt.labels import built_in_labels, read_labels
 from tictac_cli.main import commands
 
@@ -31,13 +30,15 @@ GPU_GROWTH = "TF_FORCE_GPU_ALLOW_GROWTH"
         (["analyze", "minimax", "--svg", __file__], "left alone"),
         (["analyze", "ut3td"], "Did you mean 'ut3-td'?"),
         (["analyze", os.path.dirname(__file__)], "holds no model"),
-        (["match", "minimax", "ut3-td"], "ut3-td plays ut3, not ttt"),
+        (["match", "rules", "ut3-td"], "ut3-td plays ut3, not ttt"),
         (["match", "random", "random", "--games", "many"], "not a valid integer"),
         (["tournament", "random"], "at least two"),
         (["train", "td", "--epsilon", "2"], "epsilon must be from 0 to 1"),
         (["play", "--level", "9"], "level must be from 1 to 5"),
         (["dataset", "--game", "ttt", "--out", __file__], "left alone"),
-        (["audit", "ut3-td"], "plays ut3, not ttt"),
+        (["audit", "ut3-td"], "too large to solve"),
+        (["check", "py:absent.py:Game"], "cannot import absent.py"),
+        (["check", "openspiel:backgammon"], "it has chance"),
         (["book", "ttt-dqn", "--to", "absent"], "only the pattern network"),
         (["book", "ut3-td", "--to", "absent", "--nodes", "5"], "nodes must be"),
         (["book", "ut3-td", "--to", __file__], "cannot export to"),

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import tictac
 from tests.support.browser import browser, page, web_server  # noqa: F401
-from tictac.games import UT3_COUNT
+from tests.support.common import BOXES, NIM, UT3_COUNT
 
 MIDDLE = ["e5", "d4", "b2", "e4"]
 
@@ -19,10 +19,7 @@ def url():
 
 
 def moves_of(tab):
-    return [
-        text.lstrip("0123456789").rstrip("?!")
-        for text in tab.locator("#moves button").all_inner_texts()
-    ]
+    return [text.rstrip("?!") for text in tab.locator("#moves button span").all_inner_texts()]
 
 
 def click_a_move(tab):
@@ -162,7 +159,7 @@ def test_both_players_marks_can_be_seen(url, page):  # noqa: F811
 
 
 def test_the_end_is_explained(url, page):  # noqa: F811
-    *_, lined, counted = (lesson.example.split() for lesson in UT3_COUNT.guide().lessons)
+    *_, lined, counted = (lesson.example.split() for lesson in UT3_COUNT.guide.lessons)
     open_game(page, url, lined)
     expect(page.locator("#board .winning-line")).to_have_count(1)
     expect(page.locator("#caption")).to_have_text("You won three boards in a row.")
@@ -222,3 +219,18 @@ def test_text_from_a_link_stays_text(url, page):  # noqa: F811
     expect(page.locator("#error")).to_contain_text("<em>hi</em>")
     expect(page.locator(".cell.legal")).to_have_count(81)
     assert page.locator("em").count() == 0
+
+
+@pytest.mark.parametrize(
+    ("game", "button"), [(NIM, ".choice"), (BOXES, ".cell"), ("openspiel:mancala", ".choice")]
+)
+def test_any_game_is_played_on_its_board_or_from_a_list(page, game, button):  # noqa: F811
+    with web_server("mcts,sims=20", "--game", game) as address:
+        page.goto(address)
+        page.locator(f"{button}.legal").first.click()
+        expect(page.locator("#moves button").nth(1)).to_be_visible()
+        page.wait_for_selector(".legal")
+        moves = moves_of(page)
+        page.reload()
+        expect_moves(page, moves)
+    assert tictac.game(game).parse(" ".join(moves)).turn == "x"

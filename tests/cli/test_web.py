@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.support.browser import web_server
-from tests.support.common import cli
+from tests.support.common import NIM, cli
 from tictac_cli.web import roster as roster_module
 from tictac_cli.web.app import create_app
 from tictac_cli.web.roster import MAX_SEARCHES, Roster
@@ -37,8 +37,9 @@ def client(roster):
         ({"json": {"game": "ut3", "opponent": "ut3-td,depth=81", "level": 0}}, 400),
         ({"json": {"game": "ut3", "opponent": "greedy", "moves": ["a1", "a1"]}}, 400),
         ({"json": {"game": [], "moves": 3}}, 400),
+        ({"json": {"game": NIM, "opponent": "greedy"}}, 400),
         ({"json": []}, 400),
-        ({"json": {"padding": "." * 5000}}, 413),
+        ({"json": {"padding": "." * 50_000}}, 413),
     ],
 )
 def test_requests_are_checked(client, request_parts, status):
@@ -62,9 +63,9 @@ def test_searches_at_once_are_capped_and_share_no_agent(client, roster, monkeypa
     monkeypatch.setattr(roster_module, "_PATIENCE_SECONDS", 0)
     with ExitStack() as stack:
         agents = [
-            stack.enter_context(roster.borrow(roster.opponents[0])) for _ in range(MAX_SEARCHES)
+            stack.enter_context(roster.borrow(roster.opponents[0]))[0] for _ in range(MAX_SEARCHES)
         ]
-        assert len({agent._search.ctypes.data for agent in agents}) == MAX_SEARCHES
+        assert len({agent.searcher.memory.ctypes.data for agent in agents}) == MAX_SEARCHES
         assert (
             client.post("/api/move", json={"game": "ut3", "opponent": "greedy"}).status_code == 429
         )
@@ -82,9 +83,9 @@ def test_modules_get_their_type_whatever_the_system_says(roster):
 
 
 def test_the_lessons_show_what_they_say(game):
-    examples = [game.parse(lesson.example) for lesson in game.guide().lessons]
+    examples = [game.parse(lesson.example) for lesson in game.guide.lessons]
     won, unlined = examples[-2:]
     assert won.outcome == "x"
-    assert game.guide().winning_lines(won)
+    assert game.guide.winning_lines(won.state)
     assert unlined.outcome
-    assert not game.guide().winning_lines(unlined)
+    assert not game.guide.winning_lines(unlined.state)

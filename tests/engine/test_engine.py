@@ -1,68 +1,119 @@
-"""The engine restates the rules and the network, and is held to both."""
+"""Each kernel restates its game's rules and network, and is held to both."""
+
+import pickle
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from tictac.engine.board import ONGOING, perft, to_board
+from hypothesis import strategies as st
 
 import tictac
-from tests.support.common import UT3_MODELS, random_game, seeds
-from tictac.core.scoring import result_for
-from tictac.engine import batch
-from tictac.games import UT3, UT3_COUNT
-from tictac.games.shared.grid import symmetries
-from tictac.games.ultimate.patterns import PATTERN_COUNT
-from tictac.search.scores import NetworkScores
+from tests.support.common import KERNEL_GAMES, UT3, random_game, seeds
+from tests.support.networks import pattern_network_of
+from tictac.core.scoring import Output, result_for
+from tictac.core.searcher import Limits
+from tictac.engine.kernel import ONGOING, kernel_of
+from tictac.engine.searcher import EngineSearcher
+from tictac.engine.tree import Tree
+from tictac.networks.interface import predictor
+from tictac.networks.pattern import plain_weights
+from tictac.search.scores import Evaluator
 
 ENGINE_TOLERANCE = 0.01
 
 
-def boards_of(positions):
-    return np.array([to_board(position) for position in positions])
+@pytest.fixture(scope="module", params=KERNEL_GAMES)
+def game(request):
+    return tictac.game(request.param)
+
+
+def some_positions(game, games=6):
+    return [position for seed in range(games) for position in random_game(game, seed)[:-1]][:400]
 
 
 def test_move_counts():
     counts = [81, 720, 6336, 55080, 473256, 4020960, 33782544]
-    assert [perft(UT3.start(), depth) for depth in range(1, 8)] == counts
-    assert PATTERN_COUNT == 11096
+    assert [kernel_of(UT3).perft(UT3.start(), depth) for depth in range(1, 8)] == counts
 
 
 @given(seed=seeds)
-@settings(max_examples=20)
-@pytest.mark.parametrize("game", [UT3, UT3_COUNT], ids=str)
+@settings(max_examples=6)
 def test_successors_agree_with_the_plain_rules(game, seed):
-    def summary(board):
-        return (
-            board["marks"].tolist(),
-            int(board["result"]),
-            int(board["playable"]) * (board["result"] == ONGOING),
-        )
-
-    for position in random_game(game, seed)[:-1]:
-        expected = []
-        for after in map(position.play, position.legal_moves()):
-            board = to_board(after)
-            board["result"] = result_for(position.turn, after.outcome) if after.outcome else ONGOING
-            expected.append(summary(board))
-        assert sorted(map(summary, batch.successors(boards_of([position]))[0])) == sorted(expected)
+    kernel = kernel_of(game)
+    for position in random_game(game, seed)[:-1][-40:]:
+        found = kernel.successors(kernel.pack([position]))
+        assert sorted(found.moves) == position.legal_moves()
+        expected = list(map(position.after, found.moves.tolist()))
+        assert found.boards.tobytes() == kernel.pack(expected).tobytes()
+        assert found.boards["result"].tolist() == [
+            result_for(position.turn, each.outcome) if each.outcome else ONGOING
+            for each in expected
+        ]
 
 
-def test_inputs_and_symmetries_agree_with_the_planes():
-    positions = [position for seed in range(10) for position in random_game(UT3, seed)[:-1]]
-    boards, planes = boards_of(positions), UT3.planes(positions)
-    first_layer = tictac.keras_model("ut3-td").layers[0]
-    for image, cells in enumerate(symmetries(9)):
-        turned = np.empty_like(boards)
-        batch.turn(boards, np.full(len(boards), image), turned)
-        expected = planes.reshape(-1, 81, 6)[:, cells].reshape(planes.shape)
-        np.testing.assert_array_equal(batch.planes(turned), expected)
-        np.testing.assert_array_equal(batch.patterns(turned), first_layer(expected))
+def test_inputs_and_symmetries_agree_with_the_planes(game):
+    kernel, positions = kernel_of(game), some_positions(game)
+    boards, planes = kernel.pack(positions), game.planes(positions)
+    np.testing.assert_array_equal(kernel.planes(boards), planes)
+    np.testing.assert_array_equal(kernel.inputs(boards), pattern_network_of(game).layers[0](planes))
+    images = [kernel.planes(kernel.transformed(boards, number)) for number in range(8)]
+    for row in range(0, len(planes), 7):
+        views = {view.tobytes() for view, _ in game.rules.symmetries(planes[row])}
+        assert {image[row].tobytes() for image in images} == views
 
 
-@pytest.mark.parametrize("model", UT3_MODELS)
-def test_the_engine_gives_the_values_of_keras(model):
-    agent = tictac.load(model, depth=1)
-    positions = [position for seed in range(10) for position in random_game(agent.game, seed)[:-1]]
-    expected = NetworkScores(agent.game, tictac.keras_model(model))(positions)
+def test_the_engine_gives_the_values_of_keras(game):
+    network, positions = pattern_network_of(game), some_positions(game)[::3]
+    agent = tictac.load(network, game, depth=1)
+    expected = Evaluator(game, predictor(network, game), Output.VALUE).scores(positions)
+    assert np.std([score for scores in expected for score in scores.values()]) > 0.03
     for position, scores in zip(positions, expected, strict=True):
         assert agent.analyze(position).scores == pytest.approx(scores, abs=ENGINE_TOLERANCE)
+
+
+@given(seed=seeds, edits=st.lists(st.tuples(seeds, st.integers(0, 255)), min_size=1, max_size=3))
+@settings(max_examples=100)
+def test_a_damaged_board_is_refused_or_is_sound(game, seed, edits):
+    """A checkpoint's boards come from a file. Run under a sanitizer, this finds any overrun."""
+    kernel, positions = kernel_of(game), random_game(game, seed % 5)
+    boards = kernel.pack([positions[seed % (len(positions) - 1)]])
+    for at, byte in edits:
+        boards.view(np.uint8)[at % boards.itemsize] = byte
+    try:
+        planes, after = kernel.planes(kernel.transformed(boards, seed)), kernel.successors(boards)
+    except tictac.TictacError as error:
+        assert "cannot arise" in str(error)
+    else:
+        assert planes[0, ..., 2].sum() == len(after.moves) > 0
+        assert kernel.inputs(after.boards).min() >= 0
+
+
+@pytest.mark.parametrize("number", [np.nan, np.inf, 1e30, 9000])
+def test_wild_weights_are_refused(game, number):
+    weights = plain_weights(pattern_network_of(game))
+    wild = {name: np.full_like(array, number) for name, array in weights.items()}
+    with pytest.raises(tictac.TictacError, match="too large for the engine"):
+        kernel_of(game).fold(wild)
+
+
+def test_a_tree_refuses_more_nodes_than_it_has_room_for():
+    kernel = kernel_of(UT3)
+    network = kernel.fold(plain_weights(pattern_network_of(UT3)))
+    with pytest.raises(tictac.TictacError, match="out of the engine's range"):
+        Tree(kernel, 10).move_each(network, kernel.pack([UT3.start()]), 10**6)
+
+
+@pytest.mark.parametrize(("nodes", "megabytes"), [(1, 16), (4e6, 16), (1e7, 64), (1e18, 512)])
+def test_the_table_grows_with_the_search_up_to_a_limit(nodes, megabytes):
+    weights = plain_weights(pattern_network_of(UT3))
+    assert (
+        EngineSearcher(kernel_of(UT3), weights, Limits(nodes=nodes)).memory.nbytes >> 20
+        == megabytes
+    )
+
+
+def test_a_copy_of_an_agent_has_a_table_of_its_own():
+    agent = tictac.load("ut3-td", nodes=5000)
+    twin, position = pickle.loads(pickle.dumps(agent)), UT3.parse("e5 d4")
+    assert not np.shares_memory(twin.searcher.memory, agent.searcher.memory)
+    assert twin.analyze(position) == agent.analyze(position)

@@ -6,10 +6,9 @@ import psutil
 import pytest
 
 import tictac
-from tests.support.common import UT3_MODELS, python, random_game
+from tests.support.common import UT3, UT3_MODELS, random_game
 from tictac.agents.base import winning_moves
 from tictac.core.scoring import MAX_ESTIMATE, proved_score, result_for
-from tictac.games import UT3
 
 load = cache(tictac.load)
 
@@ -129,22 +128,12 @@ def test_ctrl_c_stops_a_search_whose_memory_does_not_grow():
     threading.Timer(1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         agent.move(UT3.start())
-    assert agent._search["nodes"] > 10_000
+    assert agent.searcher.report["nodes"] > 10_000
     assert process.memory_info().rss - before < 10 * 2**20
     assert agent.move(endgames(UT3)[0]) in endgames(UT3)[0].legal_moves()
 
 
-def test_a_warm_cache_serves_a_new_process_without_tensorflow():
-    load("ut3-td", depth=1)
-    code = """
-import contextlib, sys
-from tictac_cli.main import main
-sys.argv[1:] = ["analyze", "ut3-td", "start"]
-with contextlib.suppress(SystemExit), contextlib.redirect_stderr(sys.stdout):
-    main()
-print("tensorflow" in sys.modules)
-"""
-    printed = python(code)
-    assert "best " in printed
-    assert "Compiling" not in printed
-    assert printed.endswith("False")
+def test_stop_ends_a_search_that_has_no_other_limit():
+    agent, stop = load("ut3-td", depth=81), threading.Event()
+    threading.Timer(0.1, stop.set).start()
+    assert agent.move(UT3.start(), stop=stop) in UT3.start().legal_moves()

@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import TICTAC, wait_until
+from tests.support.common import TICTAC, TTT, wait_until
 from tests.support.rest_double import call
 from tictac.exports.saved_model import compose, listing
 from tictac.exports.saved_model.server_config import Config
-from tictac.games import TTT
 from tictac.store.models import INSTALLED, find_model, installed_names, versions
 
 

@@ -11,11 +11,9 @@ from tensorflow_serving.apis import prediction_log_pb2
 
 import tictac
 from tests.support.c_api import library_path, run_in_c
-from tests.support.common import RULE_CASES, TTT_MODELS, UT3_MODELS, random_game, seeds
+from tests.support.common import RULE_CASES, TTT, TTT_MODELS, UT3, UT3_MODELS, random_game, seeds
 from tests.support.rest_double import FOLDERS, call, folder_of, signatures
-from tictac.agents.base import winning_moves
-from tictac.agents.loading import best_model
-from tictac.games import TTT, UT3
+from tictac.agents.base import Orders, winning_moves
 from tictac.games.ttt.tree import tree
 from tictac.store.models import WARMUP, find_model
 
@@ -34,7 +32,7 @@ def fresh_exports(tmp_path_factory):
 
 def assert_steps_like_the_library(game, texts):
     for text, row in zip(
-        texts, call(best_model(game), "step", position=texts, move=[-1] * len(texts)), strict=True
+        texts, call(game.parts.model, "step", position=texts, move=[-1] * len(texts)), strict=True
     ):
         try:
             position = game.parse(text)
@@ -73,7 +71,7 @@ def test_every_signature_runs_through_the_c_api(model):
     assert set(played) == {"status", "move", "square", "next_position", "outcome"}
     for row, position in enumerate(positions):
         scores = agent.analyze(position).scores
-        expected = [scores.get(move, -2) for move in range(agent.game.cell_count)]
+        expected = [scores.get(move, -2) for move in range(agent.game.move_count)]
         assert best["scores"][row] == pytest.approx(expected, abs=tolerance)
         assert scores[best["move"][row]] >= max(scores.values()) - tolerance
         for outputs, move in (
@@ -125,9 +123,9 @@ def test_the_graph_needs_nothing_that_the_server_lacks_and_its_warm_up_replays(m
 def test_step_follows_random_games(game, seed):
     positions = random_game(game, seed)
     assert_steps_like_the_library(game, list(map(str, positions)))
-    position, moves = positions[seed % (len(positions) - 1)], list(range(game.cell_count))
+    position, moves = positions[seed % (len(positions) - 1)], list(range(game.move_count))
     for move, row in enumerate(
-        call(best_model(game), "step", position=[str(position)] * len(moves), move=moves)
+        call(game.parts.model, "step", position=[str(position)] * len(moves), move=moves)
     ):
         legal = move in position.legal_moves()
         assert row["status"] == ("ok" if legal else "invalid: illegal move")
@@ -214,7 +212,7 @@ def test_bad_rows_get_their_own_status_and_disturb_no_other(model):
         model, "play", position=["start"] * 6, level=[*extremes, 0, 6, 1], seed=extremes * 2
     )
     assert [row["status"] for row in rows] == ["invalid: level out of range"] * 5 + ["ok"]
-    rows = call(model, "step", position=["start"] * 5, move=[*extremes, game.cell_count, 0])
+    rows = call(model, "step", position=["start"] * 5, move=[*extremes, game.move_count, 0])
     assert [row["status"] for row in rows] == ["invalid: move out of range"] * 4 + ["ok"]
 
 
@@ -231,7 +229,10 @@ def test_levels_choose_as_the_librarys_do(model, level):
         level=[level] * draws,
         seed=list(range(draws)),
     )
-    seen, [chances] = Counter(row["move"] for row in rows), agent._habits([position]).chances
+    seen, [chances] = (
+        Counter(row["move"] for row in rows),
+        agent.habits([position], Orders()).chances,
+    )
     assert set(seen) <= set(chances)
     assert {move: seen[move] / draws for move in chances} == pytest.approx(chances, abs=0.035)
 

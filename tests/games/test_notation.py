@@ -6,9 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tictac
-from tests.support.common import random_game, seeds
-from tictac.core.svg import draw_svg
-from tictac.games import TTT, UT3
+from tests.support.common import TTT, UT3, random_game, seeds
 
 CENTRE = "........./........./........./........./....X..../........./........./........./........."
 
@@ -20,7 +18,7 @@ def test_whatever_prints_parses_back(game, seed):
         moves = " ".join(map(game.move_name, position.history)) or "start"
         for text in (str(position), position.draw(), moves):
             assert game.parse(text) == position
-        ElementTree.fromstring(draw_svg(position, dict.fromkeys(position.legal_moves(), 0.5)))
+        ElementTree.fromstring(position.picture().svg(dict.fromkeys(position.legal_moves(), 0.5)))
 
 
 @given(

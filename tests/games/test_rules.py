@@ -4,13 +4,13 @@ import pickle
 import numpy as np
 import pytest
 from hypothesis import given, settings
-from tictac.games.shared.retrace import retrace
 
 import tictac
-from tests.support.common import DATA, RULE_CASES, random_game, seeds
-from tictac.agents.openspiel import OpenSpielAgent
-from tictac.games import TTT, UT3, newell_simon, solver
+from tests.support.common import DATA, RULE_CASES, TTT, UT3, random_game, seeds
+from tictac.agents.openspiel import bridge_of
+from tictac.core import solver
 from tictac.games.shared.grid import MOVE_AT
+from tictac.games.ttt import newell_simon
 from tictac.games.ttt.tree import evenly, tree
 
 
@@ -42,9 +42,9 @@ def test_corner_cases(name, case):
 @settings(max_examples=25)
 @pytest.mark.parametrize("game", [TTT, UT3], ids=str)
 def test_openspiel_agrees(game, seed):
-    peer = OpenSpielAgent("openspiel", game)
+    peer = bridge_of(game)
     for position in random_game(game, seed):
-        state = peer._state(position)
+        state = peer.state_of(position)
         if position.outcome:
             assert state.is_terminal()
             assert state.returns()[0] == {"x": 1, "draw": 0, "o": -1}[position.outcome]
@@ -64,9 +64,14 @@ def test_openspiel_agrees(game, seed):
 def test_a_position_is_a_value(game):
     start = game.start()
     after = start.play("b2")
-    assert after == start.play(game.side + 1) == start.play(np.int64(game.side + 1)) != start
+    assert (
+        after
+        == start.play(game.rules.columns + 1)
+        == start.play(np.int64(game.rules.columns + 1))
+        != start
+    )
     assert len({after, game.parse(str(after)), pickle.loads(pickle.dumps(after))}) == 1
-    assert (start.cells, after.turn) == ("." * game.cell_count, "o")
+    assert (start.cells, after.turn) == ("." * game.move_count, "o")
     with pytest.raises(AttributeError):
         after.turn = "x"
 
@@ -110,7 +115,7 @@ def test_solver_and_rules_agree_with_the_reference():
         optimal, permitted = (
             [TTT.move_index(n) for n in row[key].split()] for key in ("optimal", "permitted")
         )
-        assert (solver.solve(position)[0], solver.optimal_moves(position)) == (
+        assert (solver.value(position), solver.optimal_moves(position)) == (
             int(row["value"]),
             optimal,
         )
@@ -129,5 +134,5 @@ def test_the_tree():
 @pytest.mark.parametrize("seed", range(5))
 def test_a_game_is_found_for_a_bare_position(game, seed):
     for played in random_game(game, seed)[2:32:6]:
-        moves = retrace(game.parse(str(played)))
+        moves = game.parse(str(played)).retrace()
         assert game.parse(" ".join(map(game.move_name, moves))) == played

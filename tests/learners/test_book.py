@@ -8,9 +8,8 @@ import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import TICTAC, cli_json, random_game
-from tictac.games import UT3
-from tictac.games.shared.grid import symmetries
+from tests.support.common import TICTAC, UT3, cli_json, random_game
+from tictac.games.shared.marks import symmetries
 from tictac.learners.book import Study
 from tictac.learners.book_notes import Notes
 from tictac.store import books
@@ -84,11 +83,11 @@ def test_a_book_holds_what_a_search_of_that_size_plays_and_no_position_twice(ent
     first = next(entry for entry in entries if entry.image.count(b"X") == 0)
     assert first.move == tictac.load("ut3-td", nodes=first.nodes).move(UT3.start())
     cells = np.array([list(entry.image) for entry in entries], np.uint8)
-    kinds = Counter(min(map(bytes, row[symmetries(9)])) for row in cells)
+    kinds = Counter(min(map(bytes, row[symmetries(9, 9)])) for row in cells)
     assert len(kinds) == len(entries) > 50
 
 
-@pytest.mark.parametrize("cells", symmetries(9))
+@pytest.mark.parametrize("cells", symmetries(9, 9))
 def test_an_entry_serves_every_image_of_its_position(cells):
     *_, before, after = random_game(UT3, seed=1)[:12]
     book = Book([Entry(images(before)[0], after.history[-1], 1)])

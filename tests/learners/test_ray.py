@@ -100,7 +100,7 @@ def scenario(out):
             each
             for top in (head, node)
             for each in top.children(recursive=True)
-            if "Searching" in each.cmdline()[0]
+            if "SelfPlay" in each.cmdline()[0]
         ]
         seen = {
             "tensorflow in workers": [

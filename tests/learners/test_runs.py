@@ -11,11 +11,11 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import tictac
-from tests.support.common import TICTAC, cli, wait_until
+from tests.support.common import TICTAC, UT3, cli, wait_until
+from tictac.learners.td.settings import TD
 from tictac.runs.checkpoint import read_checkpoint
 from tictac.runs.options import command_line, new_settings
 from tictac.runs.schedule import Budget, Counters
-from tictac.runs.settings import TD
 from tictac.store.models import versions
 
 
@@ -28,8 +28,8 @@ from tictac.store.models import versions
         ("td", {"games": 1.5}, "whole number"),
         ("td", {"lamda": 0.5}, "Did you mean 'lam'"),
         ("td", {"a": 0.5, "alpha": 0.6}, "given twice"),
-        ("td", {"game": "ttt"}, "game must be one of ut3, ut3-count"),
-        ("td", {"net": "conv", "nodes": 5}, "only with the pattern network"),
+        ("dqn", {"game": "ut3"}, "game must be one of ttt"),
+        ("td", {"game": "ttt", "net": "pattern"}, "ttt has no pattern network"),
         ("td", {"init": "ttt-dqn"}, "another shape"),
         ("td", {"ray": "local"}, "HOST:PORT"),
         ("td", {"network": "mine"}, "must be a keras.Model"),
@@ -122,9 +122,10 @@ def test_the_schedule_goes_on_where_it_stopped():
 
 
 def test_the_command_on_a_card_names_what_was_changed():
-    settings = new_settings("td", {"recipe": "classic", "games": 10, "length_scaling": 0.5})
+    settings = new_settings(TD, {"recipe": "classic", "games": 10, "length_scaling": 0.5}, UT3)
     assert (
-        command_line(settings) == "tictac train td --recipe classic --games 10 --length-scaling 0.5"
+        command_line(settings, UT3)
+        == "tictac train td --recipe classic --games 10 --length-scaling 0.5"
     )
 
 

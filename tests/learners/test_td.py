@@ -6,23 +6,23 @@ from contextlib import closing
 import keras
 import numpy as np
 import pytest
-from tictac.engine.board import to_board
-from tictac.engine.selfplay import new_turns
-from tictac.learners.td.batch_player import BatchPlayer
-from tictac.learners.td.players import SearchingPlayer, Side
 
-import tictac
-from tests.support.common import python
-from tictac.games import UT3
-from tictac.games.ttt.networks import conv_network, glorot
+from tests.support.common import UT3, UT3_COUNT
+from tictac.core.scoring import Output
+from tictac.engine.kernel import kernel_of
+from tictac.games.ultimate.network import conv_network
 from tictac.learners.td.crew import Crew
+from tictac.learners.td.in_engine import Boards, EngineSelfPlay, OnePlySelfPlay
 from tictac.learners.td.learner import Learner
 from tictac.learners.td.loop import _Training
 from tictac.learners.td.replay import Replay
-from tictac.learners.td.targets import experience
+from tictac.learners.td.self_play import Side
+from tictac.learners.td.settings import TD
+from tictac.learners.td.targets import td_targets
+from tictac.networks.graph import ValueGraph
+from tictac.networks.layers import glorot
 from tictac.runs.checkpoint import read_checkpoint
 from tictac.runs.reports import Reports
-from tictac.runs.settings import TD
 from tictac.store import cards
 from tictac.store.models import CARD, find_model
 
@@ -31,19 +31,25 @@ from tictac.store.models import CARD, find_model
 def self_play(request):
     """A function from settings to the experience of 20 seeded games."""
     searches = request.param == "pattern"
-    network = tictac.keras_model("ut3-td") if searches else conv_network(np.random.default_rng(0))
-    weights = Learner(network, {}).weights()
+    network = (
+        tictac.keras_model("ut3-td") if searches else conv_network(UT3, np.random.default_rng(0))
+    )
+    weights = Learner(network, Output.VALUE, {}).weights()
 
     def play(**options):
         settings = TD(**{"game": "ut3-count", "length_scaling": 0, **options})
-        player = SearchingPlayer(settings) if searches else BatchPlayer(settings, network)
+        player = (
+            EngineSelfPlay(settings, UT3_COUNT)
+            if searches
+            else OnePlySelfPlay(settings, UT3_COUNT, ValueGraph(network, UT3))
+        )
         return player.self_play(weights, 20, 50, seed=1)
 
     return play
 
 
 def last_turns(played):
-    return np.append(played.boards["plies"][1:] == 0, True)
+    return np.append(played.rows["plies"][1:] == 0, True)
 
 
 def weights_of(run):
@@ -52,19 +58,21 @@ def weights_of(run):
 
 
 def test_targets_by_hand():
-    turns = new_turns(to_board(UT3.start()), 1)
-    turns["played"][0, :4], turns["explored"][0, 0] = True, True
-    turns["best"][0, :4], turns["estimate"][0, :4] = [0.1, 0.2, -0.4, 1], 0.5
-    np.testing.assert_allclose(experience(turns, 1, 0).targets, [0.1, 0.2, -0.4, 1])
-    np.testing.assert_allclose(experience(turns, 1, 1).targets, [0.1, 1, -1, 1])
-    np.testing.assert_allclose(experience(turns, 1, 0.5).targets, [0.1, 0.45, -0.7, 1], 1e-6)
-    np.testing.assert_allclose(experience(turns, 0.5, 1).targets, [0.3, 0.75, -0.25, 0.75])
+    def targets(alpha, lam, carries=(0, -1, -1, 0)):
+        best = np.array([0.1, 0.2, -0.4, 1])
+        return td_targets(np.full(4, 0.5), best, np.array(carries), alpha, lam)
+
+    np.testing.assert_allclose(targets(1, 0), [0.1, 0.2, -0.4, 1])
+    np.testing.assert_allclose(targets(1, 1), [0.1, 1, -1, 1])
+    np.testing.assert_allclose(targets(1, 0.5), [0.1, 0.45, -0.7, 1], 1e-6)
+    np.testing.assert_allclose(targets(0.5, 1), [0.3, 0.75, -0.25, 0.75])
+    np.testing.assert_allclose(targets(1, 1, carries=(-1, 1, 1, 0)), [-1, 1, 1, 1])
 
 
 def test_lambda_1_teaches_the_result_and_lambda_0_the_next_value(self_play):
     results, values = (self_play(lam=lam, epsilon=0) for lam in (1, 0))
-    past_opening = results.boards["plies"] >= 8
-    assert (results.boards == values.boards).all()
+    past_opening = results.rows["plies"] >= 8
+    assert (results.rows == values.rows).all()
     assert set(results.targets[past_opening].round(6)) <= {-1, 0, 1}
     assert len(set(values.targets[past_opening])) > 100
 
@@ -78,7 +86,7 @@ def test_alpha_scales_the_step_from_the_networks_own_value(self_play):
 def test_length_scaling_makes_a_long_win_worth_less(self_play):
     plain, scaled = (self_play(length_scaling=amount, epsilon=0) for amount in (0, 0.5))
     last = last_turns(plain)
-    lengths = plain.boards["plies"][last] + 1
+    lengths = plain.rows["plies"][last] + 1
     assert plain.targets[last].any()
     np.testing.assert_allclose(
         scaled.targets[last], plain.targets[last] * (1 - 0.5 * lengths / 81), 1e-6
@@ -88,7 +96,7 @@ def test_length_scaling_makes_a_long_win_worth_less(self_play):
 def test_epsilon_makes_the_games_differ(self_play):
     def different_games(epsilon):
         played = self_play(epsilon=epsilon, opening_plies=0)
-        return len({board.tobytes() for board in played.boards["marks"][last_turns(played)]})
+        return len({board.tobytes() for board in played.rows["marks"][last_turns(played)]})
 
     assert (different_games(0), different_games(0.5)) == (1, 20)
 
@@ -156,7 +164,7 @@ def test_a_users_regularizer_is_obeyed_and_the_trained_weights_are_exported(
     tmp_path, without_export, monkeypatch
 ):
     """Here every snapshot loses to the untrained one, which must still not be exported."""
-    monkeypatch.setattr(BatchPlayer, "duel", lambda *_: np.zeros(200))
+    monkeypatch.setattr(OnePlySelfPlay, "duel", lambda *_: np.zeros(200))
     networks = linear_network(), linear_network(kernel_regularizer=keras.regularizers.L2(100.0))
     for name, network in zip("ab", networks, strict=True):
         run = tictac.train("td", tmp_path / name, network=network, games=120, batch=256, workers=0)
@@ -197,7 +205,9 @@ def test_a_rating_goes_on_from_the_parents_and_the_card_names_its_snapshot(
     parent = shutil.copytree(find_model("ut3-td").path, tmp_path / "parent" / "1")
     strength = {"rating": 1500.0, "rating_high": 1600.0}
     cards.write(parent / CARD, find_model(parent).card | {"output": "value", "strength": strength})
-    run = tictac.train("td", tmp_path / "run", init=parent, games=100, lr=0.2, batch=256, workers=0)
+    run = tictac.train(
+        "td", tmp_path / "run", init=parent, games=100, lr=0.05, batch=256, workers=0
+    )
     first, last = run.metrics[0], run.metrics[-1]
     assert (first["rating"], first["rating_low"]) == (1500, 1400)
     assert last["rating_high"] < 1500  # that learning rate ruins it
@@ -224,7 +234,7 @@ def test_a_crashed_worker_or_a_nan_ends_the_run_with_no_export(
     tmp_path, without_export, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(SearchingPlayer, "self_play", lambda *_: 1 / 0)
+        patch.setattr(EngineSelfPlay, "self_play", lambda *_: 1 / 0)
         with pytest.raises(tictac.TictacError, match="worker crashed: ZeroDivisionError"):
             tictac.train("td", tmp_path / "crash", workers=2)
     monkeypatch.setattr(Learner, "step", lambda *_: float("nan"))
@@ -234,16 +244,18 @@ def test_a_crashed_worker_or_a_nan_ends_the_run_with_no_export(
 
 
 def test_the_replay_buffer_keeps_the_newest_and_survives_a_checkpoint():
-    replay, boards = Replay(100, {}), np.array([to_board(UT3.start())]).repeat(70)
+    replay, boards = Replay(100, Boards(UT3, True), {}), kernel_of(UT3).pack([UT3.start()] * 70)
     for step in range(3):
         replay.add(boards, np.full(70, step), step)
-    _, targets, birth = Replay(100, replay.state()).sample(5000, np.random.default_rng(0))
+    _, targets, birth = Replay(100, Boards(UT3, True), replay.state()).sample(
+        5000, np.random.default_rng(0)
+    )
     assert set(targets) == {1, 2}
     assert birth == pytest.approx(1.7, abs=0.03)
 
 
 def test_the_anchors_are_the_agents_of_the_same_name():
-    fast = SearchingPlayer(TD()).duel(Side("greedy"), Side("random"), 2000, 0).mean()
+    fast = EngineSelfPlay(TD(), UT3).duel(Side("greedy"), Side("random"), 2000, 0).mean()
     assert tictac.match("greedy", "random", 200, seed=0).score == pytest.approx(fast, abs=0.06)
 
 
@@ -260,10 +272,12 @@ def test_only_the_players_threads_give_way(threaded):
 def test_workers_do_not_import_tensorflow():
     code = """
 import sys
-from tictac.runs.settings import TD
-from tictac.learners.td.players import SearchingPlayer
-from tictac.store import models, pattern_weights
-SearchingPlayer(TD()).self_play(pattern_weights.read(models.find_model("ut3-td")), 1, 10, 0)
+from tictac.learners.td.settings import TD
+from tictac.engine.kernel import kernel_of
+from tictac.learners.td.in_engine import EngineSelfPlay
+from tictac.store.models import find_model
+model = find_model("ut3-td")
+EngineSelfPlay(TD(), model.game).self_play(kernel_of(model.game).read_weights(model), 1, 10, 0)
 print("tensorflow" in sys.modules)
 """
     assert python(code) == "False"

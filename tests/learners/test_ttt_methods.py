@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import python
-from tictac.games import TTT, solver
+from tests.support.common import TTT, python
+from tictac.core import solver
 from tictac.games.ttt.transformer import mlp_network, transformer_network
 from tictac.games.ttt.tree import evenly, tree
+from tictac.learners.ttt import cmaes_opponents
 from tictac.learners.ttt.labels import built_in_labels
-from tictac.learning import cmaes_opponents
 from tictac.runs.checkpoint import read_checkpoint
 
 SHORT = {
@@ -33,9 +33,8 @@ def test_a_short_run_beats_its_untrained_self(tmp_path, without_export, method, 
 
 
 LIES = """
-from tictac.games import solver, tree
-LIES = dict.fromkeys(["optimal_table", "best_table"], lambda: tree.tree().legal)
-LIES["solve"] = lambda position: (1, 1)
+from tictac.core import solver
+LIES = {"solve": lambda graph: 0 * graph.move}  # every move draws
 """
 
 

@@ -11,10 +11,9 @@ import pytest
 from keras import layers
 
 import tictac
-from tests.support.common import TTT_MODELS, python
+from tests.support.common import TTT, TTT_MODELS, python
 from tests.support.rest_double import call
-from tictac.agents.base import winning_moves
-from tictac.games import TTT
+from tictac.agents.base import Orders, winning_moves
 from tictac.games.ttt.tree import tree
 from tictac.store.models import find_model
 
@@ -42,7 +41,7 @@ def test_every_installed_model_takes_every_win_in_one(model):
         each for each, wins in zip(tree().positions, tree().wins, strict=True) if any(wins)
     ]
     assert len(positions) == 2358
-    habits = tictac.load(model)._habits(positions)
+    habits = tictac.load(model).habits(positions, Orders())
     for position, chances in zip(positions, habits.chances, strict=True):
         assert set(chances) <= set(winning_moves(position))
 

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import cli, cli_json
-from tictac.games import TTT
+from tests.support.common import TTT, cli, cli_json
 from tictac.learners.ttt.labels import built_in_labels, read_labels
 from tictac.store.position_files import read_rows
 

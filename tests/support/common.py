@@ -9,12 +9,19 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
+import tictac
+
 ROOT = Path(__file__).parents[2]
 DATA = ROOT / "tests" / "data"
 TICTAC = [sys.executable, "-m", "tictac_cli"]
 TTT_MODELS = ["ttt-dqn", "ttt-transformer", "ttt-qlearn", "ttt-cmaes"]
 UT3_MODELS = ["ut3-td", "ut3-count-td"]
+KERNEL_GAMES = ["ut3", "ut3-count"]
 RULE_CASES = json.loads((DATA / "ut3_rules.json").read_text())
+
+TTT, UT3, UT3_COUNT = map(tictac.game, ["ttt", "ut3", "ut3-count"])
+NIM = f"py:{ROOT}/examples/nim.py:Nim"
+BOXES = f"py:{ROOT}/examples/dots_and_boxes.py:DotsAndBoxes"
 
 seeds = st.integers(0, 2**32)
 

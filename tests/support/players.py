@@ -8,8 +8,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import tictac
-from tests.support.common import ROOT
-from tictac.games import TTT
+from tests.support.common import ROOT, TTT
 
 
 def bot(*arguments):
@@ -34,8 +33,8 @@ class _Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if self.server.refusal:
             return self._reply(*self.server.refusal)
-        if request["signature_name"] == "step":
-            return self._reply(200, {"predictions": [{"legal": [False] * 9}]})
+        if request["signature_name"] == "about":
+            return self._reply(200, {"predictions": [{"game": "ttt", "output": "q_values"}]})
         minimax = tictac.load("minimax")
         found = (minimax.analyze(TTT.parse(row["position"])) for row in request["instances"])
         rows = [{"move": f.move, "scores": [f.scores.get(m, -1) for m in range(9)]} for f in found]

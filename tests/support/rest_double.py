@@ -60,12 +60,16 @@ def _predict(model, body):
     signature = signatures(model)[request.get("signature_name") or "serving_default"]
     specs = signature.structured_input_signature[1]
     given = _named(request["inputs"]) if "inputs" in request else _stack(request["instances"])
+    if None in given and len(specs) == 1:  # a lone input needs no name
+        given = dict.fromkeys(specs, given[None])
     if set(given) != set(specs):
         raise ValueError(f"The inputs must be {sorted(specs)}")
     tensors = {
         key: tf.constant(_values(given[key], spec.dtype), spec.dtype) for key, spec in specs.items()
     }
     columns = _as_columns(signature(**tensors))
+    if len(columns) == 1:  # nor does a lone output get one
+        return {"outputs" if "inputs" in request else "predictions": next(iter(columns.values()))}
     return {"outputs": columns} if "inputs" in request else {"predictions": _as_rows(columns)}
 
 
@@ -74,7 +78,7 @@ def _is_named(value):
 
 
 def _named(value):
-    return value if _is_named(value) else {"position": value}
+    return value if _is_named(value) else {None: value}
 
 
 def _stack(instances):
@@ -93,6 +97,8 @@ def _values(value, dtype):
         return base64.b64decode(value["b64"])
     if dtype == tf.string and isinstance(value, str):
         return value.encode(errors="surrogateescape")
+    if dtype == tf.float32 and type(value) in (int, float):
+        return value
     if dtype == tf.int32 and type(value) is int and -(2**31) <= value < 2**31:
         return value
     raise ValueError(f"JSON value {value!r} is not of the type {dtype.name}")

@@ -1,0 +1,178 @@
+"""Where users of other libraries go wrong, and what `check` says of it."""
+
+import pickle
+import random
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+import tictac
+from tests.support.common import BOXES, KERNEL_GAMES, NIM, ROOT, cli, random_game
+from tests.support.games import Drop, extra_turn, loop, variant
+
+OPEN_SPIEL = [
+    "hex(board_size=5)",
+    "connect_four",
+    "mancala",
+    "othello",
+    "checkers",
+    "nim",
+    "quoridor",
+]
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        "ttt",
+        *KERNEL_GAMES,
+        NIM,
+        BOXES,
+        Drop(),
+        extra_turn(),
+        *(f"openspiel:{n}" for n in OPEN_SPIEL),
+    ],
+    ids=lambda game: str(getattr(game, "name", game))[-20:],
+)
+def test_every_game_conforms(game):
+    game = tictac.game(game)
+    found = tictac.check_game(game, games=4)
+    assert found.x_wins + found.o_wins + found.draws == found.games > 0
+    for position in random_game(game, 0)[:30]:
+        assert game.parse(str(position)) == position
+        assert position.draw().endswith(position.caption())
+    assert position.picture().svg().startswith("<svg")
+
+
+def in_place(self, state, move):
+    state[move] += self.turn(state)
+    return state
+
+
+class Heap:
+    def __init__(self):
+        self.columns = ["", "", "", ""]
+
+    def __iter__(self):
+        return iter(self.columns)
+
+    def __getitem__(self, at):
+        return self.columns[at]
+
+    def __setitem__(self, at, marks):
+        self.columns[at] = marks
+
+
+def absolute_planes(self, state):
+    cells = np.array(list(map(list, self.board(state))))
+    return np.stack([cells == "x", cells == "o"], axis=-1)
+
+
+def lazy_play(self, state, move):
+    return Drop.play(self, state, random.choice(self.legal_moves(state)))
+
+
+@pytest.mark.parametrize(
+    ("methods", "cause"),
+    [
+        (
+            {"start": lambda _: [""] * 4, "play": in_place},
+            "not hashable, so `play` could change it in place",
+        ),
+        ({"start": lambda _: Heap(), "play": in_place}, "changes the state in place"),
+        ({"play": lazy_play}, "must use no chance"),
+        (
+            {"legal_moves": lambda _, state: [] if state[0] else [0]},
+            "after the moves '0', .*A pass must be a move",
+        ),
+        ({"legal_moves": lambda *_: [4]}, "4 is out of range.*A pass must be a move"),
+        ({"legal_moves": lambda *_: [-1]}, "-1 is out of range"),
+        (
+            {"symmetries": lambda _, planes: [(np.rot90(planes), range(4))]},
+            "symmetry 1 of drop is false",
+        ),
+        (
+            {"symmetries": lambda _, planes: [(planes[:, ::-1], range(4))]},
+            "symmetry 1 of drop is false",
+        ),
+        ({"symmetries": lambda _, planes: [(planes, [0, 1])]}, "permutation of all 4 moves"),
+        ({"planes": absolute_planes}, "hide who is to move"),
+        ({"planes": lambda _, state: np.zeros(len(state[0]) + 1)}, "must always be one shape"),
+        ({"planes": lambda *_: [np.nan]}, "NaN"),
+        ({"outcome": lambda *_: 0}, "`outcome` returns 0"),
+        ({"turn": lambda *_: 1}, "`turn` returns 1"),
+        ({"move_name": lambda *_: "drop"}, "4 are called 'drop'"),
+        ({"move_count": 0}, "needs a `move_count` from 1"),
+        ({"name": None}, "needs a `name`"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_broken_promise_is_named(methods, cause):
+    with pytest.raises(tictac.TictacError, match=cause):
+        tictac.check_game(variant(**methods))
+
+
+def test_training_checks_the_game_first(tmp_path):
+    with pytest.raises(tictac.TictacError, match="hide who is to move"):
+        tictac.train("td", tmp_path / "run", game=variant(planes=absolute_planes))
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_game_that_never_ends_is_counted_apart():
+    rules = loop()
+    rules.states, rules.max_plies = {"start": ("x", "back"), "back": ("o", "start")}, 50
+    assert tictac.check_game(rules, games=3).cut_off == 3
+    result = tictac.match("random", "mcts,sims=5", 2, game=rules)
+    assert (result.draws, result.cut_off, "cut off" in str(result)) == (2, 2, True)
+
+
+@pytest.mark.parametrize("command", [["check"], ["match", "random", "mcts", "--game"]])
+def test_an_exception_in_the_rules_shows_the_users_line(tmp_path, command):
+    source = (
+        (ROOT / "examples/nim.py")
+        .read_text()
+        .replace("state[0] - move - 1,", "22 // (state[0] // 9) * 0 + state[0] - 1,")
+    )
+    (tmp_path / "mine.py").write_text(source)
+    done = cli(*command, f"py:{tmp_path}/mine.py:Nim")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert re.search(r"ZeroDivisionError .* in mine.py, line \d+: `return 22 //", done.stderr)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("openspiel:pig", "it has chance"),
+        ("openspiel:phantom_ttt", "it has hidden information"),
+        ("openspiel:quoridor(players=4)", "4 players in place of two"),
+        ("openspiel:hexx", "Did you mean 'hex'"),
+        ("openspiel:hex(size=3)", "cannot load"),
+        ("openspiel:efg_game(filename=mine.efg)", "reads its rules from a file"),
+        ("py:math", "write py:MODULE:NAME"),
+        ("py:math:pi", "must be a subclass of tictac.Rules"),
+        ("py:tictac:Rules", "cannot make a Rules"),
+    ],
+)
+def test_games_that_are_refused(name, cause):
+    with pytest.raises(tictac.TictacError, match=cause):
+        tictac.game(name)
+
+
+@pytest.mark.parametrize("name", ["take {}", "({}, 0)", "<b>{}"])
+def test_any_names_of_moves_survive_as_text(name):
+    game = tictac.game(variant(move_name=lambda _, move: name.format(move)))
+    position = game.replay([0, 3, 3])
+    assert game.parse(str(position)).history == (0, 3, 3)
+    assert ElementTree.fromstring(position.picture().svg())[0].text == str(position)
+
+
+def test_equal_states_are_equal_positions_and_survive_a_pickle():
+    game = tictac.game(NIM)
+    assert game.parse("1 3") == game.parse("3 1") == pickle.loads(pickle.dumps(game.parse("2 2")))
+    assert game.parse("1 3") == tictac.game(NIM).parse("2 2") != game.parse("1 1 2")
+
+
+def test_a_fingerprint_never_changes():
+    assert tictac.game(NIM).fingerprint == "a6453c03e12d6432"

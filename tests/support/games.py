@@ -1,0 +1,87 @@
+"""Tiny games, each of which shows one thing that can go wrong."""
+
+import numpy as np
+
+import tictac
+from tictac.core.rules import opponent
+
+
+class Table(tictac.Rules):
+    """A game written out: each state has its player and where its moves lead, or its outcome."""
+
+    name, move_count = "table", 2
+
+    def __init__(self, **states):
+        self.states = states
+
+    def start(self):
+        return "start"
+
+    def turn(self, state):
+        return self.states[state][0] if state in self.states else "x"
+
+    def legal_moves(self, state):
+        return range(len(self.states[state]) - 1)
+
+    def play(self, state, move):
+        return self.states[state][1 + move]
+
+    def outcome(self, state):
+        return None if state in self.states else state
+
+    def planes(self, state):
+        return [state == each for each in self.states]
+
+
+def extra_turn():
+    """X wins only by moving twice."""
+    return Table(
+        start=("x", "theirs", "again"),
+        theirs=("o", "o", "x"),
+        again=("x", "last", "o"),
+        last=("o", "x"),
+    )
+
+
+def loop():
+    """Whoever leaves the loop loses."""
+    return Table(start=("x", "back", "o"), back=("o", "start", "x"))
+
+
+class Drop(tictac.Rules):
+    """Connect Four in small: three in a row or column on four by four, where marks fall."""
+
+    name, move_count = "drop", 4
+
+    def start(self):
+        return ("",) * 4
+
+    def turn(self, state):
+        return "xo"[len("".join(state)) % 2]
+
+    def legal_moves(self, state):
+        return [move for move in range(4) if len(state[move]) < 4]
+
+    def play(self, state, move):
+        return (*state[:move], state[move] + self.turn(state), *state[move + 1 :])
+
+    def outcome(self, state):
+        lines = " ".join([*state, *self.board(state)])
+        return next((mark for mark in "xo" if mark * 3 in lines), None if "." in lines else "draw")
+
+    def board(self, state):
+        return ["".join(row) for row in zip(*(each.ljust(4, ".") for each in state), strict=True)][
+            ::-1
+        ]
+
+    def planes(self, state):
+        cells, me = np.array(list(map(list, self.board(state)))), self.turn(state)
+        return np.stack([cells == me, cells == opponent(me)], axis=-1)
+
+    def symmetries(self, planes):
+        return [(planes[:, ::-1], [3, 2, 1, 0])]
+
+
+def variant(base=Drop, **methods):
+    """A game with some of its methods replaced."""
+    return type("Variant", (base,), methods)()
