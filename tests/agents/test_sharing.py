@@ -2,7 +2,6 @@
 
 import pickle
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -60,15 +59,12 @@ def test_threads_share_an_agent(server, source, game):
         list(threads.map(use, range(100), positions))
 
 
-def test_limits_that_one_thread_sets_reach_no_other_thread_and_no_copy():
+def test_limits_that_one_thread_sets_reach_no_other_thread():
     agent, start = tictac.load("ut3-td,depth=3"), UT3.start()
     deep = agent.analyze(start).scores
-    with ThreadPoolExecutor(1) as thread:
-        with agent._limited(Limits(depth=1), threading.Event()):
-            other = thread.submit(agent.analyze, start)
-            copy = pickle.loads(pickle.dumps(agent))
-            assert agent.analyze(start).scores != deep
-        assert other.result().scores == copy.analyze(start).scores == deep
+    with ThreadPoolExecutor(2) as threads:
+        found = threads.map(agent.analyze, [start] * 20, [Limits(depth=1), None] * 10)
+        assert [each.scores == deep for each in found] == [False, True] * 10
 
 
 def test_a_pickled_agent_plays_in_a_new_process(server, tmp_path, monkeypatch):
@@ -108,7 +104,7 @@ agent.move(start)
 [program] = psutil.Process().children()
 
 def hold():
-    with agent._limited(None, done):
+    with agent.lock:
         busy.set()
         done.wait()
 

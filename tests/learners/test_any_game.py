@@ -60,7 +60,8 @@ def test_a_symmetry_moves_the_policy_with_the_planes(rules):
     first = game.start().legal_moves()[0]
     planes, policy = game.planes([game.replay([first])] * 50), np.eye(game.move_count)[[first] * 50]
     views, policies = Symmetries(game).scramble(planes, policy, np.random.default_rng(0))
-    assert len(set(moves := policies.argmax(axis=1).tolist())) > 1
+    moves = policies.argmax(axis=1).tolist()
+    assert len(set(moves)) > 1
     np.testing.assert_array_equal(views, game.planes([game.replay([move]) for move in moves]))
 
 

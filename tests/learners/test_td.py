@@ -7,7 +7,8 @@ import keras
 import numpy as np
 import pytest
 
-from tests.support.common import UT3, UT3_COUNT
+import tictac
+from tests.support.common import UT3, UT3_COUNT, python
 from tictac.core.scoring import Output
 from tictac.engine.kernel import kernel_of
 from tictac.games.ultimate.network import conv_network

@@ -16,7 +16,15 @@ DATA = ROOT / "tests" / "data"
 TICTAC = [sys.executable, "-m", "tictac_cli"]
 TTT_MODELS = ["ttt-dqn", "ttt-transformer", "ttt-qlearn", "ttt-cmaes"]
 UT3_MODELS = ["ut3-td", "ut3-count-td"]
-KERNEL_GAMES = ["ut3", "ut3-count"]
+LINE_GAMES = [
+    "lines,rows=6,columns=7,k=4,gravity=1",
+    "lines,rows=8,columns=8,k=5",
+    "lines,rows=3,columns=3,k=3",
+    "lines,rows=3,columns=11,k=6,gravity=1",
+    "lines,rows=13,columns=4,k=5",
+    "lines,rows=15,columns=15,k=3",
+]
+KERNEL_GAMES = ["ut3", "ut3-count", *LINE_GAMES]
 RULE_CASES = json.loads((DATA / "ut3_rules.json").read_text())
 
 TTT, UT3, UT3_COUNT = map(tictac.game, ["ttt", "ut3", "ut3-count"])

@@ -25,6 +25,8 @@ class Parts:
     """A `Bridge` to the same game in OpenSpiel."""
     legal_plane: int | None = None
     """The plane that marks the legal moves, if each move is a cell."""
+    aliases: tuple[str, ...] = ()
+    """Its other names."""
     model: str | None = None
     """The installed model that plays the game best."""
     is_solved: bool = False

@@ -41,7 +41,7 @@ class GameRecord:
         """Reads what `to_line` wrote, and checks its moves. A user's `game` must be given."""
         fields = parse_versioned(line, "the recorded game", DataError)
         name = str(fields.get("game", "")).strip()
-        if game and name and name.lower() != game.name.lower():
+        if game and name and name != game.name and not _is_another_name(name, game):
             raise DataError(f"it is a game of {quoted(name)}, and the agent plays {game}.")
         try:
             if not (name and (game or registry.family_of(name))):
@@ -65,6 +65,10 @@ class GameRecord:
         for move in self.moves:
             positions.append(positions[-1].play(move))
         return positions
+
+
+def _is_another_name(name: str, game: Game) -> bool:
+    return name.lower() in (game.name.lower(), *game.parts.aliases)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ Lines: TypeAlias = Iterator[tuple[int, str]]
 
 DELIMITERS = ",;\t|"
 _NAMES = {
-    "position": ("position", "board", "state", "fen"),
+    "position": ("position", "board", "state", "fen", "column"),
     "move": ("move", "best move", "action"),
     "share": ("share",),
 }

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     Frame *frame;
     int ply, trust, count;
-    bool is_principal;  // Whether its window is wider than a null window.
+    bool is_principal;             // Whether its window is wider than a null window.
     int16_t evals[MAX_MOVES];      // Beside the frame's moves.
     int16_t cached[CACHED_EVALS];  // What the table had, and will get.
 } Node;
@@ -103,7 +103,8 @@ static void order_moves(Search *search, Node *node, int first) {
     int16_t *evals = node->evals;
     if (cached_eval(search, node, moves[node->count - 1]) == NO_EVAL)
         prefetch_moves(search->network, node->frame, first, node->count);
-    for (int i = first; i < node->count; i++) evals[i] = (int16_t)evaluate_once(search, node, moves[i]);
+    for (int i = first; i < node->count; i++)
+        evals[i] = (int16_t)evaluate_once(search, node, moves[i]);
 
     int ranks[MAX_MOVES];
     double per_log_replies = (double)ORDER_PER_LOG_REPLIES * FULL_TRUST / node->trust;
@@ -149,8 +150,8 @@ INLINE int move_reduction(const Search *search, const Node *node, int index, int
 
 // Searches one move. Any but the first gets a null window at a reduced depth, and more only if it
 // turns out better than alpha.
-INLINE int search_move(Search *search, const Node *node, int index, int reduced, int full, int alpha,
-                       int beta) {
+INLINE int search_move(Search *search, const Node *node, int index, int reduced, int full,
+                       int alpha, int beta) {
     int below = node->ply + 1, score = 0;
     make_move(search, node->ply, node->frame->moves[index]);
     if (index > 0) {
@@ -189,13 +190,16 @@ static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta) {
     const Entry *entry = probe(&search->table, search->keys[ply]);
     if (entry && ply > 0) {
         int score = later(entry->score, ply), margin = 2 * INFINITE;
-        if (may_prune && !node.is_principal) margin = TABLE_MARGIN_PER_PLY * FULL_TRUST / node.trust;
+        if (may_prune && !node.is_principal)
+            margin = TABLE_MARGIN_PER_PLY * FULL_TRUST / node.trust;
         if (cuts_off(entry, score, depth, is_selective, alpha, beta, margin)) return score;
     }
     Move best_move = entry ? entry->move : NO_MOVE;
-    for (int slot = 0; slot < CACHED_EVALS; slot++) node.cached[slot] = entry ? entry->evals[slot] : NO_EVAL;
+    for (int slot = 0; slot < CACHED_EVALS; slot++)
+        node.cached[slot] = entry ? entry->evals[slot] : NO_EVAL;
 
-    // Step 4. Staged move ordering. The table's move often cuts off before the others are evaluated.
+    // Step 4. Staged move ordering. The table's move often cuts off before the others are
+    // evaluated.
     node.count = list_moves(rules, position, node.frame->moves);
     bool has_table_move = move_to_front(node.frame->moves, node.count, best_move);
     if (has_table_move) node.evals[0] = (int16_t)evaluate_once(search, &node, best_move);
@@ -211,7 +215,8 @@ static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta) {
         int score = node.evals[index], full = depth - 1, reduced = full;
         best_eval = MAX(best_eval, score);
 
-        if (magnitude(score) >= DECIDED || (may_prune && is_safely_above(node.trust, full, score - beta))) {
+        if (magnitude(score) >= DECIDED ||
+            (may_prune && is_safely_above(node.trust, full, score - beta))) {
             // Step 5. Reverse futility pruning.
             reduced = 0;
         } else if (may_prune && best > -DECIDED) {
@@ -244,8 +249,13 @@ static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta) {
 
     // Step 10. Transposition table store.
     Entry *slot = slot_of(&search->table, search->keys[ply]);
-    *slot = (Entry){search->keys[ply] ^ search->table.salt, (int16_t)later(best, -ply), best_move,
-                    (uint8_t)depth, (uint8_t)bound, is_selective, {0}};
+    *slot = (Entry){search->keys[ply] ^ search->table.salt,
+                    (int16_t)later(best, -ply),
+                    best_move,
+                    (uint8_t)depth,
+                    (uint8_t)bound,
+                    is_selective,
+                    {0}};
     __builtin_memcpy(slot->evals, node.cached, sizeof node.cached);
     return best;
 }

@@ -94,7 +94,8 @@ INLINE void expand(Tree *tree, int ply) {
         Eval eval = static_eval(tree->network, frame, frame->moves[i], tree->is_wary);
         TreeNode child = {.move = frame->moves[i], .is_proved = eval.is_certain};
         if (eval.is_certain) {
-            child.value = (float)sign(eval.score) * (2 - (float)(MATE - magnitude(eval.score)) * PLY_VALUE);
+            child.value =
+                (float)sign(eval.score) * (2 - (float)(MATE - magnitude(eval.score)) * PLY_VALUE);
         } else {
             child.value = tree->values[step_of(eval.score)];
             child.prior = tree->odds[step_of(eval.score)];
@@ -135,7 +136,8 @@ INLINE void back_up(Tree *tree, TreeNode *node) {
 // Searches until it has made this many more evaluations, or has proved the root.
 static void grow(Tree *tree, int evaluations) {
     const TreeNode *root = &tree->nodes[tree->path[0]];
-    for (int64_t goal = tree->evaluations + evaluations; tree->evaluations < goal && !root->is_proved;) {
+    for (int64_t goal = tree->evaluations + evaluations;
+         tree->evaluations < goal && !root->is_proved;) {
         int ply = select_leaf(tree);
         expand(tree, ply);
         for (; ply >= 0; ply--) back_up(tree, &tree->nodes[tree->path[ply]]);
@@ -148,8 +150,9 @@ static Move choose_move(const Tree *tree) {
     float highest = NO_VALUE;
     for (const TreeNode *child = best, *end = best + root->count; child < end; child++) {
         int visits = child->is_proved ? root->visits : child->visits;
-        float credit = visits < TABULATED_VISITS ? tree->credits[visits]
-                                                 : (float)(CREDIT_FOR_VISITS * logarithm(1 + visits));
+        float credit = visits < TABULATED_VISITS
+                           ? tree->credits[visits]
+                           : (float)(CREDIT_FOR_VISITS * logarithm(1 + visits));
         if (child->value + credit <= highest) continue;
         highest = child->value + credit;
         best = child;

@@ -27,9 +27,10 @@ enum {
     ASPIRATION_WINDOW = 40,
     FIRST_ASPIRATION_DEPTH = 4,
     FIRST_SINGULAR_DEPTH = 4,
-    THOROUGH_DEPTH = 5,  // An analysis prunes nothing this near, to know short wins by their length.
-    FEW_PLIES = 6,       // With no more than these left in the game, pruning saves nothing.
-    CACHED_EVALS = 9,    // The static evaluations of moves that fit in an entry of the table.
+    THOROUGH_DEPTH =
+        5,             // An analysis prunes nothing this near, to know short wins by their length.
+    FEW_PLIES = 6,     // With no more than these left in the game, pruning saves nothing.
+    CACHED_EVALS = 9,  // The static evaluations of moves that fit in an entry of the table.
     MOST_MISSING_PLIES = 2,
 };
 

@@ -39,8 +39,10 @@ static void deepen(Search *search) {
         if (is_stopped(search)) return;
         if (alpha < score && score < beta) break;
         width = MIN(2 * width, 2 * INFINITE);
-        if (score <= alpha) alpha = MAX(score - width, -INFINITE);
-        else beta = MIN(score + width, INFINITE);
+        if (score <= alpha)
+            alpha = MAX(score - width, -INFINITE);
+        else
+            beta = MIN(score + width, INFINITE);
     }
     search->depth++;
     search->depth_nodes = search->nodes;
@@ -49,14 +51,16 @@ static void deepen(Search *search) {
 // A selective search may have pruned a nearer win, so this looks at everything.
 static void shorten_win(Search *search, int max_depth) {
     search->is_selective = false;
-    for (int depth = 2; depth <= MIN(max_depth, MATE - search->score - 1) && !is_stopped(search); depth++)
+    for (int depth = 2; depth <= MIN(max_depth, MATE - search->score - 1) && !is_stopped(search);
+         depth++)
         alpha_beta(search, 0, depth, search->score, INFINITE);
 }
 
 static void find_best_move(Search *search, const Board *board, int max_depth, Report *report) {
     if (first_iteration(search, board, report->scores) == 1) return;
     int longest = longest_game(search);
-    while (search->depth < MIN(max_depth, longest) && magnitude(search->score) < DECIDED && !is_stopped(search)) {
+    while (search->depth < MIN(max_depth, longest) && magnitude(search->score) < DECIDED &&
+           !is_stopped(search)) {
         // The iteration that reaches the end of the game must prune nothing, to be a proof.
         if (search->depth + 1 >= longest) search->is_selective = false;
         deepen(search);
@@ -105,7 +109,8 @@ static void score_every_move(Search *search, const Board *board, int max_depth, 
     int count = first_iteration(search, board, report->scores), longest = longest_game(search);
     bool may_select = search->is_selective;
     while (search->depth < MIN(max_depth, longest)) {
-        search->is_selective = may_select && search->depth >= THOROUGH_DEPTH && search->depth + 1 < longest;
+        search->is_selective =
+            may_select && search->depth >= THOROUGH_DEPTH && search->depth + 1 < longest;
         if (!deepen_each(search, count, report->scores)) break;
     }
     int best = 0;

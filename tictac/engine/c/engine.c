@@ -16,7 +16,8 @@ enum { MAX_TREE_NODES = 1 << 26, MAX_TABLE_BITS = 24 };
 
 static bool are_sound(const Rules *rules, const Board *boards, int count, bool may_be_over) {
     for (int i = 0; i < count; i++)
-        if (!is_sound(rules, &boards[i]) || (boards[i].result != ONGOING && !may_be_over)) return false;
+        if (!is_sound(rules, &boards[i]) || (boards[i].result != ONGOING && !may_be_over))
+            return false;
     return true;
 }
 
@@ -29,7 +30,8 @@ EXPORT int tt_set_rules(Rules *rules, const int32_t *parameters, int count) {
     return set_rules(rules, parameters, count) ? 0 : BAD_ARGUMENT;
 }
 
-EXPORT int tt_set_board(const Rules *rules, Board *board, const char *cells, int count, int detail) {
+EXPORT int tt_set_board(const Rules *rules, Board *board, const char *cells, int count,
+                        int detail) {
     if (count != cell_count(rules)) return BAD_ARGUMENT;
     set_board(rules, board, cells, detail);
     return is_sound(rules, board) ? 0 : BAD_BOARD;
@@ -51,7 +53,8 @@ EXPORT int tt_successors(const Rules *rules, const Board *boards, int count, Boa
             successors[total] = after.board;
             origins[total] = i;
             cells[total] = cell_of(rules, moves[j]);
-            gains[total] = material(rules, &after.board, player) - material(rules, &boards[i], player);
+            gains[total] =
+                material(rules, &after.board, player) - material(rules, &boards[i], player);
         }
     }
     return total;
@@ -95,7 +98,8 @@ EXPORT int tt_transform(const Rules *rules, Board *boards, int count, const uint
 
 EXPORT int tt_inputs(const Rules *rules, const Board *boards, int count, int32_t *inputs) {
     if (!are_sound(rules, boards, count, true)) return BAD_BOARD;
-    for (int i = 0; i < count; i++, inputs += input_count(rules)) write_inputs(rules, &boards[i], inputs);
+    for (int i = 0; i < count; i++, inputs += input_count(rules))
+        write_inputs(rules, &boards[i], inputs);
     return 0;
 }
 
@@ -150,7 +154,8 @@ EXPORT int tt_search(Search *search, const Network *network, const Board *board,
     search->deadline = seconds_now() + seconds;
     search->max_nodes = (int64_t)MIN(nodes, 0x1p62);
     search->is_selective = depth == 0;
-    (scores_all ? score_every_move : find_best_move)(search, board, depth ? depth : MAX_PLIES, report);
+    (scores_all ? score_every_move : find_best_move)(search, board, depth ? depth : MAX_PLIES,
+                                                     report);
     report->best_move = cell_of(&network->rules, search->best_move);
     report->nodes = search->nodes;
     report->depth_nodes = search->depth_nodes;
@@ -194,7 +199,8 @@ EXPORT int tt_self_play(Tree *tree, const Network *network, const Board *start, 
                         uint64_t seed, int games, Board *boards, Turn *turns) {
     if (!are_sound(&network->rules, start, 1, false)) return BAD_BOARD;
     if (!has_room(tree, style->nodes) || style->fewest_opening_plies < 0 ||
-        style->most_opening_plies < style->fewest_opening_plies || style->most_opening_plies > 1 << 16)
+        style->most_opening_plies < style->fewest_opening_plies ||
+        style->most_opening_plies > 1 << 16)
         return BAD_ARGUMENT;
     tree->network = network;
     int total = 0;

@@ -36,7 +36,7 @@ static bool is_sound(const Rules *, const Board *);
 static void set_position(const Rules *, Position *, const Board *);
 INLINE int list_moves(const Rules *, const Position *, Move *);
 INLINE void play(const Rules *, const Position *before, Move, Position *after);
-INLINE int cell_of(const Rules *, Move);  // In reading order.
+INLINE int cell_of(const Rules *, Move);                 // In reading order.
 INLINE int plies_left(const Rules *, const Position *);  // At most.
 INLINE int material(const Rules *, const Board *, int player);
 
@@ -62,8 +62,8 @@ INLINE void prefetch_move(const Network *, const Position *, Move);
 INLINE int trust_in(const Rules *, const Position *);  // What a gap between evaluations counts for.
 INLINE int count_replies(const Rules *, const Position *, Move);  // Roughly; about 5 is usual.
 INLINE int own_reduction(const Rules *, const Position *, Move);  // In hundredths of a ply.
-INLINE int eval_slot(const Rules *, const Position *, Move);  // Below CACHED_EVALS, or -1.
-INLINE int killer_slot(const Position *);                     // Below KILLER_SLOTS.
+INLINE int eval_slot(const Rules *, const Position *, Move);      // Below CACHED_EVALS, or -1.
+INLINE int killer_slot(const Position *);                         // Below KILLER_SLOTS.
 enum { KILLER_SLOTS = 512 };
 
 // Training

@@ -30,7 +30,8 @@ typedef struct {
 // sum += added - removed
 INLINE void swap_rows(Row *sum, const Row *removed, const Row *added) {
 #pragma GCC unroll 16
-    for (int i = 0; i < ROW_VECTORS; i++) sum->vectors[i] += added->vectors[i] - removed->vectors[i];
+    for (int i = 0; i < ROW_VECTORS; i++)
+        sum->vectors[i] += added->vectors[i] - removed->vectors[i];
 }
 
 INLINE void add_row(Row *sum, const Row *added) {
@@ -39,7 +40,8 @@ INLINE void add_row(Row *sum, const Row *added) {
 }
 
 INLINE void prefetch_row(const Row *row) {
-    for (size_t at = 0; at < sizeof(Row); at += CACHE_LINE) __builtin_prefetch((const char *)row + at);
+    for (size_t at = 0; at < sizeof(Row); at += CACHE_LINE)
+        __builtin_prefetch((const char *)row + at);
 }
 
 // The output layer. The order of its additions is fixed, so that every build rounds alike.
@@ -50,7 +52,8 @@ INLINE float output_layer(const Head *head, const int32_t hidden[HIDDEN]) {
 #pragma GCC unroll 4
     for (int i = 0; i < HIDDEN / 4; i++) {
         Four sums = ((const Four *)hidden)[i];
-        terms[i] = __builtin_convertvector(sums & (sums > 0), Floats) * ((const Floats *)head->output)[i];
+        terms[i] =
+            __builtin_convertvector(sums & (sums > 0), Floats) * ((const Floats *)head->output)[i];
     }
     Floats sums = (terms[0] + terms[2]) + (terms[1] + terms[3]);
     return head->output_bias + ((sums[0] + sums[2]) + (sums[1] + sums[3]));
@@ -90,7 +93,8 @@ INLINE void add_product(float *restrict out, int outputs, const float *inputs, i
                         const float *restrict kernel) {
     for (int i = 0; i < count; i++) {
         if (inputs[i] == 0) continue;
-        for (int j = 0; j < outputs; j++) out[j] = fused(inputs[i], kernel[i * outputs + j], out[j]);
+        for (int j = 0; j < outputs; j++)
+            out[j] = fused(inputs[i], kernel[i * outputs + j], out[j]);
     }
 }
 
@@ -110,7 +114,7 @@ static void widen_range(Range *range, const float sums[LANES], bool is_first) {
     }
 }
 
-static void add_range(Range *total, const Range *range) {
+INLINE void add_range(Range *total, const Range *range) {
     for (int lane = 0; lane < LANES; lane++) {
         total->low[lane] += range->low[lane];
         total->high[lane] += range->high[lane];

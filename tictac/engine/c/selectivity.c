@@ -4,12 +4,14 @@
 typedef struct {
     double log_replies[MAX_MOVES + 1];  // How much more choice than usual this many replies are.
     int16_t for_replies[MAX_MOVES + 1], for_moves[MAX_MOVES + 1];
-    int16_t for_lateness[MAX_PLIES + 2][MAX_MOVES];  // By depth, and by a move's place in the order.
+    int16_t for_lateness[MAX_PLIES + 2]
+                        [MAX_MOVES];  // By depth, and by a move's place in the order.
 } Reductions;
 
 static void set_reductions(Reductions *reductions) {
     double logs[MAX(MAX_MOVES, MAX_PLIES) + 3];
-    for (size_t n = 0; n < sizeof logs / sizeof *logs; n++) logs[n] = (float)logarithm((double)MAX(n, 1));
+    for (size_t n = 0; n < sizeof logs / sizeof *logs; n++)
+        logs[n] = (float)logarithm((double)MAX(n, 1));
     for (int n = 0; n <= MAX_MOVES; n++) {
         reductions->log_replies[n] = logs[n] - 1.7;
         reductions->for_replies[n] = (int16_t)(LMR_PER_LOG_REPLIES * reductions->log_replies[n]);
@@ -17,7 +19,8 @@ static void set_reductions(Reductions *reductions) {
     }
     for (int depth = 0; depth < MAX_PLIES + 2; depth++)
         for (int n = 0; n < MAX_MOVES; n++)
-            reductions->for_lateness[depth][n] = (int16_t)(LMR_LATENESS * logs[n] * logs[depth + 1]);
+            reductions->for_lateness[depth][n] =
+                (int16_t)(LMR_LATENESS * logs[n] * logs[depth + 1]);
 }
 
 INLINE int weigh(int trust, int gap) { return gap * trust >> 8; }

@@ -7,13 +7,15 @@ typedef struct {
 } Style;
 
 typedef struct {
-    float estimate;  // The network's value of the position.
-    float best;      // The search's.
-    int8_t result;   // ONGOING, unless this is the game's last turn.
+    float estimate;    // The network's value of the position.
+    float best;        // The search's.
+    int8_t result;     // ONGOING, unless this is the game's last turn.
     bool is_explored;  // Whether another move than the best was made.
 } Turn;
 
-INLINE int roll(uint64_t dice, int sides) { return (int)((dice & 0xFFFFFFFFFFFFu) % (uint64_t)sides); }
+INLINE int roll(uint64_t dice, int sides) {
+    return (int)((dice & 0xFFFFFFFFFFFFu) % (uint64_t)sides);
+}
 
 // A node's value as a target: a forced end is worth less, the longer the whole game.
 static float target_of(const Rules *rules, float value, int plies, float length_scaling) {
@@ -23,8 +25,8 @@ static float target_of(const Rules *rules, float value, int plies, float length_
 }
 
 // Plays one game. Writes a board and a turn for each ply, and returns their number.
-static int play_game(Tree *tree, const Board *start, const Style *style, uint64_t dice, Board *boards,
-                     Turn *turns) {
+static int play_game(Tree *tree, const Board *start, const Style *style, uint64_t dice,
+                     Board *boards, Turn *turns) {
     const Network *network = tree->network;
     Frame *root = tree->frames;
     int choices = style->most_opening_plies - style->fewest_opening_plies + 1;

@@ -30,7 +30,8 @@ static void set_trust(Rules *rules) {
                 double halvings = (clamp(plies, 10, 55) - 27.5) / PLIES_PER_HALVING +
                                   (closed - 1) / BOARDS_PER_HALVING +
                                   (threats - 0.5) / THREATS_PER_HALVING;
-                rules->trust[plies][closed][threats] = (int16_t)(FULL_TRUST * exponential(-LOG_2 * halvings));
+                rules->trust[plies][closed][threats] =
+                    (int16_t)(FULL_TRUST * exponential(-LOG_2 * halvings));
             }
 }
 
@@ -50,7 +51,8 @@ static void set_images(Rules *rules) {
     for (int symmetry = 0; symmetry < 8; symmetry++)
         for (int cells = 0; cells <= ALL; cells++) {
             int image = 0;
-            for (int cell = 0; cell < 9; cell++) image |= (cells >> cell & 1) << rules->cell_images[symmetry][cell];
+            for (int cell = 0; cell < 9; cell++)
+                image |= (cells >> cell & 1) << rules->cell_images[symmetry][cell];
             rules->images[symmetry][cells] = (uint16_t)image;
         }
 }
@@ -67,7 +69,8 @@ static bool set_rules(Rules *rules, const int32_t *parameters, int count) {
         rules->has_line[cells] = has_line_slowly(cells);
         rules->ternary[cells] = (uint16_t)ternary;
         rules->completing[cells] = (uint16_t)completing;
-        rules->forced[cells] = (uint8_t)(bit_count((unsigned)cells) == 1 ? lowest_bit((unsigned)cells) : ANY_BOARD);
+        rules->forced[cells] =
+            (uint8_t)(bit_count((unsigned)cells) == 1 ? lowest_bit((unsigned)cells) : ANY_BOARD);
     }
     number_patterns(rules);
     set_trust(rules);
@@ -100,7 +103,8 @@ static void settle(const Rules *rules, Board *board) {
         plies += bit_count((unsigned)(x | o));
     }
     board->plies = (int8_t)plies;
-    board->result = (int8_t)result_of(rules, board->won[!mover(board)], board->won[mover(board)], board->closed);
+    board->result = (int8_t)result_of(rules, board->won[!mover(board)], board->won[mover(board)],
+                                      board->closed);
 }
 
 static void set_board(const Rules *rules, Board *board, const char *cells, int forced) {
@@ -111,7 +115,8 @@ static void set_board(const Rules *rules, Board *board, const char *cells, int f
             if (mark != '.') board->marks[mark == 'O'][small] |= 1 << cell;
         }
     settle(rules, board);
-    if (board->result == ONGOING) board->playable = forced < 0 ? ALL & ~board->closed : 1 << MIN(forced, 9);
+    if (board->result == ONGOING)
+        board->playable = forced < 0 ? ALL & ~board->closed : 1 << MIN(forced, 9);
 }
 
 static bool is_sound(const Rules *rules, const Board *board) {
@@ -132,8 +137,10 @@ static void set_position(const Rules *rules, Position *position, const Board *bo
     position->open_cells = 0;
     for (int small = 0; small < 9; small++) {
         for (int player = 0; player < 2; player++)
-            position->patterns[player][small] = (uint16_t)pattern_of(rules, board->marks[player][small], board->marks[!player][small]);
-        if (!(board->closed >> small & 1)) position->open_cells += bit_count(empty_cells(board, small));
+            position->patterns[player][small] = (uint16_t)pattern_of(
+                rules, board->marks[player][small], board->marks[!player][small]);
+        if (!(board->closed >> small & 1))
+            position->open_cells += bit_count(empty_cells(board, small));
     }
 }
 
@@ -155,7 +162,8 @@ typedef struct {
 
 INLINE Change foresee(const Rules *rules, const Board *board, Move move) {
     int small = small_of(move), cell = cell_in(move), me = mover(board);
-    Change change = {board->marks[me][small] | 1 << cell, board->won[me], board->closed, 0, ONGOING};
+    Change change = {board->marks[me][small] | 1 << cell, board->won[me], board->closed, 0,
+                     ONGOING};
     bool wins = rules->has_line[change.cells];
     if (wins || (change.cells | board->marks[!me][small]) == ALL) {
         change.won |= wins << small;
@@ -168,7 +176,8 @@ INLINE Change foresee(const Rules *rules, const Board *board, Move move) {
 }
 
 INLINE void play(const Rules *rules, const Position *before, Move move, Position *after) {
-    int small = small_of(move), me = mover(&before->board), theirs = before->board.marks[!me][small];
+    int small = small_of(move), me = mover(&before->board),
+        theirs = before->board.marks[!me][small];
     Change change = foresee(rules, &before->board, move);
     *after = *before;
     after->board.marks[me][small] = (uint16_t)change.cells;
@@ -179,7 +188,8 @@ INLINE void play(const Rules *rules, const Position *before, Move move, Position
     after->board.plies++;
     after->patterns[me][small] = (uint16_t)pattern_of(rules, change.cells, theirs);
     after->patterns[!me][small] = (uint16_t)pattern_of(rules, theirs, change.cells);
-    after->open_cells -= change.closed >> small & 1 ? bit_count(empty_cells(&before->board, small)) : 1;
+    after->open_cells -=
+        change.closed >> small & 1 ? bit_count(empty_cells(&before->board, small)) : 1;
 }
 
 INLINE int plies_left(const Rules *rules, const Position *position) { return position->open_cells; }
@@ -217,7 +227,8 @@ static void transform(const Rules *rules, const Board *board, int symmetry, Boar
     for (int player = 0; player < 2; player++) {
         image->won[player] = images[board->won[player]];
         for (int small = 0; small < 9; small++)
-            image->marks[player][rules->cell_images[symmetry][small]] = images[board->marks[player][small]];
+            image->marks[player][rules->cell_images[symmetry][small]] =
+                images[board->marks[player][small]];
     }
     image->closed = images[board->closed];
     image->playable = images[board->playable];
@@ -231,8 +242,9 @@ static void write_planes(const Rules *rules, const Board *board, float *planes) 
         int legal = board->playable >> small & 1 ? (int)empty_cells(board, small) : 0;
         int drawn = board->closed & ~board->won[0] & ~board->won[1];
         for (int cell = 0; cell < 9; cell++) {
-            int bits[6] = {board->marks[me][small] >> cell, board->marks[!me][small] >> cell, legal >> cell,
-                           board->won[me] >> small, board->won[!me] >> small, drawn >> small};
+            int bits[6] = {
+                board->marks[me][small] >> cell, board->marks[!me][small] >> cell, legal >> cell,
+                board->won[me] >> small,         board->won[!me] >> small,         drawn >> small};
             float *layers = planes + 6 * cell_of(rules, move_at(small, cell));
             for (int plane = 0; plane < 6; plane++) layers[plane] = (float)(bits[plane] & 1);
         }

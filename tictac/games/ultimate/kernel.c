@@ -78,19 +78,23 @@ static void decode(int code, int *mine, int *theirs) {
 INLINE int trust_in(const Rules *rules, const Position *position) {
     const Board *board = &position->board;
     unsigned open = ALL & ~(unsigned)board->closed;
-    int threats = bit_count(rules->completing[board->won[0]] & open) + bit_count(rules->completing[board->won[1]] & open);
+    int threats = bit_count(rules->completing[board->won[0]] & open) +
+                  bit_count(rules->completing[board->won[1]] & open);
     return rules->trust[board->plies][bit_count(board->closed)][MIN(threats, MOST_THREATS)];
 }
 
 INLINE int count_replies(const Rules *rules, const Position *position, Move move) {
     int target = cell_in(move);
-    return position->board.closed >> target & 1 ? REPLIES_WHEN_FREE : bit_count(empty_cells(&position->board, target));
+    return position->board.closed >> target & 1 ? REPLIES_WHEN_FREE
+                                                : bit_count(empty_cells(&position->board, target));
 }
 
 INLINE int own_reduction(const Rules *rules, const Position *position, Move move) {
     const Board *board = &position->board;
-    int cell = cell_in(move), completing = rules->completing[board->marks[mover(board)][small_of(move)]];
-    return WINS_A_BOARD * (completing >> cell & 1) + FREES_THE_OPPONENT * (board->closed >> cell & 1);
+    int cell = cell_in(move),
+        completing = rules->completing[board->marks[mover(board)][small_of(move)]];
+    return WINS_A_BOARD * (completing >> cell & 1) +
+           FREES_THE_OPPONENT * (board->closed >> cell & 1);
 }
 
 // A free move has too many evaluations to keep.

@@ -53,9 +53,12 @@ static void embed(const Weights *weights, int pattern, int mine, int theirs, flo
         write_prospects(mine, theirs, features + 21);
         write_prospects(theirs, mine, features + 42);
     }
-    dense(first, ENCODER, features, FEATURES, (const float *)weights->encoder_1, weights->encoder_1_bias, true);
-    dense(second, ENCODER, first, ENCODER, (const float *)weights->encoder_2, weights->encoder_2_bias, true);
-    dense(embedding, EMBEDDING, second, ENCODER, (const float *)weights->embedding, weights->embedding_bias, false);
+    dense(first, ENCODER, features, FEATURES, (const float *)weights->encoder_1,
+          weights->encoder_1_bias, true);
+    dense(second, ENCODER, first, ENCODER, (const float *)weights->encoder_2,
+          weights->encoder_2_bias, true);
+    dense(embedding, EMBEDDING, second, ENCODER, (const float *)weights->embedding,
+          weights->embedding_bias, false);
 }
 
 // How far from 0 a lane's sum can get, were every board to hold its most extreme pattern. A sample
@@ -66,7 +69,8 @@ static float reach_of_lanes(const Network *network, const Weights *weights) {
         for (int pattern = 0; pattern < PATTERNS; pattern++) {
             if (pattern % 16 && pattern < WON) continue;
             float sums[LANES] = {0};
-            add_product(sums, LANES, network->scratch.embeddings[pattern], EMBEDDING, (const float *)weights->projections[table]);
+            add_product(sums, LANES, network->scratch.embeddings[pattern], EMBEDDING,
+                        (const float *)weights->projections[table]);
             widen_range(&range, sums, pattern == 0);
         }
         add_range(&total, &range);
@@ -74,17 +78,20 @@ static float reach_of_lanes(const Network *network, const Weights *weights) {
     float place = 0;
     for (int board = 0; board < 10; board++)
         for (int lane = 0; lane < LANES; lane++)
-            place = MAX(place, __builtin_fabsf(weights->places[board][lane] + weights->lanes_bias[lane]));
+            place = MAX(place,
+                        __builtin_fabsf(weights->places[board][lane] + weights->lanes_bias[lane]));
     return reach_of(&total) + place;
 }
 
 static void fold_table(Network *network, const Weights *weights, int table, float scale) {
     float projection[EMBEDDING][LANES];
     for (int i = 0; i < EMBEDDING; i++)
-        for (int lane = 0; lane < LANES; lane++) projection[i][lane] = weights->projections[table][i][lane] * scale;
+        for (int lane = 0; lane < LANES; lane++)
+            projection[i][lane] = weights->projections[table][i][lane] * scale;
     for (int pattern = 0; pattern < PATTERNS; pattern++) {
         float sums[LANES] = {0};
-        add_product(sums, LANES, network->scratch.embeddings[pattern], EMBEDDING, (const float *)projection);
+        add_product(sums, LANES, network->scratch.embeddings[pattern], EMBEDDING,
+                    (const float *)projection);
         round_row(&network->rows[table * PATTERNS + pattern], sums);
     }
 }
@@ -104,15 +111,18 @@ static bool fold_rows(Network *network, const float *numbers) {
     for (int table = 0; table < TABLES; table++) fold_table(network, weights, table, scale);
     for (int board = 0; board < 10; board++) {
         float sums[LANES];
-        for (int lane = 0; lane < LANES; lane++) sums[lane] = (weights->places[board][lane] + weights->lanes_bias[lane]) * scale;
+        for (int lane = 0; lane < LANES; lane++)
+            sums[lane] = (weights->places[board][lane] + weights->lanes_bias[lane]) * scale;
         round_row(&network->rows[TABLES * PATTERNS + board], sums);
     }
     return true;
 }
 
-static void fill_accumulator(const Network *network, const Position *position, int player, Row *sum) {
+static void fill_accumulator(const Network *network, const Position *position, int player,
+                             Row *sum) {
     *sum = *row_of(network, 0, position->patterns[player][0]);
-    for (int small = 1; small < 9; small++) add_row(sum, row_of(network, small, position->patterns[player][small]));
+    for (int small = 1; small < 9; small++)
+        add_row(sum, row_of(network, small, position->patterns[player][small]));
 }
 
 INLINE void update_accumulator(const Network *network, const Position *before, Move move,
@@ -139,8 +149,10 @@ static int evaluate(const Network *network, const Position *position, const Row 
 // Whether the opponent could complete the big line, once a move has made this change.
 INLINE bool opponent_can_win(const Rules *rules, const Board *board, int small, Change change) {
     int me = mover(board);
-    for (unsigned targets = rules->completing[board->won[!me]] & (unsigned)change.playable; targets; targets &= targets - 1) {
-        int target = lowest_bit(targets), taken = target == small ? change.cells : board->marks[me][target];
+    for (unsigned targets = rules->completing[board->won[!me]] & (unsigned)change.playable; targets;
+         targets &= targets - 1) {
+        int target = lowest_bit(targets),
+            taken = target == small ? change.cells : board->marks[me][target];
         if (rules->completing[board->marks[!me][target]] & ~taken) return true;
     }
     return false;
@@ -157,23 +169,29 @@ INLINE Eval evaluate_move(const Network *network, const Position *position, cons
 
     int pattern = pattern_of(rules, board->marks[them][small], change.cells);
     int forced = rules->forced[change.playable];
-    int sent_to = forced == ANY_BOARD ? EMPTY : forced == small ? pattern : position->patterns[them][forced];
+    int sent_to = forced == ANY_BOARD ? EMPTY
+                  : forced == small   ? pattern
+                                      : position->patterns[them][forced];
     Row sum = *accumulator;
-    swap_rows(&sum, row_of(network, small, position->patterns[them][small]), row_of(network, small, pattern));
+    swap_rows(&sum, row_of(network, small, position->patterns[them][small]),
+              row_of(network, small, pattern));
     return (Eval){-evaluate_turn(network, &sum, forced, sent_to), false};
 }
 
 INLINE void prefetch_move(const Network *network, const Position *position, Move move) {
     const Board *board = &position->board;
-    int small = small_of(move), me = mover(board), cells = board->marks[me][small] | 1 << cell_in(move);
-    prefetch_row(row_of(network, small, pattern_of(&network->rules, board->marks[!me][small], cells)));
+    int small = small_of(move), me = mover(board),
+        cells = board->marks[me][small] | 1 << cell_in(move);
+    prefetch_row(
+        row_of(network, small, pattern_of(&network->rules, board->marks[!me][small], cells)));
 }
 
 static int input_count(const Rules *rules) { return 11; }
 
 static void write_inputs(const Rules *rules, const Board *board, int32_t *inputs) {
     int me = mover(board), forced = rules->forced[board->playable];
-    for (int small = 0; small < 9; small++) inputs[small] = pattern_of(rules, board->marks[me][small], board->marks[!me][small]);
+    for (int small = 0; small < 9; small++)
+        inputs[small] = pattern_of(rules, board->marks[me][small], board->marks[!me][small]);
     inputs[9] = forced == ANY_BOARD ? EMPTY : inputs[forced];
     inputs[10] = forced;
 }

@@ -25,7 +25,7 @@ class Learner:
             self._optimizer = keras.optimizers.Muon(
                 adam_beta_2=0.99,
                 weight_decay=_WEIGHT_DECAY,
-                exclude_layers=["output"],
+                exclude_layers=["output", "table"],
                 exclude_embeddings=False,
             )
         else:

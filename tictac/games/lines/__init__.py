@@ -1,0 +1,11 @@
+"""Connect Four, and every other game of k in a row."""
+
+from tictac.core.registry import Family
+
+FAMILY = Family(
+    build=f"{__name__}.game:build",
+    names=("connect4",),
+    prefix="lines",
+    example="lines,rows=8,columns=8,k=5",
+    layers=(f"{__name__}.network",),
+)
