@@ -41,5 +41,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-for-tests: setup.cfg constraints.txt | $(BIN)/python
-	$(INSTALL) '.[test,openspiel,ray]'
+	$(INSTALL) '.[test,litert,onnx,openspiel,ray]'
 	touch $@ .venv/installed

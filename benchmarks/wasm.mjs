@@ -18,7 +18,11 @@ const store = (bytes) => {
 
 const weights = readFileSync(weightsFile);
 const rules = allocate(engine.tt_rules_size());
-engine.tt_set_rules(rules, store(new Uint8Array(Int32Array.from(parameters).buffer)), parameters.length);
+engine.tt_set_rules(
+  rules,
+  store(new Uint8Array(Int32Array.from(parameters).buffer)),
+  parameters.length,
+);
 const network = allocate(engine.tt_network_size(rules));
 const beforeFold = host.now();
 engine.tt_fold(network, rules, store(weights), weights.length / 4);

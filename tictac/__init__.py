@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from tictac.core.searcher import Analysis as Analysis
     from tictac.environments.environment import environment as environment
     from tictac.errors import TictacError as TictacError
-    from tictac.exports.saved_model.export import export as export
+    from tictac.exports.formats import export as export
     from tictac.learners.train import train as train
     from tictac.networks.files import keras_model as keras_model
     from tictac.runs.run import Run as Run
@@ -48,7 +48,7 @@ _HOMES = {
     "core.searcher": ("Analysis",),
     "environments.environment": ("environment",),
     "errors": ("TictacError",),
-    "exports.saved_model.export": ("export",),
+    "exports.formats": ("export",),
     "learners.train": ("train",),
     "networks.files": ("keras_model",),
     "runs.run": ("Run", "open_run"),

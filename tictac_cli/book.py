@@ -1,9 +1,12 @@
 """`tictac book`"""
 
+import os
 import shlex
+from pathlib import Path
 
 import click
 
+from tictac import checks
 from tictac.machine import core_count
 from tictac.progress import progress_bar
 from tictac.store.models import find_model
@@ -36,14 +39,16 @@ def command(
     Example:
       tictac book runs/td --to serving --name bot
     """
-    find_model(model).check_network()
-    from tictac.exports.saved_model.export import prepare
-    from tictac.exports.saved_model.publish import check_writable
+    from tictac.exports.source import Source
     from tictac.learners.book import Study
     from tictac.store.books import Book
 
     study = Study(find_model(model), nodes, min_nodes, core_count() if jobs is None else jobs)
-    export = prepare(model, to, name, None, None)
+    source = Source(model, name, None, None)
+    from tictac.exports.saved_model.export import prepare_version
+    from tictac.exports.saved_model.publish import check_writable
+
+    export = prepare_version(source, Path(os.path.abspath(checks.path("to", to))), None)
     base = export.folder / export.name
     check_writable(base)
     notes = study.notes_in(base)

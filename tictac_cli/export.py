@@ -3,18 +3,25 @@
 import click
 
 from tictac.core.scoring import USER_OUTPUTS
-from tictac.store.models import find_model
-from tictac_cli.common import game_option, json_option, print_json
+from tictac.errors import printable
+from tictac.exports.formats import FORMATS, SAVED_MODEL, prepare
+from tictac.exports.source import Source
+from tictac_cli.common import game_option, json_option, print_json, reserved_stdout
 
 
 @click.command("export")
 @click.argument("models", metavar="MODEL...", nargs=-1, required=True)
-@click.option("--to", metavar="DIR", required=True, help="The server's folder of models.")
-@click.option("--name", help="The name to serve it under.  [default: its own]")
+@click.option(
+    "--to", metavar="PATH", required=True, help="The server's folder, the site, or a file's folder."
+)
+@click.option(
+    "--format", "kind", type=click.Choice(list(FORMATS)), default=SAVED_MODEL, help="What to write."
+)
+@click.option("--name", help="The name to ship it under.  [default: its own]")
 @click.option(
     "--base-path",
     metavar="PATH",
-    help="Where the server sees DIR.  [default: as for the models there, else where it is]",
+    help="Where TF Serving sees the folder.  [default: as for the models there, else where it is]",
 )
 @click.option(
     "--output",
@@ -26,33 +33,37 @@ from tictac_cli.common import game_option, json_option, print_json
 def command(
     models: tuple[str, ...],
     to: str,
+    kind: str,
     name: str | None,
     base_path: str | None,
     output: str | None,
     game: str | None,
     as_json: bool,
 ) -> None:
-    """Publish the next version of each model, into a folder that TF Serving runs as it is.
+    """Ship models: for TF Serving, as a static site, for a phone, or as one source file.
 
     \b
     Example:
-      tictac export runs/td --to serving --name bot --base-path /models
+      tictac export runs/td --to serving --name bot
+      tictac export runs/td --to site --format web
     """
-    if name is not None and len(models) > 1:
-        raise click.UsageError("--name takes one model at a time.")
-    for model in models:
-        find_model(model).check_network()
-    from tictac.exports.saved_model.export import prepare
-
-    exports = [prepare(model, to, name, game, base_path, output) for model in models]
-    names = [export.name for export in exports]
-    if twice := next((name for name in names if names.count(name) > 1), None):
-        raise click.UsageError(f"two models are named {twice}. Export each with its own --name.")
+    is_one_place = kind == "web" or to.lower().endswith(FORMATS[kind].suffix or "\0")
+    if len(models) > 1 and (name is not None or is_one_place):
+        raise click.UsageError("a --name, a site or a file takes one model at a time.")
     published = []
-    for export in exports:
-        path = export.run()
-        published.append({"name": export.name, "version": int(path.name), "path": path})
-        if not as_json:
-            click.echo(f"{export.name} version {path.name}: {path}")
+    with reserved_stdout() as stdout:
+        sources = [Source(model, name, game, output) for model in models]
+        names = [source.name for source in sources]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise click.UsageError(
+                f"two models are named {twice}. Export each with its own --name."
+            )
+        for export in [prepare(source, to, kind, base_path) for source in sources]:
+            path = export.run()
+            version = int(path.name) if kind == SAVED_MODEL else None
+            published.append({"name": export.name, "version": version, "path": path})
+            if not as_json:
+                label = f"{export.name} version {version}" if version else export.name
+                click.echo(printable(f"{label}: {path}"), stdout)
     if as_json:
         print_json(published)

@@ -15,7 +15,7 @@ _PATTERNS = [
         r"://[^\s?#]*[?#](\S+)",  # http://host/path?key=secret
         r'"\w+=([^"]+)',  # env "KEY=two words"
         r"'\w+=([^']+)",
-        rf"(?<=[\s:;=(])\w+=({_WORD})",  # env KEY=secret
+        rf"(?<=[\s:;=(])(?<!\w\()\w+=({_WORD})",  # env KEY=secret
         rf"""(?<=[\s"']){_TELLING_NAME}=({_WORD})""",  # --token=secret
         rf"(?<=\s)(?:-{_TELLING_NAME}|-[pk])\s+({_WORD})",  # --token secret, -p secret
         rf"(?<=\s)-u\s*[^\s:]+:({_WORD})",  # -u me:secret

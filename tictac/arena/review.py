@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from tictac.agents.base import Agent
 from tictac.core.game import Position
+from tictac.core.scoring import VERDICTS
 from tictac.core.searcher import Analysis
 from tictac.errors import AgentError
-
-_VERDICTS = (("blunder", 0.4), ("mistake", 0.2), ("inaccuracy", 0.1))
 
 
 class ReviewedMove(NamedTuple):
@@ -28,7 +27,7 @@ class ReviewedMove(NamedTuple):
         """`blunder`, `mistake`, `inaccuracy`, or None for a fair move."""
         if self.analysis.value is None:  # such scores are preferences, which lose no game
             return None
-        return next((word for word, least in _VERDICTS if self.cost >= least), None)
+        return next((word for word, least in VERDICTS if self.cost >= least), None)
 
 
 def review(agent: Agent, positions: Sequence[Position]) -> Iterator[ReviewedMove]:

@@ -23,6 +23,10 @@ class Parts:
     """A `TensorRules`, with which a SavedModel referees and plays by itself."""
     open_spiel: str | None = None
     """A `Bridge` to the same game in OpenSpiel."""
+    script: tuple[str, Mapping[str, Any]] | None = None
+    """The rules in JavaScript for an exported site, as a path in `games`, and their parameters."""
+    bot: str | None = None
+    """The C of a bot for CodinGame, as a path in `games`."""
     legal_plane: int | None = None
     """The plane that marks the legal moves, if each move is a cell."""
     aliases: tuple[str, ...] = ()

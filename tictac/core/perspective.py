@@ -22,7 +22,7 @@ def check_perspective(game: Game) -> None:
     positions = survey(game).positions
     planes = game.planes(positions).reshape(len(positions), -1)
     x_to_move = np.array([position.turn == "x" for position in positions])
-    if x_to_move.all() or not x_to_move.any() or _tells_the_turn(planes, x_to_move):
+    if x_to_move.all() or not x_to_move.any() or turn_flag(game) is not None:
         return
     _check_twins(positions, planes)
     follows = np.array([position.plies > 0 for position in positions[1:]])
@@ -35,10 +35,16 @@ def check_perspective(game: Game) -> None:
         )
 
 
-def _tells_the_turn(planes: np.ndarray, x_to_move: np.ndarray) -> bool:
-    """Whether some number is always higher for one player than for the other."""
+def turn_flag(game: Game) -> int | None:
+    """The place of a number in the flattened planes that says who is to move, if there is one."""
+    positions = survey(game).positions
+    planes = game.planes(positions).reshape(len(positions), -1)
+    x_to_move = np.array([position.turn == "x" for position in positions])
     x, o = planes[x_to_move], planes[~x_to_move]
-    return bool(((x.min(axis=0) > o.max(axis=0)) | (o.min(axis=0) > x.max(axis=0))).any())
+    if not (len(x) and len(o)):
+        return None
+    tells = (x.min(axis=0) > o.max(axis=0)) | (o.min(axis=0) > x.max(axis=0))
+    return int(np.flatnonzero(tells)[-1]) if tells.any() else None
 
 
 def _check_twins(positions: list[Position], planes: np.ndarray) -> None:

@@ -18,6 +18,10 @@ POLICY_TEMPERATURE = 0.075
 
 NOT_LEGAL = -2.0
 
+VERDICTS = (("blunder", 0.4), ("mistake", 0.2), ("inaccuracy", 0.1))
+"""What a review calls a move that costs at least this much."""
+
+LEVELS = {1: "beginner", 2: "casual", 3: "skilled", 4: "strong", 5: "expert"}
 TOP_LEVEL = 5
 OPENING_PLIES = 8
 OPENING_MARGIN = 0.02

@@ -8,6 +8,7 @@ import numpy as np
 from keras import layers
 
 from tictac.core.game import Game
+from tictac.core.perspective import turn_flag
 from tictac.core.survey import survey
 from tictac.errors import SettingError
 from tictac.networks.layers import Thermometer, dense, glorot
@@ -43,7 +44,7 @@ def conv_network(
     for _ in range(depth - 1):
         board = layers.Add()([board, convolve(board)])
     hidden = dense(4 * width, "relu", rng)(layers.Flatten()(board))
-    return keras.Model(planes, dense(1, "tanh", rng)(hidden), name="conv")
+    return keras.Model(planes, _value(game, planes, hidden, rng), name="conv")
 
 
 def mlp_network(
@@ -60,7 +61,24 @@ def mlp_network(
     hidden = dense(width, "relu", rng)(hidden)
     for _ in range(depth - 1):
         hidden = layers.Add()([hidden, dense(width, "relu", rng)(hidden)])
-    return keras.Model(planes, dense(1, "tanh", rng)(hidden), name="mlp")
+    return keras.Model(planes, _value(game, planes, hidden, rng), name="mlp")
+
+
+def _value(game: Game, planes: Any, hidden: Any, rng: np.random.Generator) -> Any:
+    """The last layer. Planes that say who is to move get an output for each player.
+
+    Such planes may show X's pieces in the same place for both, and then what is good for one is
+    bad for the other. A shared output is very slow to learn that.
+    """
+    if (place := turn_flag(game)) is None:
+        return dense(1, "tanh", rng)(hidden)
+    sample = _sample(game)
+    flags = sample.reshape(len(sample), -1)[:, place]
+    flag = (layers.Flatten()(planes)[:, place : place + 1] - float(flags.min())) / float(
+        np.ptp(flags)
+    )
+    values = dense(2, None, rng)(hidden)
+    return layers.Activation("tanh")(values[:, :1] * flag + values[:, 1:] * (1 - flag))
 
 
 def _sample(game: Game) -> np.ndarray:

@@ -4,7 +4,7 @@ Such a network reads a board as a set of local patterns. Each pattern adds to 12
 the others are, and a small head does the rest. So the engine can update the sum move by move.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import keras
@@ -38,6 +38,10 @@ class PatternBody(layers.Layer):
         for layer, inputs in zip(self.dense.values(), self._input_sizes, strict=True):
             layer.build((None, inputs))
 
+    def portable(self) -> Callable[[Any], Any]:
+        """The same function, in only the operators that every runtime has."""
+        return self
+
     def head(self, sums: Any) -> Any:
         """From the lanes' sums to the value."""
         hidden = tf.nn.relu(self.dense["hidden"](tf.square(tf.nn.relu6(sums))))
@@ -59,6 +63,12 @@ def is_pattern_network(network: keras.Model) -> bool:
 def body(network: keras.Model) -> Any:
     """The `PatternBody` of a pattern network."""
     return network.layers[-1]
+
+
+def portable(network: keras.Model) -> Callable[[Any], Any]:
+    """A pattern network as a function that converts to LiteRT and to ONNX."""
+    inputs, value = network.layers[0], body(network).portable()
+    return lambda planes: value(inputs(planes))
 
 
 def plain_weights(network: keras.Model) -> Weights:

@@ -14,9 +14,12 @@ import tictac
 from tictac import checks
 from tictac.agents.base import ScoringAgent
 from tictac.agents.levels import LevelledAgent
-from tictac.core.game import Position
+from tictac.arena.review import ReviewedMove
+from tictac.core.game import Game, Position
 from tictac.core.scoring import TOP_LEVEL
-from tictac_cli.web import views
+from tictac.core.searcher import Analysis
+from tictac.exports.web import views
+from tictac_cli.web.introductions import introduce
 from tictac_cli.web.roster import Roster
 
 MAX_REQUEST_BYTES = 32 * 1024
@@ -39,7 +42,7 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
     """The page and its routes. It answers to IP addresses, localhost and `host_names`."""
     for extension, file_type in _FILE_TYPES.items():
         mimetypes.add_type(file_type, extension)
-    app = Flask(__name__, static_url_path="")
+    app = Flask(__name__, static_url_path="", static_folder=views.PAGE)
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
     names = {"localhost", *(name.lower() for name in host_names)}
     app.before_request(lambda: _refuse_strangers(names))
@@ -63,7 +66,11 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
 
     @app.get("/api/menu")
     def menu() -> Response:
-        return jsonify(views.menu(roster.opponents))
+        opponents: dict[Game, list[dict[str, Any]]] = {each: [] for each in roster.games.values()}
+        for entry in roster.opponents:
+            about = {"name": entry.name, "levels": entry.has_levels, **introduce(entry)._asdict()}
+            opponents[entry.game].append(about)
+        return jsonify(views.menu(opponents))
 
     @app.post("/api/game")
     def game() -> Response:
@@ -94,9 +101,20 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
     def analysis() -> Response:
         position = _positions(roster)[-1]
         with roster.borrow(roster.analysts[position.game.name]) as (agent, stop):
-            return jsonify(views.analysis(agent.analyze(position, stop=stop)))
+            return jsonify(_judged(agent.analyze(position, stop=stop)))
 
     return app
+
+
+def _judged(found: Analysis) -> dict[str, Any]:
+    """The best move, and what each move scores and costs."""
+    name = found.position.game.move_name
+    steps = (ReviewedMove(found, move) for move in found.scores)
+    moves = {
+        name(s.played): {"score": found.scores[s.played], "cost": s.cost, "verdict": s.verdict}
+        for s in steps
+    }
+    return {"best": name(found.move), "value": found.value, "moves": moves}
 
 
 def _refuse_strangers(names: set[str]) -> None:

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from tictac.agents.spec import split_options
+from tictac.core.scoring import LEVELS
 from tictac.store.models import find_model, installed_names
 from tictac_cli.web.roster import Entry
-
-LEVELS = {1: "beginner", 2: "casual", 3: "skilled", 4: "strong", 5: "expert"}
 
 
 class Introduction(NamedTuple):

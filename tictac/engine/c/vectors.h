@@ -5,7 +5,7 @@
 
 #if defined(__AVX512BW__)
 #define VECTOR_BYTES 64
-#elif defined(__AVX2__) || defined(TICTAC_AVX2)
+#elif defined(__AVX2__)
 #define VECTOR_BYTES 32
 #else
 #define VECTOR_BYTES 16

@@ -9,6 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from tictac.core.game import Game, Position
+from tictac.core.scoring import Output
 from tictac.networks.interface import joined_outputs, output_of, predictor
 from tictac.search.scores import Evaluator
 
@@ -61,10 +62,16 @@ class PlaneSignatures(Endpoints):
         return float((np.abs(served - expected) / np.maximum(np.abs(expected), 1)).max())
 
     def serving_default(self, planes: tf.Tensor) -> Tensors:
-        """The network's `value`, and its `scores` for the moves, as far as it has them."""
-        outputs = joined_outputs(self.network, planes)
-        if not self.output.is_per_move:
-            return {"value": outputs[:, 0]}
-        if self.output.policy_head:
-            return {"value": outputs[:, 0], "scores": outputs[:, 1:]}
-        return {"scores": outputs}
+        """The network's own outputs."""
+        return named_outputs(joined_outputs(self.network, planes), self.output)
+
+
+def named_outputs(joined: tf.Tensor, output: Output) -> Tensors:
+    """A network's `value`, and its `scores` for the moves, as far as it has them."""
+    if not output.is_per_move:
+        return {"value": joined[:, 0]}
+    return (
+        {"value": joined[:, 0], "scores": joined[:, 1:]}
+        if output.policy_head
+        else {"scores": joined}
+    )

@@ -17,6 +17,7 @@ _RANGES = {"rows": (3, 15), "columns": (3, 15), "k": (3, 6), "gravity": (0, 1)}
 def build(name: str) -> Game:
     """Any line game. `connect4` is short for one of them."""
     rules = Lines(*_numbers(CONNECT_FOUR if name.lower() == "connect4" else name))
+    sizes = {"rows": rules.rows, "columns": rules.columns, "k": rules.k}
     parts = Parts(
         guide=LinesGuide,
         notation=LinesNotation,
@@ -24,9 +25,10 @@ def build(name: str) -> Game:
         networks={"pattern": f"{__package__}.network:pattern_network"},
         tensor_rules=f"{__package__}.tensors:LinesTensors",
         open_spiel=f"{__package__}.openspiel:LinesBridge",
+        script=("lines/game.js", sizes | {"hasGravity": rules.has_gravity}),
         legal_plane=2,
         aliases=("connect4",) if rules.name == CONNECT_FOUR else (),
-        model=None if rules.name == CONNECT_FOUR else None,
+        model=None,
         opening_plies=4,
         temperatures=(0.4, 0.2, 0.1, 0.05),
     )

@@ -22,6 +22,7 @@ def build(name: str) -> Game:
         notation=_Notation,
         tensor_rules=f"{__package__}.tensors:TicTacToeTensors",
         open_spiel=f"{__package__}.openspiel:TicTacToeBridge",
+        script=("ttt/game.js", {}),
         legal_plane=2,
         model="ttt-dqn",
         is_solved=True,

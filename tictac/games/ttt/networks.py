@@ -55,7 +55,8 @@ class QTable(layers.Layer):
         """Where in the table each move's value is: int32 `[batch, 9]`."""
         codes = _codes(planes)[:, : 8 if self.symmetric else 1]
         key = ops.min(codes, axis=1)
-        row = ops.minimum(ops.searchsorted(self._keys, key), len(self._keys) - 1)
+        rows = np.searchsorted(self._keys, np.arange(3**9)).clip(max=len(self._keys) - 1)
+        row = ops.take(rows.astype(np.int32), key)
         # A symmetric position has several lowest images, which makes its twin moves share a slot.
         columns = _IMAGES.argsort(axis=1).astype(np.int32)[: codes.shape[1]]
         column = ops.min(ops.where((codes == key[:, None])[:, :, None], columns, 9), axis=1)

@@ -4,6 +4,7 @@ One encoder embeds the pattern of each small board. The nine embeddings, that of
 in, and which board that is, are projected and summed into 128 lanes; a small head does the rest.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -55,9 +56,15 @@ class PatternValue(pattern.PatternBody):
         patterns, places = tf.unique(tf.reshape(inputs[:, :10], [-1]))
         # oneDNN builds and keeps code for each size of matrix, so let there be few sizes.
         embeddings = self._embed(tf.pad(patterns, [[0, -tf.size(patterns) % 64]]))
-        boards = tf.reshape(tf.gather(embeddings, places), [-1, 10 * EMBEDDING])
-        turn = tf.one_hot(inputs[:, 10], 10)
-        return self.head(self.dense["lanes"](tf.concat([boards, turn], axis=1)))
+        return self._value(tf.gather(embeddings, places), inputs[:, 10])
+
+    def portable(self) -> Callable[[Any], Any]:
+        embeddings = self._embed(tf.range(PATTERN_COUNT)).numpy()
+        return lambda inputs: self._value(tf.gather(embeddings, inputs[:, :10]), inputs[:, 10])
+
+    def _value(self, embeddings: Any, board: Any) -> Any:
+        boards = tf.reshape(embeddings, [-1, 10 * EMBEDDING])
+        return self.head(self.dense["lanes"](tf.concat([boards, tf.one_hot(board, 10)], axis=1)))
 
     def fold(self) -> Any:
         """What each value of each of the 11 inputs adds to the lanes, one input after the other."""

@@ -4,7 +4,10 @@ import { contains } from "./game.js";
 
 export function readAddress() {
   const { moves = "", ...setup } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-  const names = moves.split(/[\s,]+/).filter(Boolean).map(unescapeName);
+  const names = moves
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map(unescapeName);
   return { setup, moves: names, undone: history.state?.undone ?? [] };
 }
 

@@ -56,7 +56,8 @@ export class SetupForm {
   }
 }
 
-const named = (choices, wanted) => choices.find(({ name }) => name === wanted) ?? choices[0];
+const named = (choices, wanted) =>
+  choices.find(({ name, aliases = [] }) => [name, ...aliases].includes(wanted)) ?? choices[0];
 
 function levelButton({ level, word }) {
   const input = create("input", { type: "radio", name: "level", value: level });

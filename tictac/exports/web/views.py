@@ -1,25 +1,28 @@
 """The data that the page draws. All that is particular to a game comes from the game's guide."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from tictac.arena.review import ReviewedMove
 from tictac.core.game import Game, Position
-from tictac.core.searcher import Analysis
-from tictac_cli.web.introductions import LEVELS, introduce
-from tictac_cli.web.roster import Entry
+from tictac.core.scoring import LEVELS
+
+PAGE = Path(__file__).with_name("page")
 
 # The page draws "x" and "o" as shapes, and writes any other mark as it is.
 _MARKS = {".": None, " ": None, "X": "x", "O": "o"}
 
 
-def menu(opponents: Sequence[Entry]) -> dict[str, Any]:
-    """What a player may choose from. The page opens with the first game, which is the largest."""
-    games = sorted({each.game for each in opponents}, key=lambda g: (-g.move_count, g.name))
+def menu(opponents: Mapping[Game, list[dict[str, Any]]]) -> dict[str, Any]:
+    """What a player may choose from. The page opens with the first game, which is the largest.
+
+    An opponent has a `name`, a `word` and a sentence `about` it, and may have `levels`.
+    """
+    games = sorted(opponents, key=lambda g: (-g.move_count, g.name))
     return {
         "levels": [{"level": level, "word": word} for level, word in LEVELS.items()],
-        "games": [_game(game, [e for e in opponents if e.game == game]) for game in games],
+        "games": [_game(game, opponents[game]) for game in games],
     }
 
 
@@ -38,22 +41,12 @@ def position(shown: Position, you: str) -> dict[str, Any]:
     }
 
 
-def analysis(found: Analysis) -> dict[str, Any]:
-    """The best move, and what each move scores and costs."""
-    name = found.position.game.move_name
-    steps = (ReviewedMove(found, move) for move in found.scores)
-    moves = {
-        name(s.played): {"score": found.scores[s.played], "cost": s.cost, "verdict": s.verdict}
-        for s in steps
-    }
-    return {"best": name(found.move), "value": found.value, "moves": moves}
-
-
-def _game(game: Game, opponents: Sequence[Entry]) -> dict[str, Any]:
+def _game(game: Game, opponents: list[dict[str, Any]]) -> dict[str, Any]:
     guide = game.guide
     rows, columns, groups = guide.layout
     return {
         "name": game.name,
+        "aliases": game.parts.aliases,
         "title": guide.title,
         "layout": {
             "rows": rows,
@@ -66,10 +59,7 @@ def _game(game: Game, opponents: Sequence[Entry]) -> dict[str, Any]:
             {"text": text, "picture": _picture(game.parse(example))}
             for text, example in guide.lessons
         ],
-        "opponents": [
-            {"name": each.name, "levels": each.has_levels, **introduce(each)._asdict()}
-            for each in opponents
-        ],
+        "opponents": opponents,
     }
 
 
@@ -112,7 +102,7 @@ def _refusals(shown: Position, you: str) -> dict[str, list[str]]:
     game, guide, legal = shown.game, shown.game.guide, set(shown.legal_moves())
     cells: dict[str, list[str]] = defaultdict(list)
     for move in range(guide.layout.cell_count):
-        if move not in legal:
+        if guide.redirect(shown.state, move) not in legal:
             cells[guide.refusal(shown.state, move, you)] += _names(game, [move])
     return cells
 

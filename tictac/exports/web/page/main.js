@@ -45,7 +45,10 @@ async function load() {
 function openLink() {
   const link = readAddress();
   const setup = form.settle(link.setup);
-  if (link.moves.length && link.setup.game && link.setup.game !== setup.game) {
+  if (
+    link.moves.length &&
+    ![undefined, setup.game, ...form.gameOf(setup).aliases].includes(link.setup.game)
+  ) {
     const refusal = new server.Refusal(`This server does not offer the game ${link.setup.game}.`);
     onFailure(refusal, { ...link, setup });
   } else {

@@ -1,0 +1,61 @@
+"""What is exported: a saved model, or a Keras network. TensorFlow loads only if it is needed."""
+
+import os
+import sys
+from functools import cached_property
+from typing import Any
+
+from tictac import checks
+from tictac.core import registry
+from tictac.core.scoring import USER_OUTPUTS
+from tictac.engine.kernel import Weights, kernel_of
+from tictac.errors import SettingError, quoted
+from tictac.store.models import Model, find_model
+
+
+class Source:
+    """A model with its `game`, its `name` and its `card`."""
+
+    def __init__(
+        self, model: Any, name: str | None, game: registry.GameLike | None, output: str | None
+    ) -> None:
+        self._output = output and checks.choice("output", output, USER_OUTPUTS)
+        self.saved: Model | None = None
+        if "keras" in sys.modules and isinstance(model, sys.modules["keras"].Model):
+            from tictac.networks import interface, pattern
+
+            self._given, own_name = model, model.name
+            self.game = interface.game_of(model, None if game is None else registry.game(game))
+            self.card: dict[str, Any] = {"method": "custom", "command": None}
+            self.is_pattern = pattern.is_pattern_network(model)
+        else:
+            self.saved = saved = find_model(model)
+            saved.check_network()
+            self.game, self.card, own_name = saved.game_given(game), saved.card, saved.name
+            self.is_pattern = saved.is_pattern
+        self.name = own_name if name is None else name
+        if not isinstance(self.name, str) or not 0 < len(os.fsencode(self.name)) <= 200:
+            raise SettingError(f"{quoted(self.name)} cannot name a model. Give a short text.")
+
+    @cached_property
+    def network(self) -> Any:
+        """A copy of the Keras network, which knows its game and the kind of its output."""
+        from tictac.networks import files, interface
+
+        original = files.read_network(self.saved) if self.saved else self._given
+        output = interface.output_of(original, self.game, self._output)
+        copy = original if self.saved else files.reloaded(original)
+        return interface.label(copy, (self.game.name, self.game.fingerprint), output)
+
+    @cached_property
+    def weights(self) -> Weights:
+        """Those of a pattern network, once the engine has taken them."""
+        kernel = kernel_of(self.game)
+        if self.saved:
+            weights = kernel.read_weights(self.saved)
+        else:
+            from tictac.networks.pattern import plain_weights
+
+            weights = plain_weights(self.network)
+        kernel.fold(weights)
+        return weights

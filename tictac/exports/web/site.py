@@ -1,0 +1,100 @@
+"""A static site: the page, with the engine in WebAssembly or a table of scores, and no server."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from tictac.core import scoring, solver
+from tictac.core.enumeration import enumerate_from
+from tictac.core.game import Game, Position
+from tictac.engine import build, native
+from tictac.engine.kernel import kernel_of
+from tictac.exports.source import Source
+from tictac.exports.web import views
+
+_SITE = Path(__file__).with_name("site")
+_OFFLINE, _BLANK = "offline.js", b'{ version: "", files: [] }'
+_SWAP_MARKS = str.maketrans("XO", "OX")
+
+
+def make(source: Source) -> dict[str, bytes]:
+    """The site's files. Its own `server.js` takes the place of the page's."""
+    game = source.game
+    assert game.parts.script
+    script, parameters = game.parts.script
+    files = {
+        path.name: path.read_bytes()
+        for each in (views.PAGE, _SITE)
+        for path in sorted(each.iterdir())
+    }
+    for name in (script, "shared/marks.js"):
+        files[f"games/{name}"] = (build.PACKAGE / "games" / name).read_bytes()
+    about = {"name": source.name, "game": game.name, "script": script, "parameters": parameters}
+    own_files, own_facts = _engine(source) if source.is_pattern else _tables(source)
+    opponent = {
+        "name": source.name,
+        "levels": True,
+        "word": "up to expert",
+        "about": "It thinks on your device.",
+    }
+    files |= own_files | {
+        "model.json": _json(about | own_facts | {"scoring": _scoring(game)}),
+        "menu.json": _json(views.menu({game: [opponent]})),
+    }
+    offline = files.pop(_OFFLINE)  # it comes last, since its change tells a browser of the others
+    version = hashlib.sha256(b"".join(files.values())).hexdigest()[:16]
+    return files | {
+        _OFFLINE: offline.replace(_BLANK, _json({"version": version, "files": list(files)}))
+    }
+
+
+def _engine(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
+    kernel = kernel_of(source.game)
+    native.library(kernel.name)  # which brings the builds up to date
+    files = {
+        "engine.wasm": (build.BUILT / f"{kernel.name}.wasm").read_bytes(),
+        "weights.bin": kernel.flatten(source.weights).astype("<f4").tobytes(),
+    }
+    return files, {"kernel": list(map(int, kernel.parameters)), "hasValue": True}
+
+
+def _tables(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
+    """The model's scores for its moves, and the solver's for the page's hints and review."""
+    from tictac.networks.interface import output_of, predictor
+    from tictac.search.scores import Evaluator
+
+    game, network = source.game, source.network
+    positions, output = enumerate_from(game.start()).positions, output_of(network, game)
+    own = Evaluator(game, predictor(network, game), output, source.name).scores(positions)
+    solved = [
+        {move: scoring.proved_score(*end) for move, end in solver.solve_moves(position).items()}
+        for position in positions
+    ]
+    files = {"scores.json": _table(positions, own), "solved.json": _table(positions, solved)}
+    return files, {"hasValue": output.has_value}
+
+
+def _table(positions: list[Position], scores: list[dict[int, float]]) -> bytes:
+    """By the cells as the mover sees them, with its own marks as X."""
+    keys = (
+        each.cells if each.turn == "x" else each.cells.translate(_SWAP_MARKS) for each in positions
+    )
+    rows = ([round(score, 7) for score in row.values()] for row in scores)
+    return _json(dict(zip(keys, rows, strict=True))).replace(b".0,", b",").replace(b".0]", b"]")
+
+
+def _scoring(game: Game) -> dict[str, Any]:
+    return {
+        "maxEstimate": scoring.MAX_ESTIMATE,
+        "plyCost": scoring.PLY_COST,
+        "depths": [level.depth for level in scoring.FORESIGHT.values()],
+        "temperatures": game.parts.temperatures,
+        "openingPlies": scoring.OPENING_PLIES,
+        "openingMargin": scoring.OPENING_MARGIN,
+        "verdicts": scoring.VERDICTS,
+    }
+
+
+def _json(value: Any) -> bytes:
+    return json.dumps(value, separators=(",", ":")).encode()
