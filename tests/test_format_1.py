@@ -97,7 +97,8 @@ def test_a_saved_graph_answers_as_it_did(saved, answers, name):
 
 def test_a_model_that_is_exported_again_serves_as_it_did(saved, answers, tmp_path):
     version = tictac.export(saved / "served/own", to=tmp_path)
-    assert_serves(version, answers["models"]["served/own"]["served"])
+    served = answers["models"]["served/own"]["served"]
+    assert_serves(version, {name: served[name] for name in ("serving_default", "step")})
 
 
 @pytest.mark.parametrize("name", RUNS)

@@ -1,7 +1,7 @@
 """Train game-playing networks in Keras, measure them, and export them for TF Serving.
 
-The names in `__all__` are the whole public interface. Each is imported when it is first used,
-so `import tictac` does not load TensorFlow.
+The names in `__all__` and the module `tictac.layers` are the whole public interface. Each is
+imported when it is first used, so `import tictac` does not load TensorFlow.
 """
 
 from importlib import import_module
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from tictac.environments.environment import environment as environment
     from tictac.errors import TictacError as TictacError
     from tictac.exports.formats import export as export
+    from tictac.learners.sweeps.results import Sweep as Sweep
+    from tictac.learners.sweeps.sweep import sweep as sweep
     from tictac.learners.train import train as train
     from tictac.networks.files import keras_model as keras_model
     from tictac.runs.run import Run as Run
@@ -49,6 +51,8 @@ _HOMES = {
     "environments.environment": ("environment",),
     "errors": ("TictacError",),
     "exports.formats": ("export",),
+    "learners.sweeps.results": ("Sweep",),
+    "learners.sweeps.sweep": ("sweep",),
     "learners.train": ("train",),
     "networks.files": ("keras_model",),
     "runs.run": ("Run", "open_run"),
@@ -57,6 +61,8 @@ __all__ = sorted(name for names in _HOMES.values() for name in names)
 
 
 def __getattr__(name: str) -> Any:
+    if name == "layers":
+        return import_module("tictac.layers")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"tictac.{home}"), name)

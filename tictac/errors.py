@@ -52,6 +52,13 @@ class RunError(TictacError):
     """A training run that cannot start or go on."""
 
 
+def missing_extra(name: str) -> SettingError:
+    """The error for an optional extra that is not installed."""
+    return SettingError(
+        f'{name} needs the {name} extra. In tictac\'s folder, get it with `pip install ".[{name}]"`.'
+    )
+
+
 def printable(text: str) -> str:
     """A text with its control characters spelt out, so that they cannot steer a terminal."""
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)

@@ -4,6 +4,14 @@ import os
 import sys
 from contextlib import suppress
 
+THREAD_POOLS = ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENBLAS_NUM_THREADS")
+ONE_CORE = {
+    **dict.fromkeys(THREAD_POOLS, "1"),
+    "TF_ENABLE_ONEDNN_OPTS": "1",
+    "CUDA_VISIBLE_DEVICES": "-1",
+}
+"""The environment of a worker process that runs networks."""
+
 _POLITENESS = 10
 
 

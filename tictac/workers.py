@@ -20,7 +20,7 @@ from typing import Any
 
 import psutil
 
-from tictac.chatter import hide_tensorflow_chatter
+from tictac.chatter import LOG_LEVEL, ONLY_FATAL
 from tictac.errors import RunError, TictacError, summary
 
 _GRACE_SECONDS = 3
@@ -112,7 +112,7 @@ def _serve() -> None:
     """The child's side."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: None)  # a service manager signals every process
-    hide_tensorflow_chatter()
+    os.environ.setdefault(LOG_LEVEL, ONLY_FATAL)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever the object prints must not mix with the replies
     requests: queue.Queue[bytes] = queue.Queue()

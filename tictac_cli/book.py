@@ -9,8 +9,7 @@ import click
 from tictac import checks
 from tictac.machine import core_count
 from tictac.progress import progress_bar
-from tictac.store.models import find_model
-from tictac_cli.common import json_option, print_json
+from tictac_cli.common import game_option, json_option, print_json
 
 
 @click.command("book")
@@ -20,6 +19,7 @@ from tictac_cli.common import json_option, print_json
 @click.option("--nodes", default=100_000_000, help="The search in the likeliest position.")
 @click.option("--min-nodes", default=3_000_000, help="A line ends when it is worth less than this.")
 @click.option("--jobs", type=int, help="Searches at once.  [default: one for each core]")
+@game_option
 @json_option
 def command(
     model: str,
@@ -28,6 +28,7 @@ def command(
     nodes: int,
     min_nodes: int,
     jobs: int | None,
+    game: str | None,
     as_json: bool,
 ) -> None:
     """Publish a model with an opening book from its own search.
@@ -43,8 +44,8 @@ def command(
     from tictac.learners.book import Study
     from tictac.store.books import Book
 
-    study = Study(find_model(model), nodes, min_nodes, core_count() if jobs is None else jobs)
-    source = Source(model, name, None, None)
+    source = Source(model, name, game)
+    study = Study(source, nodes, min_nodes, core_count() if jobs is None else jobs)
     from tictac.exports.saved_model.export import prepare_version
     from tictac.exports.saved_model.publish import check_writable
 

@@ -27,6 +27,7 @@ def match_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """The options of both `match` and `tournament`."""
     for option in (
         json_option,
+        click.option("--resume", is_flag=True, help="Go on from the games in the --record file."),
         click.option("--record", metavar="FILE", help="Append each game to this JSON Lines file."),
         click.option("--jobs", default=1, help="Games to play at once."),
         click.option("--seed", type=int, help="Seeds the openings and agents.  [default: random]"),

@@ -11,12 +11,13 @@ from typing import NoReturn
 import click
 
 import tictac
-from tictac.chatter import hide_tensorflow_chatter
+from tictac.chatter import LOG_LEVEL, ONLY_FATAL
 from tictac.errors import first_line, printable
-from tictac.machine import core_count
+from tictac.machine import THREAD_POOLS, core_count
 
 BAD_INPUT, INTERRUPTED = 2, 130
-_COMMANDS = "analyze audit bench book check dataset engine export match models play tournament train web.cli"
+_COMMANDS = """analyze audit bench book check dataset engine export match models play sweep
+tournament train web.cli"""
 
 
 @click.group(context_settings={"show_default": True, "max_content_width": 100})
@@ -72,13 +73,13 @@ def _fail(message: str) -> int:
 
 def _set_up_process() -> None:
     """What the library must leave alone, since there the process is not ours."""
-    hide_tensorflow_chatter()
+    os.environ.setdefault(LOG_LEVEL, ONLY_FATAL)
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # off by default on AMD, where it also pays
     os.environ["KERAS_BACKEND"] = "tensorflow"
     # Otherwise the first process takes nearly all of a GPU's memory, and leaves its workers none.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     # Our networks are small, so a large thread pool would only take cores from self-play.
-    for name in ("TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENBLAS_NUM_THREADS"):
+    for name in THREAD_POOLS:
         os.environ.setdefault(name, str(max(1, core_count() // 4)))
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):

@@ -102,7 +102,7 @@ class _Table:
             try:
                 self._make(self._game.notation.typed_move(position.state, typed), "You play")
             except MoveError as error:
-                click.echo(f"{error} Type help for help.")
+                click.echo(f"{error} Type help for help.", sys.stdout)  # in its own encoding
 
     def _hint(self, position: Position) -> int:
         """From the game's best analyst. Where there is none, the opponent knows more than `mcts`."""

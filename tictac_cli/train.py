@@ -34,11 +34,15 @@ def _method_command(method: str) -> click.Command:
 
     example = f"tictac train {method} --seed 1 --out runs/first"
     text = f"{METHODS[method].__doc__}\n\n\b\nExample:\n  {example}"
-    options = [_option(method, name) for name in options_of(METHODS[method])]
-    return click.command(method, help=text, params=list(options))(run)
+    return click.command(method, help=text, params=method_options(method))(run)
 
 
-def _option(method: str, name: str) -> click.Option:
+def method_options(method: str, as_lists: bool = False) -> list[click.Parameter]:
+    """A method's options. `as_lists` leaves their values as text, which may hold commas."""
+    return [_option(method, name, as_lists) for name in options_of(METHODS[method])]
+
+
+def _option(method: str, name: str, as_list: bool) -> click.Option:
     """An option whose default is None, so that a resumed run can tell what was really given."""
     option = options_of(METHODS[method])[name]
     tuned, classic = (
@@ -46,9 +50,12 @@ def _option(method: str, name: str) -> click.Option:
     )
     differs = classic != tuned and name != "recipe"
     default = f"  [default: {tuned}{f'; classic: {classic}' if differs else ''}]"
+    kind = click.Choice(option.choices) if option.choices else option.kind
+    hint = f"[{'|'.join(option.choices)}],..." if option.choices else "VALUE,..."
     return click.Option(
         [f"--{flag.replace('_', '-')}" for flag in (name, option.alias) if flag],
-        type=click.Choice(option.choices) if option.choices else option.kind,
+        type=str if as_list else kind,
+        metavar=hint if as_list and name != "game" else None,
         help=option.help + ("" if tuned is None else default),
     )
 

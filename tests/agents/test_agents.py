@@ -48,7 +48,7 @@ def test_every_agent_keeps_the_contract(text, game):
 
 
 def test_mcts_beats_greedy_in_a_game_with_extra_turns():
-    assert tictac.match("mcts,sims=60", "greedy", 10, game=BOXES, seed=0).elo_low > 0
+    assert tictac.match("mcts,sims=200", "greedy", 30, game=BOXES, seed=0).elo_low > 0
 
 
 def test_greedy_takes_a_small_board():

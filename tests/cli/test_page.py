@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import tictac
-from tests.support.browser import browser, page, web_server  # noqa: F401
+from tests.support.browser import browser, click_a_move, moves_of, page, web_server  # noqa: F401
 from tests.support.common import BOXES, NIM, UT3_COUNT
 
 MIDDLE = ["e5", "d4", "b2", "e4"]
@@ -16,20 +16,6 @@ MIDDLE = ["e5", "d4", "b2", "e4"]
 def url():
     with web_server("ut3-td,nodes=5000", "minimax", "random") as address:
         yield address
-
-
-def moves_of(tab):
-    return [text.rstrip("?!") for text in tab.locator("#moves button span").all_inner_texts()]
-
-
-def click_a_move(tab):
-    """Plays the first legal move, and waits for the reply. False once the game is over."""
-    if tab.wait_for_selector(".cell.legal, #review:not([hidden])").get_attribute("id") == "review":
-        return False
-    count = len(moves_of(tab))
-    tab.locator(".cell.legal").first.click()
-    tab.wait_for_selector(f"#moves [data-ply='{count + 1}']")
-    return True
 
 
 @pytest.mark.slow

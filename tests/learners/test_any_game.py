@@ -34,7 +34,9 @@ def self_play(rules, games=1, **options):
         TD(**{"epsilon": 0, "opening_plies": 0} | options),
     )
     player = TreeSelfPlay(settings, game, ValueGraph(network, game), Planes(game, False).dtype)
-    return player.self_play(dict(enumerate(network.get_weights())), games, nodes=4, seed=0)
+    return player.self_play(
+        dict(enumerate(network.get_weights())), games, nodes=4, epsilon=settings.epsilon, seed=0
+    )
 
 
 @pytest.mark.parametrize("lam", [0, 1])

@@ -9,6 +9,7 @@ import pytest
 
 import tictac
 from tests.support.common import TICTAC, UT3, cli_json, random_game
+from tictac.exports.source import Source
 from tictac.games.shared.marks import symmetries
 from tictac.learners.book import Study
 from tictac.learners.book_notes import Notes
@@ -21,7 +22,7 @@ BAD_REPLY = UT3.move_index("b2")  # it sends O back to the centre
 
 
 def study(folder, jobs=1):
-    plan = Study(find_model("ut3-td"), 20_000, 500, jobs)
+    plan = Study(Source("ut3-td"), 20_000, 500, jobs)
     return plan.entries(plan.notes_in(folder), lambda *_: None)
 
 
@@ -59,7 +60,7 @@ def test_a_study_goes_on_from_its_notes_and_searches_only_the_damaged_again(
 def test_each_network_and_size_of_search_has_its_own_notes(tmp_path):
     plans = [("ut3-td", 900, 100), ("ut3-td", 800, 100), ("ut3-td", 900, 200)]
     plans.append(("ut3-count-td", 900, 100))
-    paths = {Study(find_model(name), *sizes, 1).notes_in(tmp_path).path for name, *sizes in plans}
+    paths = {Study(Source(name), *sizes, 1).notes_in(tmp_path).path for name, *sizes in plans}
     assert len(paths) == len(plans)
 
 

@@ -23,6 +23,7 @@ from tictac.learners.td.targets import td_targets
 from tictac.networks.graph import ValueGraph
 from tictac.networks.layers import glorot
 from tictac.runs.checkpoint import read_checkpoint
+from tictac.runs.descent import Descent
 from tictac.runs.reports import Reports
 from tictac.store import cards
 from tictac.store.models import CARD, find_model
@@ -35,7 +36,7 @@ def self_play(request):
     network = (
         tictac.keras_model("ut3-td") if searches else conv_network(UT3, np.random.default_rng(0))
     )
-    weights = Learner(network, Output.VALUE, {}).weights()
+    weights = Learner(network, Output.VALUE, Descent(None, {}), {}).weights()
 
     def play(**options):
         settings = TD(**{"game": "ut3-count", "length_scaling": 0, **options})
@@ -44,7 +45,7 @@ def self_play(request):
             if searches
             else OnePlySelfPlay(settings, UT3_COUNT, ValueGraph(network, UT3))
         )
-        return player.self_play(weights, 20, 50, seed=1)
+        return player.self_play(weights, 20, 50, settings.epsilon, seed=1)
 
     return play
 
@@ -61,7 +62,7 @@ def weights_of(run):
 def test_targets_by_hand():
     def targets(alpha, lam, carries=(0, -1, -1, 0)):
         best = np.array([0.1, 0.2, -0.4, 1])
-        return td_targets(np.full(4, 0.5), best, np.array(carries), alpha, lam)
+        return td_targets(np.full(4, 0.5), best, np.array(carries), TD(alpha=alpha, lam=lam))
 
     np.testing.assert_allclose(targets(1, 0), [0.1, 0.2, -0.4, 1])
     np.testing.assert_allclose(targets(1, 1), [0.1, 1, -1, 1])
@@ -278,7 +279,7 @@ from tictac.engine.kernel import kernel_of
 from tictac.learners.td.in_engine import EngineSelfPlay
 from tictac.store.models import find_model
 model = find_model("ut3-td")
-EngineSelfPlay(TD(), model.game).self_play(kernel_of(model.game).read_weights(model), 1, 10, 0)
+EngineSelfPlay(TD(), model.game).self_play(kernel_of(model.game).read_weights(model), 1, 10, 0.1, 0)
 print("tensorflow" in sys.modules)
 """
     assert python(code) == "False"

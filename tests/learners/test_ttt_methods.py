@@ -174,8 +174,8 @@ def test_labels_from_games_count_the_known_games():
 
 def test_the_networks_have_the_published_sizes():
     rng = np.random.default_rng(0)
-    assert mlp_network(rng).count_params() == 1385
-    assert transformer_network(0.1, 1, rng).count_params() == 25_961 - 2 * 32  # no output biases
+    assert mlp_network(32, 2, rng).count_params() == 1385
+    assert transformer_network(dropout=0.1).count_params() == 25_961 - 2 * 32  # no output biases
 
 
 def test_a_holdout_keeps_whole_symmetry_classes_out(tmp_path, without_export):

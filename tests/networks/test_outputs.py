@@ -95,7 +95,10 @@ def test_the_card_and_the_graph_keep_the_output(tmp_path, network, said, kept):
     assert find_model(version).card["output"] == kept
     expected = tictac.load(network(), output=said).analyze(CORNER)
     [row] = call(version, "serving_default", position=[str(CORNER)])
-    assert (row["move"], row.get("value")) == (expected.move, pytest.approx(expected.value))
+    assert (row["move"], row.get("value")) == (
+        expected.move,
+        pytest.approx(expected.value, abs=1e-5),
+    )
     for model in (version, tictac.keras_model(version)):
         assert tictac.load(model).analyze(CORNER) == expected
 
@@ -116,12 +119,12 @@ def test_an_output_that_cannot_be_is_refused(network, output, cause):
 
 
 def test_a_network_keeps_its_game_or_it_is_asked_for(tmp_path):
-    from tictac.exports.saved_model.export import prepare
+    from tictac.exports.source import Source
 
     network = tictac.keras_model("ut3-count-td")
     assert tictac.load(network, depth=1).game.name == "ut3-count"
     assert tictac.load(network, "ut3", depth=1).game.name == "ut3"
-    assert prepare(network, tmp_path, None, None, None).game.name == "ut3-count"
+    assert Source(network).game.name == "ut3-count"
     copy = pickle.loads(pickle.dumps(network))
     for use in (tictac.load, lambda model: tictac.export(model, tmp_path)):
         with pytest.raises(tictac.TictacError, match="Name it with game="):

@@ -122,10 +122,11 @@ def test_a_checkpoint_that_lacks_an_array_is_refused(tmp_path, without_export, l
 
 
 def test_a_replay_buffer_that_does_not_fit_is_explained():
+    from tictac.learners.td.in_engine import Boards
     from tictac.learners.td.replay import Replay
 
     with pytest.raises(tictac.TictacError, match=r"needs .* GB.*Lower replay"):
-        Replay(10**15, {})
+        Replay(10**15, Boards(tictac.game("ut3"), as_patterns=True), {})
 
 
 def test_a_card_names_files_without_their_folders(tmp_path):

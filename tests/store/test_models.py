@@ -23,7 +23,7 @@ def copy(tmp_path):
 
 
 def test_the_installed_models_are_small_and_say_how_they_were_made():
-    assert installed_names() == sorted(TTT_MODELS + UT3_MODELS)
+    assert installed_names() == sorted([*TTT_MODELS, *UT3_MODELS, "connect4-td"])
     for model in map(find_model, installed_names()):
         assert len(versions(model.path.parent)) == 1
         assert sum(path.stat().st_size for path in model.path.rglob("*")) < 2_000_000
@@ -58,9 +58,9 @@ def edit_weights(value):
         (lambda at: (at / CARD).write_text("{"), "not JSON"),
         (lambda at: (at / CARD).write_text("[]"), "no format"),
         (edit_card(format=2), "newer than this tictac"),
-        (edit_card(game="go"), "unknown game"),
+        (edit_card(game="go"), "no built-in game"),
         (edit_card(game=None), "has no game"),
-        (edit_card(game="ttt"), "plays ut3"),
+        (edit_card(game="ttt"), "no pattern network"),
         (lambda at: (at / PATTERN_WEIGHTS).unlink(), "pattern.npz is damaged"),
         (lambda at: (at / PATTERN_WEIGHTS).write_bytes(b"PK\x03\x04"), "pattern.npz is damaged"),
         (edit_weights(np.zeros(3, np.float32)), "wrong shape"),

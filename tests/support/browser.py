@@ -47,3 +47,17 @@ def page(browser):
         page.on("pageerror", lambda error: errors.append(error))
         yield page
         assert errors == []
+
+
+def moves_of(tab):
+    return [text.rstrip("?!") for text in tab.locator("#moves button span").all_inner_texts()]
+
+
+def click_a_move(tab):
+    """Plays the first legal move, and waits for the reply. False once the game is over."""
+    if tab.wait_for_selector(".cell.legal, #review:not([hidden])").get_attribute("id") == "review":
+        return False
+    count = len(moves_of(tab))
+    tab.locator(".cell.legal").first.click()
+    tab.wait_for_selector(f"#moves [data-ply='{count + 1}']")
+    return True

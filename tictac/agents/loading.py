@@ -27,7 +27,7 @@ from tictac.core.searcher import Limits
 from tictac.engine.kernel import Weights, kernel_of
 from tictac.errors import AgentError, SettingError, did_you_mean, quoted
 from tictac.store import books
-from tictac.store.models import find_model, installed_names
+from tictac.store.models import check_source, find_model, installed_names, network_file
 
 AgentLike: TypeAlias = Any
 """A text, a path, a loaded agent, a function from position to move, or a Keras model."""
@@ -229,6 +229,11 @@ def _served(server: Server, given: Game | None) -> _Kind:
 
 
 def _model(source: str | os.PathLike[str], given: Game | None) -> _Kind:
+    if network_file(source):
+        check_source(source)
+        from tictac.networks.files import keras_model
+
+        return _network(keras_model(source), given)
     model = find_model(source)
     game = model.game_given(given)
     if model.is_pattern:

@@ -3,7 +3,7 @@
 import logging
 import os
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from itertools import chain, count, starmap
@@ -17,11 +17,12 @@ from tictac.arena import ratings
 from tictac.arena.jobs import Referees
 from tictac.arena.openings import opening_plies, varied_openings
 from tictac.arena.referee import Played, Referee
+from tictac.arena.resuming import read_earlier
 from tictac.arena.tally import Tally
 from tictac.core.registry import GameLike
 from tictac.errors import SettingError, quoted
 from tictac.progress import progress_bar
-from tictac.store.records import record_writer
+from tictac.store.records import Terms, record_writer
 
 MAX_JOBS = 256
 _log = logging.getLogger(__name__)
@@ -79,19 +80,22 @@ def match(
     jobs: int = 1,
     sprt: tuple[float, float] | None = None,
     record: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     progress: bool = False,
 ) -> Match:
     """Plays games in pairs: the same `openings` random moves twice, with the seats swapped.
 
     `sprt=(elo0, elo1)` stops as soon as the games favour one of the two differences. `record`
-    names a file that each game is appended to. Ctrl-C ends the match with the games so far.
-    `jobs` games are played at once, if both agents are given as texts or paths.
+    names a file that each game is appended to, and `resume` goes on from the games in it. Ctrl-C
+    ends the match with the games so far. `jobs` games are played at once, if both agents are
+    given as texts or paths.
 
     >>> tictac.match("minimax", "random", games=20, seed=0).losses
     0
     """
-    plan = Plan.settle([a, b], games, game, openings, seed, jobs)
-    return plan.play(0, 1, None if sprt is None else _check_sprt(sprt), record, progress)
+    bounds = None if sprt is None else _check_sprt(sprt)
+    plan = Plan.settle([a, b], games, game, openings, seed, jobs, record, resume)
+    return plan.play(0, 1, bounds, progress)
 
 
 @dataclass(frozen=True)
@@ -102,10 +106,10 @@ class Plan:
     agents: Sequence[Agent]
     labels: Sequence[str]
     games: int
-    openings: int
-    are_fair: bool
-    seed: int
+    terms: Terms
     jobs: int
+    record: str | os.PathLike[str] | None
+    earlier: dict[tuple[str, str], dict[int, Played]]
 
     @classmethod
     def settle(
@@ -116,34 +120,41 @@ class Plan:
         openings: int | None,
         seed: int | None,
         jobs: int,
+        record: str | os.PathLike[str] | None,
+        resume: bool,
     ) -> "Plan":
         """Checks the terms, loads the agents, and fills in what was left open."""
         games = checks.whole_number("games", games, 1)
         jobs = checks.whole_number("jobs", jobs, 1, MAX_JOBS)
-        seed = random.SystemRandom().getrandbits(31) if seed is None else seed
-        seed = checks.whole_number("seed", seed, 0)
+        seed = None if seed is None else checks.whole_number("seed", seed, 0)
         agents = load_all(sources, game)
-        plies = opening_plies(agents, openings, games)
-        are_fair = openings is None and agents[0].game.parts.is_solved
-        return cls(sources, agents, _labels(agents), games, plies, are_fair, seed, min(jobs, games))
+        rules, labels = agents[0].game, _labels(agents)
+        terms = Terms(
+            random.SystemRandom().getrandbits(31) if seed is None else seed,
+            opening_plies(agents, openings, games),
+            fair=openings is None and rules.parts.is_solved,
+        )
+        old_terms, earlier = (
+            read_earlier(record, rules, labels, seed, openings) if resume else (None, {})
+        )
+        return cls(
+            sources, agents, labels, games, old_terms or terms, min(jobs, games), record, earlier
+        )
 
-    def play(
-        self,
-        a: int,
-        b: int,
-        sprt: tuple[float, float] | None,
-        record: str | os.PathLike[str] | None,
-        progress: bool,
-    ) -> Match:
+    def play(self, a: int, b: int, sprt: tuple[float, float] | None, progress: bool) -> Match:
         """Plays the match between two of the agents."""
         labels = self.labels[a], self.labels[b]
         tally, verdict, interrupted = Tally(), sprt and "undecided", False
         with ExitStack() as stack:
-            write = stack.enter_context(record_writer(record))
+            write = stack.enter_context(record_writer(self.record))
             bar = stack.enter_context(progress_bar(" v ".join(labels), progress))
             try:
-                for played in self._play_games(a, b, stack):
-                    write(played.record)
+                earlier = self.earlier.get(labels, {})
+                new_games = self._play_games(a, b, earlier.keys(), stack)
+                for number in range(self.games):
+                    if not (played := earlier.get(number)):
+                        played = next(new_games)
+                        write(played.record)
                     tally.add(played)
                     if any(played.forfeits):
                         _log.warning("Game %d: %s", tally.games, played.record.termination)
@@ -157,12 +168,15 @@ class Plan:
                 interrupted = True
         return self._summarise(labels, tally, verdict, interrupted)
 
-    def _play_games(self, a: int, b: int, stack: ExitStack) -> Iterator[Played]:
-        """The games in their order. `stack` ends the programs and the processes that they need."""
+    def _play_games(
+        self, a: int, b: int, done: Container[int], stack: ExitStack
+    ) -> Iterator[Played]:
+        """The games that are not `done`, in their order. `stack` ends the processes that they need."""
         game, sources = self.agents[a].game, [self.sources[a], self.sources[b]]
-        terms = [self.labels[a], self.labels[b]], game, self.seed
-        openings = varied_openings(game, self.openings, self.seed, self.are_fair)
-        games = zip(range(self.games), (each for each in openings for _ in "xo"), strict=False)
+        terms = [self.labels[a], self.labels[b]], game, self.terms
+        openings = varied_openings(game, self.terms.openings, self.terms.seed, self.terms.fair)
+        numbered = zip(range(self.games), (each for each in openings for _ in "xo"), strict=False)
+        games = (each for each in numbered if each[0] not in done)
         if self.jobs > 1:
             if all(isinstance(source, str | os.PathLike) for source in sources):
                 referees = Referees(self.jobs, sources, *terms)
@@ -182,7 +196,7 @@ class Plan:
         return Match(
             *labels,
             game=self.agents[0].game.name,
-            seed=self.seed,
+            seed=self.terms.seed,
             games=tally.games,
             distinct_games=len(tally.distinct),
             wins=tally.results[1],

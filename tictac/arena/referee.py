@@ -9,10 +9,10 @@ from tictac.agents.base import Agent
 from tictac.agents.loading import AgentLike, load_all
 from tictac.core.game import Game, Position
 from tictac.core.rules import opponent
-from tictac.errors import AgentError, RulesError, TictacError, summary
-from tictac.store.records import GameRecord
+from tictac.errors import AgentError, DataError, RulesError, TictacError, quoted, summary
+from tictac.store.records import GameRecord, Terms
 
-CUT_OFF = "max_plies"
+CUT_OFF, _FORFEIT = "max_plies", "forfeit: "
 TIME_MARGIN_MS = 200
 """How far past its `ms` a program may answer, which allows for pipes and a busy machine."""
 
@@ -26,21 +26,32 @@ class Played(NamedTuple):
     forfeits: list[int]
     seconds: list[float]
     moves: list[int]
+    """Those that `seconds` were spent on."""
+
+    @classmethod
+    def recorded(cls, record: GameRecord) -> "Played":
+        """A game that was played earlier, whose times are not known."""
+        if record.outcome not in ("x", "o", "draw"):
+            raise DataError(f"a recorded game has the outcome {quoted(record.outcome)}.")
+        points = _points(record)
+        has_forfeited = record.termination.startswith(_FORFEIT)
+        forfeits = [int(has_forfeited and points == own) for own in (0, 1)]
+        return cls(record, points, forfeits, [0, 0], [0, 0])
 
 
 class Referee:
     """Plays the games between A and B. A game depends only on its number, opening and the seed."""
 
     def __init__(
-        self, agents: Sequence[AgentLike], labels: Sequence[str], game: Game, seed: int
+        self, agents: Sequence[AgentLike], labels: Sequence[str], game: Game, terms: Terms
     ) -> None:
-        self._agents, self._labels, self._seed = load_all(agents, game), labels, seed
+        self._agents, self._labels, self._terms = load_all(agents, game), labels, terms
 
     def play(self, number: int, opening: Sequence[int]) -> Played:
         """Plays one game. A is X in the even ones."""
         game = self._agents[0].game
         position = game.replay(opening)
-        dice = random.Random(f"{self._seed} game {number}")
+        dice = random.Random(f"{self._terms.seed} game {number}")
         seats = {"x": number % 2, "o": 1 - number % 2}
         seconds, moves, forfeits = [0.0, 0.0], [0, 0], [0, 0]
         termination = "normal"
@@ -57,20 +68,24 @@ class Referee:
                 raise
             except Exception as error:  # whatever an agent does wrong costs it only this game
                 outcome, forfeits[seat] = opponent(position.turn), 1
-                termination = f"forfeit: {_reason(agent, error)}"
+                termination = _FORFEIT + _reason(agent, error)
                 break
             seconds[seat] += spent
             moves[seat] += 1
         termination = CUT_OFF if position.is_cut_off else termination
         x, o = (self._labels[seats[player]] for player in "xo")
-        record = GameRecord(game.start(), position.history or (), x, o, outcome, termination)
-        points = 0.5 if outcome == "draw" else float(seats[outcome] == 0)
-        return Played(record, points, forfeits, seconds, moves)
+        played = game.start(), position.history or ()
+        record = GameRecord(*played, x, o, outcome, termination, self._terms, number)
+        return Played(record, _points(record), forfeits, seconds, moves)
 
     def close(self) -> None:
         """Ends the agents' programs."""
         for agent in self._agents:
             agent.close()
+
+
+def _points(record: GameRecord) -> float:
+    return 0.5 if record.outcome == "draw" else float(record.outcome == "xo"[record.number % 2])
 
 
 def _timed_move(agent: Agent, position: Position) -> tuple[int, float]:

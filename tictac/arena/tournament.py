@@ -1,6 +1,5 @@
 """All play all."""
 
-import html
 import itertools
 import os
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tictac import tables
 from tictac.agents.loading import AgentLike
 from tictac.arena import ratings
 from tictac.arena.match import Match, Plan
@@ -47,19 +47,10 @@ class Tournament(list[Standing]):
         return rows
 
     def __str__(self) -> str:
-        rows = self._rows()
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join(
-            "  ".join(
-                f"{cell:{'<' if at == 1 else '>'}{widths[at]}}" for at, cell in enumerate(row)
-            )
-            for row in rows
-        )
+        return tables.as_text(self._rows(), left=1)
 
     def _repr_html_(self) -> str:
-        header, *body = ([html.escape(cell) for cell in row] for row in self._rows())
-        rows = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in body)
-        return f"<table><tr><th>{'</th><th>'.join(header)}</th></tr>{rows}</table>"
+        return tables.as_html(self._rows())
 
 
 def tournament(
@@ -71,6 +62,7 @@ def tournament(
     seed: int | None = None,
     jobs: int = 1,
     record: str | os.PathLike[str] | None = None,
+    resume: bool = False,
     progress: bool = False,
 ) -> Tournament:
     """Plays a `match` of `games` between every two agents. Ctrl-C ends it with the games so far.
@@ -80,11 +72,11 @@ def tournament(
     """
     if isinstance(agents, str) or not isinstance(agents, Sequence) or len(agents) < 2:
         raise SettingError("a tournament takes a list of at least two agents.")
-    plan = Plan.settle(agents, games, game, openings, seed, jobs)
+    plan = Plan.settle(agents, games, game, openings, seed, jobs, record, resume)
     matches: dict[tuple[int, int], Match] = {}
     with suppress(KeyboardInterrupt):
         for a, b in itertools.combinations(range(len(agents)), 2):
-            result = plan.play(a, b, None, record, progress)
+            result = plan.play(a, b, None, progress)
             if result.games:
                 matches[a, b] = result
             if result.interrupted:

@@ -11,6 +11,7 @@ from tictac.core.game import Game
 from tictac.core.scoring import result_for
 from tictac.errors import SettingError
 
+RENDER_MODES = ("ansi", "rgb_array", "human")
 _ATTEMPTS = 1000
 
 
@@ -24,7 +25,9 @@ class Episodes:
         seat: str | None,
         openings: int,
         seed: int | None,
+        render_mode: str | None,
     ) -> None:
+        self.render_mode = render_mode and checks.choice("render_mode", render_mode, RENDER_MODES)
         self.game, self.position = game, game.start()
         self._seat = seat and checks.choice("seat", seat, ("x", "o"))
         self._openings = checks.whole_number("openings", openings, 0, game.rules.max_plies - 1)
@@ -33,9 +36,11 @@ class Episodes:
         self.dice = [random.Random(seed), *([self._opponent.dice] if self._opponent else [])]
         """All the sources of randomness. The first seeds the other."""
 
-    def begin(self) -> None:
+    def begin(self, seed: int | None = None) -> None:
         """Starts a game, and plays on until the learner is to move."""
         dice = self.dice[0]
+        if seed is not None:
+            dice.seed(int(seed))
         seat = self._seat or dice.choice("xo")
         for _ in range(_ATTEMPTS):
             self.position = random_opening(self.game, dice.randint(0, self._openings), dice)
@@ -66,7 +71,7 @@ class Episodes:
     def render(self, mode: str) -> str | np.ndarray | None:
         """The board as text (`ansi`), as a picture (`rgb_array`), or printed (`human`)."""
         drawing = self.position.draw()
-        if checks.choice("mode", mode, ("ansi", "rgb_array", "human")) == "human":
+        if checks.choice("mode", mode, RENDER_MODES) == "human":
             print(drawing)
             return None
         return drawing if mode == "ansi" else _picture(drawing)

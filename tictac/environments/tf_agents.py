@@ -63,9 +63,9 @@ class Environment(py_environment.PyEnvironment):
     def time_step_spec(self) -> Any:
         return super().time_step_spec()._replace(discount=self.discount_spec())
 
-    def render(self, mode: str = "ansi") -> Any:
+    def render(self, mode: str | None = None) -> Any:
         """The board as text (`ansi`), as a picture (`rgb_array`), or printed (`human`)."""
-        return self._episodes.render(mode)
+        return self._episodes.render(mode or self._episodes.render_mode or "ansi")
 
     def seed(self, seed: int | None) -> list[int | None]:
         """Seeds the seats, the openings and the opponent, from the next game on."""

@@ -4,13 +4,14 @@ import os
 import pkgutil
 import re
 from collections.abc import Callable
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tictac import checks
 from tictac.core.registry import GameLike
-from tictac.errors import ModelError, SettingError
+from tictac.errors import ModelError, SettingError, missing_extra
 from tictac.exports.placing import check_free, place
 from tictac.exports.source import Source
 
@@ -103,10 +104,7 @@ def prepare(source: Source, to: str | os.PathLike[str], name: str, base_path: st
             f"Its formats are {', '.join(others)}."
         )
     if not all(map(find_spec, kind.packages)):
-        raise SettingError(
-            f"{name} needs the {name} extra. In tictac's folder, get it with "
-            f'`pip install ".[{name}]"`.'
-        )
+        raise missing_extra(name)
     stem = ""
     if kind.suffix and folder.suffix.lower() == kind.suffix and not folder.is_dir():
         folder, stem = folder.parent, folder.stem
@@ -116,6 +114,8 @@ def prepare(source: Source, to: str | os.PathLike[str], name: str, base_path: st
     check_free(folder, [made.name if kind.suffix else "index.html"])
 
     def run() -> Path:
+        if kind.packages:  # a converter needs TensorFlow, which `networks` loads quietly
+            import_module("tictac.networks")
         files = pkgutil.resolve_name(kind.maker)(source)
         place(folder, {stem + ending: contents for ending, contents in files.items()})
         return made

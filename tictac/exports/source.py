@@ -10,21 +10,27 @@ from tictac.core import registry
 from tictac.core.scoring import USER_OUTPUTS
 from tictac.engine.kernel import Weights, kernel_of
 from tictac.errors import SettingError, quoted
-from tictac.store.models import Model, find_model
+from tictac.store.models import Model, find_model, network_file
 
 
 class Source:
     """A model with its `game`, its `name` and its `card`."""
 
     def __init__(
-        self, model: Any, name: str | None, game: registry.GameLike | None, output: str | None
+        self,
+        model: Any,
+        name: str | None = None,
+        game: registry.GameLike | None = None,
+        output: str | None = None,
     ) -> None:
         self._output = output and checks.choice("output", output, USER_OUTPUTS)
         self.saved: Model | None = None
-        if "keras" in sys.modules and isinstance(model, sys.modules["keras"].Model):
-            from tictac.networks import interface, pattern
+        path = network_file(model)
+        if path or ("keras" in sys.modules and isinstance(model, sys.modules["keras"].Model)):
+            from tictac.networks import files, interface, pattern
 
-            self._given, own_name = model, model.name
+            self._given = model = files.read_file(path) if path else model
+            own_name = path.stem if path else model.name
             self.game = interface.game_of(model, None if game is None else registry.game(game))
             self.card: dict[str, Any] = {"method": "custom", "command": None}
             self.is_pattern = pattern.is_pattern_network(model)

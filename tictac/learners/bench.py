@@ -11,9 +11,9 @@ from tictac.core.searcher import Limits
 from tictac.engine.kernel import kernel_of
 from tictac.engine.searcher import EngineSearcher
 from tictac.errors import ModelError
+from tictac.exports.source import Source
 from tictac.learners.td.in_engine import EngineSelfPlay
 from tictac.learners.td.settings import TD
-from tictac.store.models import find_model
 
 _LIMITS, _PLAYOUTS, _GAMES = Limits(nodes=2_000_000), 10_000, 500
 
@@ -36,11 +36,11 @@ class Bench:
 
 def bench(source: str) -> Bench:
     """Times the engine with a pattern network."""
-    model = find_model(source)
+    model = Source(source)
     if not model.is_pattern:
         raise ModelError(f"{source} is not a pattern network, which is all that the engine runs.")
     game, kernel = model.game, kernel_of(model.game)
-    weights = kernel.read_weights(model)
+    weights = model.weights
     sequences, perft_seconds = _timed(kernel.perft, game.start(), kernel.perft_depth)
 
     engine, has_peer = (
@@ -60,8 +60,10 @@ def bench(source: str) -> Bench:
 
     settings = TD().suited_to(game, "pattern")
     player = EngineSelfPlay(settings, game)
-    player.self_play(weights, 1, settings.nodes, 0)
-    played, play_seconds = _timed(player.self_play, weights, _GAMES, settings.nodes, 0)
+    player.self_play(weights, 1, settings.nodes, settings.epsilon, 0)
+    played, play_seconds = _timed(
+        player.self_play, weights, _GAMES, settings.nodes, settings.epsilon, 0
+    )
     return Bench(
         perft_depth=kernel.perft_depth,
         perft=sequences,

@@ -20,13 +20,13 @@ from typing import NamedTuple
 from tictac import checks
 from tictac.core.game import Position
 from tictac.core.searcher import Limits
-from tictac.engine.kernel import Weights, kernel_of
+from tictac.engine.kernel import kernel_of
 from tictac.engine.searcher import EngineSearcher
 from tictac.errors import ModelError
+from tictac.exports.source import Source
 from tictac.learners.book_notes import Chances, Notes
 from tictac.progress import Report
 from tictac.store.books import Entry, images
-from tictac.store.models import Model
 
 _SEAT_WEIGHTS = {"o": 1.0, "x": 0.03}  # X starts far ahead, and has less need of a book
 _EFFORT_POWER = 2 / 3  # below 1, since each doubling of a search helps less than the last
@@ -44,7 +44,7 @@ class _Line(NamedTuple):
 class Study:
     """The plan for a book. Its searches range from `nodes` down to `min_nodes`."""
 
-    model: Model
+    model: Source
     nodes: int
     min_nodes: int
     jobs: int
@@ -61,7 +61,7 @@ class Study:
     def notes_in(self, folder: Path) -> Notes:
         """This study's notes. Another network, game or size of search has a file of its own."""
         mark = hashlib.sha256(f"{self.model.game} {self.nodes} {self.min_nodes}".encode())
-        for _, array in sorted(self._weights().items()):
+        for _, array in sorted(self.model.weights.items()):
             mark.update(array.tobytes())
         return Notes(folder / f"book-{mark.hexdigest()[:12]}.notes")
 
@@ -89,7 +89,7 @@ class Study:
     @contextmanager
     def _searchers(self, notes: Notes) -> Iterator[Callable[[list[_Line]], Iterator[Chances]]]:
         """Yields a function that gives `_moves_in` of many lines, from `jobs` threads."""
-        weights, stop = self._weights(), threading.Event()
+        weights, stop = self.model.weights, threading.Event()
         idle: queue.SimpleQueue[EngineSearcher] = queue.SimpleQueue()
         for _ in range(self.jobs):
             idle.put(EngineSearcher(kernel_of(self.model.game), weights, Limits(nodes=self.nodes)))
@@ -107,9 +107,6 @@ class Study:
         finally:
             stop.set()
             pool.shutdown(cancel_futures=True)
-
-    def _weights(self) -> Weights:
-        return kernel_of(self.model.game).read_weights(self.model)
 
     def _moves_in(self, line: _Line, engine: EngineSearcher, stop: threading.Event) -> Chances:
         engine.forget()

@@ -22,7 +22,7 @@ from tictac.runs.options import check_options, new_settings, resumed_settings
 from tictac.runs.run import CONFIG, MODEL, Run, open_run
 from tictac.runs.settings import CUSTOM, Settings
 from tictac.store.formats import read_versioned
-from tictac.store.models import find_model, versions
+from tictac.store.models import check_source, network_file, versions
 
 _log = logging.getLogger(__name__)
 
@@ -33,6 +33,8 @@ def train(
     *,
     game: registry.GameLike | None = None,
     network: Any = None,
+    optimizer: Any = None,
+    callbacks: Any = None,
     progress: bool = False,
     **options: Any,
 ) -> Run:
@@ -40,8 +42,9 @@ def train(
 
     `method` is `td`, `dqn`, `transformer`, `qlearn` or `cmaes`, and the keywords are the options
     of `tictac train METHOD`. `td` and `transformer` also take a Keras `network` of your own, and
-    train a copy of it; `output` says what it returns. Ctrl-C and SIGTERM end the run early, saved
-    and exported.
+    train a copy of it; `output` says what it returns. They and `dqn` take a Keras `optimizer`,
+    whose own learning rate then holds. Keras `callbacks` get each report as the end of an epoch.
+    One that sets `model.stop_training` ends the run early, saved and exported, as Ctrl-C does.
 
     >>> tictac.train("qlearn", out="runs/table", games=20_000).metrics[-1]["unbeatable"]
     True
@@ -49,26 +52,43 @@ def train(
     kind = METHODS[checks.choice("method", method, METHODS)]
     rules = None if game is None else registry.game(game)
     given = check_options(kind, options | {"game": rules and rules.name})
-    if network is not None and not kind.takes_network:
-        raise SettingError(f"{method} takes no network of your own; td and transformer do.")
-    if network is not None and "net" in given:
-        raise SettingError("give either net or network, not both.")
+    _check_keras_objects(kind, given, network, optimizer)
     folder = checks.path("out", f"runs/{method}" if out is None else out)
     try:
         with run_folder.claimed(folder):
             settings, rules = _settle(folder, kind, given, rules, network is not None)
             checkpoint = _checkpoint(folder, settings)
             # Only now, so that a mistake is reported without the wait for TensorFlow.
-            from tictac.runs.session import Session
+            from tictac.networks.files import keras_model
+            from tictac.runs.session import Given, Session
 
+            network = keras_model(network) if network_file(network) else network
+            own = Given(network, optimizer, callbacks)
             with _stop_on_signals() as stop:
-                session = Session(folder, settings, rules, checkpoint, network, stop, progress)
+                session = Session(folder, settings, rules, checkpoint, own, stop, progress)
                 import_module(kind.trainer).train(settings, session)
     except MemoryError:
         raise RunError("there is too little memory for these settings. Lower batch.") from None
     except OSError as error:
         raise RunError(f"cannot write the run in {folder}: {first_line(error)}.") from error
     return open_run(folder)
+
+
+def _check_keras_objects(
+    kind: type[Settings], given: dict[str, Any], network: Any, optimizer: Any
+) -> None:
+    if network is not None:
+        if not kind.takes_network:
+            raise SettingError(
+                f"{kind.method} takes no network of your own; td and transformer do."
+            )
+        for name in given.keys() & {"net", "width", "depth", "dropout"}:
+            raise SettingError(f"give either {name} or network, not both.")
+    if optimizer is not None:
+        if not kind.has_gradients:
+            raise SettingError(f"{kind.method} has no gradients, so it takes no optimizer.")
+        if "lr" in given:
+            raise SettingError("give either lr or optimizer, which has its own learning rate.")
 
 
 def _settle(
@@ -101,7 +121,7 @@ def _checkpoint(folder: Path, settings: Settings) -> Checkpoint | None:
     if (folder / CONFIG).exists():
         _log.info("%s holds a run: resuming from its checkpoint.", folder)
     if checkpoint is None and settings.init:
-        find_model(settings.init).check_network()
+        check_source(settings.init)
     return checkpoint
 
 

@@ -1,11 +1,13 @@
 """What any game's Keras networks can use. Importing this loads TensorFlow."""
 
+from tictac.chatter import quiet_import
 from tictac.errors import SettingError
 
 
 def _backend() -> str:
     try:
-        import keras
+        with quiet_import():
+            import keras
     except ModuleNotFoundError as error:  # Keras imports its back end at once
         if error.name in ("keras", "tensorflow"):
             raise

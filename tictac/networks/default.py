@@ -7,28 +7,42 @@ import keras
 import numpy as np
 from keras import layers
 
+from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.perspective import turn_flag
+from tictac.core.registry import GameLike
 from tictac.core.survey import survey
 from tictac.errors import SettingError
-from tictac.networks.layers import Thermometer, dense, glorot
+from tictac.networks.layers import Seed, Thermometer, dense, glorot
 
 _MOST_STEPS, _MOST_INPUTS = 24, 1024
 
 
-def new_network(game: Game, net: str, rng: np.random.Generator) -> keras.Model:
-    """An untrained `pattern`, `conv` or `mlp` network. A game's own design comes first."""
-    if net in game.parts.networks:
-        return pkgutil.resolve_name(game.parts.networks[net])(game, rng)
+def new_network(game: Game, net: str, seed: Seed, **size: int) -> keras.Model:
+    """An untrained `pattern`, `conv` or `mlp` network. A game's own design has its own size."""
+    if net in game.parts.networks and not size:
+        return pkgutil.resolve_name(game.parts.networks[net])(game, np.random.default_rng(seed))
     if net == "pattern":
         raise SettingError(f"{game} has no pattern network. Choose conv or mlp.")
-    return (conv_network if net == "conv" else mlp_network)(game, rng)
+    return (conv_network if net == "conv" else mlp_network)(game, seed=seed, **size)
 
 
-def conv_network(
-    game: Game, rng: np.random.Generator, width: int = 16, depth: int = 3
-) -> keras.Model:
-    """A value network of `depth` convolutions, with skip connections, and a dense layer."""
+def pattern_network(game: GameLike, *, seed: Seed = 0) -> keras.Model:
+    """The value network that the engine runs, for `ut3`, `ut3-count` or a line game.
+
+    >>> tictac.layers.pattern_network("ut3").count_params()
+    54785
+    """
+    return new_network(registry.game(game), "pattern", seed)
+
+
+def conv_network(game: GameLike, width: int = 16, depth: int = 3, *, seed: Seed = 0) -> keras.Model:
+    """A value network of `depth` convolutions, with skip connections, and a dense layer.
+
+    >>> tictac.layers.conv_network("connect4", width=32).output_shape
+    (None, 1)
+    """
+    game, rng = registry.game(game), np.random.default_rng(seed)
     if len(game.plane_shape) not in (2, 3):
         raise SettingError(f"conv needs planes like a board, not of the shape {game.plane_shape}.")
     planes = keras.Input(game.plane_shape)
@@ -47,10 +61,13 @@ def conv_network(
     return keras.Model(planes, _value(game, planes, hidden, rng), name="conv")
 
 
-def mlp_network(
-    game: Game, rng: np.random.Generator, width: int = 128, depth: int = 3
-) -> keras.Model:
-    """A value network of `depth` dense layers, with skip connections. Counts get a thermometer."""
+def mlp_network(game: GameLike, width: int = 128, depth: int = 3, *, seed: Seed = 0) -> keras.Model:
+    """A value network of `depth` dense layers, with skip connections. Counts get a thermometer.
+
+    >>> tictac.layers.mlp_network("ttt", width=64, depth=2).output_shape
+    (None, 1)
+    """
+    game, rng = registry.game(game), np.random.default_rng(seed)
     planes = keras.Input(game.plane_shape)
     hidden, sample = layers.Flatten()(planes), _sample(game)
     sample = sample.reshape(len(sample), -1)

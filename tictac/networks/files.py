@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import keras
@@ -17,16 +18,19 @@ from tictac.core import registry
 from tictac.errors import ModelError, first_line
 from tictac.networks.interface import label
 from tictac.store import network_files
-from tictac.store.models import NETWORK, Model, find_model
+from tictac.store.models import NETWORK, Model, find_model, network_file
 
 
 def keras_model(model: Any) -> keras.Model:
-    """The network of an installed model, a run or a model folder. It takes `Game.planes`.
+    """The network of an installed model, a run, a model folder or a `.keras` file.
+
+    It takes `Game.planes`.
 
     >>> tictac.keras_model("ut3-td").count_params()
     54785
     """
-    return read_network(find_model(model))
+    path = network_file(model)
+    return read_file(path) if path else read_network(find_model(model))
 
 
 def read_network(model: Model) -> keras.Model:
@@ -34,11 +38,9 @@ def read_network(model: Model) -> keras.Model:
     return label(read_file(model.path / NETWORK), model.identity, model.card.get("output"))
 
 
-def register_layers() -> None:
-    """Makes the layers of every built-in game known to Keras."""
-    for family in registry.families():
-        for module in family.layers:
-            import_module(module)
+def register_layers() -> list[ModuleType]:
+    """Makes the layers of every built-in game known to Keras, and returns their modules."""
+    return [import_module(module) for family in registry.families() for module in family.layers]
 
 
 def read_file(path: Path) -> keras.Model:
@@ -46,9 +48,11 @@ def read_file(path: Path) -> keras.Model:
     forks.check_tensorflow()
     stored_bytes = network_files.check(path)
     register_layers()
+    facts = network_files.read_label(path)
     try:
         if _claimed_weights(path) <= stored_bytes:
-            return keras.saving.load_model(path, compile=False, safe_mode=True)
+            network = keras.saving.load_model(path, compile=False, safe_mode=True)
+            return label(network, *facts) if facts else network
     except Exception as error:  # a damaged archive fails in h5py or Keras, in many ways
         raise ModelError(f"cannot load {path}: {first_line(error)}.") from None
     raise ModelError(f"{path} is damaged: its layers are larger than its weights.")

@@ -1,5 +1,7 @@
 """The one interface of every network, ours or a user's."""
 
+import json
+from pathlib import Path
 from typing import Any
 
 import keras
@@ -14,12 +16,18 @@ from tictac.errors import ModelError, first_line, quoted
 from tictac.networks.layers import ActionValues
 from tictac.networks.pattern import is_pattern_network
 from tictac.search.scores import Predict, in_batches
+from tictac.store.network_files import LABEL
 
 _TINY = np.finfo(np.float32).tiny
 
 
 def label(network: keras.Model, identity: tuple[str, str], output: str | None) -> keras.Model:
-    """Notes on a network the name and the fingerprint of its game, and the kind of its output."""
+    """Notes on a network the name and the fingerprint of its game, and the kind of its output.
+
+    Keras calls `save_assets` as it saves, so the network's file has them too.
+    """
+    facts = json.dumps({"game": identity[0], "fingerprint": identity[1], "output": output})
+    network.save_assets = lambda folder: Path(folder, LABEL).write_text(facts, encoding="utf-8")
     network.tictac_game, network.tictac_fingerprint = identity
     network.tictac_output = output and str(output)
     return network

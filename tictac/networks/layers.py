@@ -1,10 +1,12 @@
 """Layers that any game's network can use."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import keras
 import numpy as np
 from keras import layers, ops
+
+Seed: TypeAlias = int | np.random.Generator
 
 
 @keras.saving.register_keras_serializable("tictac")

@@ -49,6 +49,16 @@ def claimed(folder: Path) -> Iterator[None]:
                     folder.rmdir()
 
 
+def wait_until_free(folder: Path, seconds: float = 10) -> None:
+    """Gives a process that is winding up the time to let go of a run's folder."""
+    if folder.is_dir():
+        try:
+            with FileLock(folder / _LOCK, timeout=seconds):
+                pass
+        except Timeout:
+            raise RunError(f"another process is training in {folder}.") from None
+
+
 def write_config(folder: Path, settings: Settings, game: Game, totals: dict[str, float]) -> None:
     """Writes `config.json`, which is what makes a folder a run.
 

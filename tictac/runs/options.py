@@ -41,7 +41,9 @@ def check_options(kind: type[Settings], given: Mapping[str, Any]) -> dict[str, A
 def new_settings(kind: type[Settings], given: Mapping[str, Any], game: Game) -> Settings:
     """The settings of a new run, from checked options."""
     recipe = kind.of_recipe(given.get("recipe", "tuned")).suited_to(game, given.get("net"))
-    return _apply(recipe, {**given, "game": game.name})
+    settings = _apply(recipe, {**given, "game": game.name})
+    settings.check()
+    return settings
 
 
 def resumed_settings(

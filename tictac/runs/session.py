@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -19,6 +19,7 @@ from tictac.machine import core_count
 from tictac.networks import files
 from tictac.progress import progress_bar
 from tictac.runs import user_network
+from tictac.runs.callbacks import Callbacks
 from tictac.runs.checkpoint import (
     Arrays,
     Checkpoint,
@@ -26,18 +27,27 @@ from tictac.runs.checkpoint import (
     unpack,
     write_checkpoint,
 )
+from tictac.runs.descent import Descent
 from tictac.runs.folder import write_config
 from tictac.runs.options import command_line
 from tictac.runs.reports import Reports
 from tictac.runs.run import MODEL
 from tictac.runs.schedule import Budget, Counters
 from tictac.runs.settings import CUSTOM, Settings
-from tictac.store.models import Model, find_model
+from tictac.store.models import Model, find_model, network_file
 
 CHECKPOINT_SECONDS = 20
 _CURVES_SECONDS = 60
 _REPORT_GROWTH = 1.15  # of the steps between two reports: often at first, when most happens
 _LINEAGE = ("command", "cost", "parent")  # what a card repeats of the model that `init` named
+
+
+class Given(NamedTuple):
+    """The Keras objects that a user may bring to a run."""
+
+    network: Any
+    optimizer: Any
+    callbacks: Any
 
 
 class Session:
@@ -49,7 +59,7 @@ class Session:
         settings: Settings,
         game: Game,
         checkpoint: Checkpoint | None,
-        network: keras.Model | None,
+        given: Given,
         stop: threading.Event,
         show_progress: bool,
     ) -> None:
@@ -58,8 +68,11 @@ class Session:
         """`saved` is what the method's `state` returned, if this run goes on from a checkpoint."""
         try:
             output = getattr(settings, "output", None)
-            self._own = user_network.settle(network, self.game, output, self.saved)
+            self._own = user_network.settle(given.network, self.game, output, self.saved)
+            self.descent = Descent(given.optimizer, self.saved)
         except SettingError as error:
+            if not checkpoint:
+                raise
             raise SettingError(f"cannot go on with {folder}: {error}") from None
         if self._own:
             settings = replace(settings, net=CUSTOM)  # type: ignore[call-arg]
@@ -76,6 +89,7 @@ class Session:
         self._lineage: dict[str, Any] | None = notes.get("parent")
         title = f"{settings.method} on {settings.game} ({settings.recipe})"
         self._reports = Reports(folder, title, notes.get("reports", []))
+        self._callbacks = Callbacks(given.callbacks, self._reports.history)
         self._losses: list[float] = []
         self._began: float | None = None
         self._rng_state = notes.get("rng", {})
@@ -87,12 +101,13 @@ class Session:
             unpack("network", network.weights, self.saved)
             self.rng.bit_generator.state = self._rng_state  # building the network drew from it
         elif source := self._settings.init:
-            model = self.parent = find_model(source)
-            donor = files.read_network(model)
+            donor = files.keras_model(source)
             if _shapes(donor) != _shapes(network):
                 raise ModelError(f"cannot start from {source}: its network has another shape.")
             network.set_weights(donor.get_weights())
-            self._lineage = {key: model.card[key] for key in _LINEAGE if key in model.card}
+            self.parent = None if network_file(source) else find_model(source)
+            card = self.parent.card if self.parent else {"command": None}
+            self._lineage = {key: card[key] for key in _LINEAGE if key in card}
         return network
 
     def loop(
@@ -101,7 +116,7 @@ class Session:
         """Yields the run's progress, from 0 to 1, until the budget is spent or a signal comes.
 
         Each turn should take a second at most. Between turns the network and `state()` go into
-        checkpoints, and `measure()` into reports; without it, the method reports by itself.
+        checkpoints, and `measure()` into reports; without it, the method calls `report` and `end`.
         """
         write_config(self.folder, self._settings, self.game, self.budget.totals())
         self._reports.open()
@@ -109,11 +124,15 @@ class Session:
         self._began = time.monotonic() - self.counters.seconds
         next_report = next_checkpoint = 0.0
         next_curves = self.counters.seconds + CHECKPOINT_SECONDS
+        self._tell(self._callbacks.begin, self._network, self.descent.optimizer)
+        self._tell(self._callbacks.catch_up)
         with progress_bar(self._reports.title, self._show_progress) as bar:
             while self._spent() < 1 and not self.stop.is_set():
                 if measure and self.counters.step >= next_report:
                     next_report = self.counters.step * _REPORT_GROWTH + 1
                     self.report(measure())
+                    if self.stop.is_set():
+                        break
                 if self.counters.seconds >= next_checkpoint:
                     next_checkpoint = self.counters.seconds + CHECKPOINT_SECONDS
                     self.checkpoint()
@@ -122,9 +141,11 @@ class Session:
                     self.draw_curves()
                 bar(self.budget.spent(self.counters), self._headline)
                 yield self.budget.progress(self.counters)
-            if measure:
+            if measure and not self._is_reported():
                 self.report(measure())
             self.checkpoint()
+            if measure:
+                self.end()
             bar(self.budget.spent(self.counters), self._headline)
 
     def count(self, steps: int = 0, games: int = 0, loss: float | None = None) -> None:
@@ -159,6 +180,11 @@ class Session:
         report = {**asdict(self.counters), "loss": loss, **measures}
         last = self._reports.history[-1] if self._reports.history else {}
         self._reports.add({k: last.get(k) if v is None else v for k, v in report.items()})
+        self._tell(self._callbacks.catch_up)
+
+    def end(self) -> None:
+        """Tells the callbacks that the last report has been made."""
+        self._tell(self._callbacks.end)
 
     def draw_curves(self) -> None:
         """Plots the reports so far. The loop and `export` do this by themselves."""
@@ -176,6 +202,7 @@ class Session:
             "reports": self._reports.history,
         }
         arrays = self._state() | pack("network", self._network.weights)
+        arrays |= self.descent.state()
         arrays |= self._own.state if self._own else {}
         write_checkpoint(self.folder, Checkpoint(notes, arrays))
 
@@ -187,11 +214,12 @@ class Session:
         """Publishes a network as the run's next version. `facts` go on its card."""
         self._check_weights(network)
         self.draw_curves()
+        is_by_command = self.user_network is None and not self.descent.is_users
         card = {
             "method": self._settings.method,
             "recipe": self._settings.recipe,
             "architecture": network.name if self.user_network is None else CUSTOM,
-            "command": " && ".join(self._commands) if self.user_network is None else None,
+            "command": " && ".join(self._commands) if is_by_command else None,
             "tictac": version("tictac"),
             "cost": self.cost() | {"cores": core_count()} | facts.pop("cost", {}),
             "strength": strength,
@@ -199,6 +227,20 @@ class Session:
         if self._lineage:
             card["parent"] = self._lineage
         publish(self.folder / MODEL, self.game, network, card | facts)
+
+    def _tell(self, news: Callable[..., None], *arguments: Any) -> None:
+        """Lets the callbacks steer. If one fails, the run is saved as it stands."""
+        try:
+            with self.descent.watching():
+                news(*arguments)
+        except RunError:
+            self.checkpoint()
+            raise
+        if self._callbacks.want_to_stop:
+            self.stop.set()
+
+    def _is_reported(self) -> bool:
+        return any(report["step"] == self.counters.step for report in self._reports.history[-1:])
 
     def _spent(self) -> float:
         self.tick()

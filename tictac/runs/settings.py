@@ -35,6 +35,22 @@ def epsilon_option(default: float) -> Any:
     return option(default, float, "Share of moves that are made at random.", 0, 1, alias="e")
 
 
+def half_life_option() -> Any:
+    return option(None, int, "Games after which epsilon halves; 0 for never.")
+
+
+def discount_option(default: float) -> Any:
+    return option(default, float, "What a reward is worth one move earlier.", 0, 1)
+
+
+def width_option(default: int | None, most: int = 4096) -> Any:
+    return option(default, int, "Units in a layer of the network.", 1, most)
+
+
+def depth_option(default: int | None, unit: str = "Hidden layers", most: int = 64) -> Any:
+    return option(default, int, f"{unit} in the network.", 1, most)
+
+
 def output_option() -> Any:
     text = "What your own network returns, where the network does not show it."
     return option(None, str, text, choices=USER_OUTPUTS)
@@ -54,6 +70,7 @@ class Settings:
     classic: ClassVar[dict[str, Any]]
     """How the recipe that was published differs."""
     takes_network: ClassVar[bool] = False
+    has_gradients: ClassVar[bool] = False
     recipe: str = option("tuned", str, "Ours, or as published.", choices=("tuned", "classic"))
     game: str = ""
     seed: int = option(0, int, "Seeds everything that is random.")
@@ -68,3 +85,11 @@ class Settings:
     def suited_to(self, game: Game, net: str | None) -> Self:
         """The recipe with the defaults for a game, and for the `net` that is asked for."""
         return self
+
+    def check(self) -> None:
+        """Refuses options that do not go together."""
+
+
+def decayed(epsilon: float, half_life: int | None, games: int) -> float:
+    """The share of random moves after some games."""
+    return epsilon / 2 ** min(games // half_life, 64) if half_life else epsilon

@@ -44,10 +44,11 @@ def _design(layer: keras.Layer) -> Any:
     """A network's layers and their settings, but for those that only name or seed them."""
     if isinstance(layer, keras.Model):
         return [*map(_design, layer.layers), [tuple(each.shape) for each in layer.weights]]
-    return type(layer).__name__, _without_names(layer.get_config())
+    return type(layer).__name__, without_names(layer.get_config())
 
 
-def _without_names(config: Any) -> Any:
+def without_names(config: Any) -> Any:
+    """A Keras configuration, less what only names or seeds its parts."""
     if isinstance(config, dict):
-        return {k: _without_names(v) for k, v in config.items() if k not in ("name", "seed")}
-    return list(map(_without_names, config)) if isinstance(config, list) else config
+        return {k: without_names(v) for k, v in config.items() if k not in ("name", "seed")}
+    return list(map(without_names, config)) if isinstance(config, list) else config

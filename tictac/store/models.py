@@ -71,6 +71,20 @@ def installed_names() -> list[str]:
     return sorted(folder.name for folder in INSTALLED.glob("*") if versions(folder))
 
 
+def network_file(source: Any) -> Path | None:
+    """The path of a `.keras` file that stands alone, outside any model's folder."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    path = Path(os.path.expanduser(source))
+    is_network = path.suffix.lower() == ".keras" and not os.path.isdir(path)
+    return path if is_network and not _is_in_a_version(path) else None
+
+
+def check_source(source: Any) -> None:
+    """Refuses a model or a `.keras` file that is damaged, without the wait for TensorFlow."""
+    network_files.check(network_file(source) or find_model(source).path / NETWORK)
+
+
 def find_model(source: Any) -> Model:
     """Opens an installed model by name, or a run, its folder, a model folder or one version."""
     source = getattr(source, "model_dir", source)
@@ -84,6 +98,7 @@ def find_model(source: Any) -> Model:
             f"no model named {quoted(os.fspath(source))}.{did_you_mean(source, installed_names())}"
             " `tictac models` lists them."
         )
+    folder = folder.parents[1] if _is_in_a_version(folder) else folder
     if os.path.exists(folder / "assets.extra") or os.path.exists(folder / "saved_model.pb"):
         return open_version(folder, _name_of(folder.parent if folder.name.isdigit() else folder))
     try:
@@ -100,6 +115,10 @@ def find_model(source: Any) -> Model:
 def open_version(path: Path, name: str) -> Model:
     """Reads and checks the card of one version."""
     return Model(name, path, cards.read(path / CARD))
+
+
+def _is_in_a_version(path: Path) -> bool:
+    return path.match(NETWORK) and os.path.exists(path.parents[1] / CARD)
 
 
 def _name_of(folder: Path) -> str:

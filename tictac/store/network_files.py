@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from tictac.core.scoring import Output
 from tictac.errors import ModelError, quoted
 from tictac.store.formats import MAX_JSON_BYTES, MEGABYTE, open_archive
 
+LABEL = "tictac.json"
 _MAX_BYTES = 512 * MEGABYTE
 _NETWORK_PARTS = re.compile(
     r"keras\.(Sequential|Model|\w*DTypePolicy)"
@@ -41,12 +43,29 @@ def check(path: Path) -> int:
         size = archive.getinfo("model.weights.h5").file_size
         with archive.open("config.json") as file:
             config = json.loads(file.read(MAX_JSON_BYTES))
-        for part in _parts(config | {"compile_config": None}):  # which Keras is told to skip
-            if objection := _objection(part):
-                raise ModelError(f"cannot load {path}: it holds {objection}.")
+        config = config | {"compile_config": None}  # which Keras is told to skip
+        if objection := objection_to(config):
+            raise ModelError(f"cannot load {path}: it holds {objection}.")
+        for part in _parts(config):
             if part.get("module") == "keras.layers" and _width(part["config"]) > size:
                 raise ValueError("its layers are larger than its weights")
     return size
+
+
+def read_label(path: Path) -> tuple[tuple[str, str], str | None] | None:
+    """The name and fingerprint of a network's game, and its output, if its file has them."""
+    with open_archive(path, _MAX_BYTES, ModelError) as archive:
+        if f"assets/{LABEL}" not in archive.namelist():
+            return None
+        with archive.open(f"assets/{LABEL}") as file:
+            facts = json.loads(file.read(MAX_JSON_BYTES))
+        output = facts["output"] and Output(facts["output"]).value
+        return (str(facts["game"]), str(facts["fingerprint"])), output
+
+
+def objection_to(config: Any) -> str | None:
+    """What a configuration names that must not be built."""
+    return next(filter(None, map(_objection, _parts(config))), None)
 
 
 def _parts(config: Any) -> Iterator[dict[str, Any]]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from tictac import checks
 from tictac.core import registry
@@ -14,6 +14,18 @@ from tictac.core.game import Game, Position
 from tictac.core.notation import MAX_BYTES
 from tictac.errors import DataError, TictacError, first_line, quoted
 from tictac.store.formats import FORMAT, parse_versioned
+
+_LABELS = ("x", "o", "outcome", "termination")
+_OPENING = b'{"format": '
+
+
+class Terms(NamedTuple):
+    """What fixes the games of a match, beside its agents."""
+
+    seed: int
+    openings: int
+    fair: bool
+    """Whether the openings keep the game's value."""
 
 
 @dataclass(frozen=True)
@@ -27,13 +39,18 @@ class GameRecord:
     outcome: str
     termination: str
     """`normal`, `max_plies`, or `forfeit: ` and the reason."""
+    terms: Terms | None = None
+    number: int = 0
+    """Its place in its match, from 0. A is X in the even ones."""
 
     def to_line(self) -> str:
         """The game as a line of a record file."""
         rules = self.start.game
         fields = {"format": FORMAT, "game": rules.name, "start": str(self.start)}
         fields |= {"moves": [rules.move_name(move) for move in self.moves]}
-        fields |= {name: getattr(self, name) for name in ("x", "o", "outcome", "termination")}
+        fields |= {name: getattr(self, name) for name in _LABELS}
+        if self.terms:
+            fields["match"] = self.terms._asdict() | {"number": self.number}
         return json.dumps(fields) + "\n"
 
     @classmethod
@@ -49,9 +66,11 @@ class GameRecord:
             rules = game or registry.game(name)
             if not isinstance(fields["moves"], list):
                 raise DataError(f"its moves are {quoted(fields['moves'])}, not a list.")
-            labels = (str(fields.get(name, "")) for name in ("x", "o", "outcome", "termination"))
+            x, o, outcome, termination = (str(fields.get(key, "")) for key in _LABELS)
             moves = tuple(map(rules.move_index, fields["moves"]))
-            record = cls(rules.parse(fields["start"]), moves, *labels)
+            record = cls(
+                rules.parse(fields["start"]), moves, x, o, outcome, termination, *_place(fields)
+            )
             record.positions()
         except KeyError as missing:
             raise DataError(f"the recorded game has no {missing}.") from None
@@ -65,6 +84,32 @@ class GameRecord:
         for move in self.moves:
             positions.append(positions[-1].play(move))
         return positions
+
+
+def _place(fields: dict) -> tuple[Terms | None, int]:
+    match fields.get("match"):
+        case {"seed": int(seed), "openings": int(plies), "fair": bool(fair), "number": int(number)}:
+            return Terms(seed, plies, fair), number
+    return None, 0
+
+
+def read_match_games(path: str | os.PathLike[str], game: Game) -> Iterator[GameRecord]:
+    """The games of one game in a record file, which loses a last line that a kill has cut off."""
+    path = checks.path("record", path)
+    if not path.is_file():
+        return
+    with open(path, "r+b") as file:
+        for number, line in enumerate(file, start=1):
+            try:
+                text = line.decode("utf-8-sig")
+                is_wanted = text.strip() and json.loads(text)["game"] == game.name
+            except (ValueError, KeyError, TypeError):
+                if not _OPENING.startswith(line[: len(_OPENING)].rstrip(b"\n")):
+                    raise DataError(f"{path}, line {number}, is no recorded game.") from None
+                if not line.endswith(b"\n"):
+                    file.truncate(file.tell() - len(line))
+            else:
+                yield from [GameRecord.from_line(text, game)] if is_wanted else []
 
 
 def _is_another_name(name: str, game: Game) -> bool:

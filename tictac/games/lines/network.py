@@ -17,6 +17,8 @@ from tictac.games.lines.patterns import patterns
 from tictac.games.shared.marks import windows
 from tictac.networks import pattern
 
+__all__ = ["WindowValue", "Windows"]
+
 
 @keras.saving.register_keras_serializable("tictac")
 class Windows(pattern.PatternInputs):
@@ -58,14 +60,18 @@ class WindowValue(pattern.PatternBody):
             for name, shape in shapes.items()
         )
 
-    def call(self, inputs: Any) -> Any:
+    def call(self, inputs: Any, training: bool = False) -> Any:
         count = len(windows(self.rows, self.columns, self.k))
         found, heights, turn = inputs[:, :count], inputs[:, count:-1], inputs[:, -1]
+        if training:  # the same sum, with a far quicker gradient, but not every runtime has it
+            size = self.table.shape[0]
+            tallies = tf.math.bincount(found, minlength=size, dtype=tf.float32, axis=-1)
+            pooled = tf.ensure_shape(tallies, [None, size]) @ self.pooled_table
+        else:
+            pooled = tf.reduce_sum(tf.gather(self.pooled_table, found), axis=1)
         # The product keeps the gradient dense, which the optimizer needs.
-        parts = [
-            tf.reshape(tf.gather(self.table * 1.0, found), [-1, count * EMBEDDING]),
-            tf.reduce_sum(tf.gather(self.pooled_table * count**-0.5, found), axis=1),
-        ]
+        embeddings = tf.reshape(tf.gather(self.table * 1.0, found), [-1, count * EMBEDDING])
+        parts = [embeddings, pooled * count**-0.5]
         if self.has_gravity:
             flat = [-1, self.columns * (self.rows + 1)]
             parts.append(tf.reshape(tf.one_hot(heights, self.rows + 1), flat))

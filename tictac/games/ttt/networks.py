@@ -8,7 +8,9 @@ from keras import layers, ops
 
 from tictac.games.shared.marks import symmetries
 from tictac.games.ttt.tree import TTT, tree
-from tictac.networks.layers import ActionValues, dense
+from tictac.networks.layers import ActionValues, Seed, dense
+
+__all__ = ["Marks", "QTable", "evolved_network", "q_network", "table_network"]
 
 _IMAGES = symmetries(3, 3).astype(np.int32)
 
@@ -75,19 +77,35 @@ def _codes(planes: Any) -> Any:
     return ops.sum(ops.take(digits, _IMAGES, axis=1) * 3 ** np.arange(9, dtype=np.int32), axis=2)
 
 
-def q_network(widths: tuple[int, ...], rng: np.random.Generator) -> keras.Model:
-    """The DQN's network, in Keras 3."""
-    stack = [Marks(), *(dense(width, "relu", rng) for width in widths), dense(9, None, rng)]
+def q_network(width: int = 256, depth: int = 2, *, seed: Seed = 0) -> keras.Model:
+    """The DQN's network for `ttt`. Each hidden layer after the first is half as wide.
+
+    >>> tictac.layers.q_network(width=64).output_shape
+    (None, 9)
+    """
+    rng, widths = np.random.default_rng(seed), [width, *[-(-width // 2)] * (depth - 1)]
+    stack = [Marks(), *(dense(each, "relu", rng) for each in widths), dense(9, None, rng)]
     return keras.Sequential([keras.Input(TTT.plane_shape), *stack, ActionValues()], name="mlp")
 
 
-def table_network(symmetric: bool) -> keras.Model:
-    """Q-learning's table."""
+def table_network(symmetric: bool = True) -> keras.Model:
+    """Q-learning's table for `ttt`.
+
+    >>> tictac.layers.table_network().count_params()
+    5643
+    """
     stack = [QTable(symmetric, name="table"), ActionValues()]
     return keras.Sequential([keras.Input(TTT.plane_shape), *stack], name="table")
 
 
-def evolved_network(canonical: bool, rng: np.random.Generator) -> keras.Model:
-    """The value network 18-18-18-1 that CMA-ES evolves."""
-    stack = [Marks(canonical), *(dense(width, "tanh", rng) for width in (18, 18, 1))]
+def evolved_network(
+    width: int = 18, depth: int = 2, *, canonical: bool = True, seed: Seed = 0
+) -> keras.Model:
+    """The value network for `ttt` that CMA-ES evolves.
+
+    >>> tictac.layers.evolved_network().count_params()
+    703
+    """
+    rng = np.random.default_rng(seed)
+    stack = [Marks(canonical), *(dense(each, "tanh", rng) for each in [*[width] * depth, 1])]
     return keras.Sequential([keras.Input(TTT.plane_shape), *stack], name="mlp")

@@ -7,9 +7,11 @@ import numpy as np
 from keras import layers, ops
 
 from tictac.games.ttt.tree import TTT
-from tictac.networks.layers import dense, glorot
+from tictac.networks.layers import Seed, dense, glorot
 
-WIDTH, HEADS, BLOCKS, FEED_FORWARD = 32, 2, 2, 128
+__all__ = ["CellEmbedding", "OnlyLegal", "Tokens", "transformer_network"]
+
+_HEADS = 2
 
 
 @keras.saving.register_keras_serializable("tictac")
@@ -24,21 +26,22 @@ class Tokens(layers.Layer):
 class CellEmbedding(layers.Layer):
     """The sum of a learned vector for the token and one for its cell."""
 
-    def __init__(self, deviation: float, seed: int, **kwargs: Any) -> None:
+    def __init__(self, deviation: float, seed: int, width: int = 32, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.deviation, self.seed = deviation, seed
+        self.deviation, self.seed, self.width = deviation, seed, width
 
     def build(self, input_shape: Any) -> None:
         initializer = keras.initializers.RandomNormal(stddev=self.deviation, seed=self.seed)
         self.vectors = self.add_weight(
-            shape=(3 + 9, WIDTH), initializer=initializer, name="vectors"
+            shape=(3 + 9, self.width), initializer=initializer, name="vectors"
         )
 
     def call(self, tokens: Any) -> Any:
         return ops.one_hot(ops.cast(tokens, "int32"), 3) @ self.vectors[:3] + self.vectors[3:]
 
     def get_config(self) -> dict[str, Any]:
-        return {**super().get_config(), "deviation": self.deviation, "seed": self.seed}
+        own = {"deviation": self.deviation, "seed": self.seed, "width": self.width}
+        return super().get_config() | own
 
 
 @keras.saving.register_keras_serializable("tictac")
@@ -49,38 +52,47 @@ class OnlyLegal(layers.Layer):
         return logits - 1e4 * (1 - ops.reshape(planes[..., 2], (-1, 9)))
 
 
-def transformer_network(dropout: float, deviation: float, rng: np.random.Generator) -> keras.Model:
-    """Nine tokens through pre-norm blocks of causal attention; the logits come from the last."""
+def transformer_network(
+    width: int = 32, depth: int = 2, *, dropout: float = 0.0, deviation: float = 0.3, seed: Seed = 0
+) -> keras.Model:
+    """Nine tokens of `ttt` through pre-norm blocks of causal attention; the last gives the logits.
 
-    def seed() -> int:
+    `deviation` is that of the embeddings at the start.
+
+    >>> tictac.layers.transformer_network(depth=3).output_shape
+    (None, 9)
+    """
+    rng = np.random.default_rng(seed)
+
+    def next_seed() -> int:
         return int(rng.integers(2**31))
 
     planes = keras.Input(TTT.plane_shape)
-    stream = CellEmbedding(deviation, seed())(Tokens()(planes))
-    for _ in range(BLOCKS):
+    stream = CellEmbedding(deviation, next_seed(), width)(Tokens()(planes))
+    for _ in range(depth):
         attention = layers.MultiHeadAttention(
-            HEADS,
-            WIDTH // HEADS,
+            _HEADS,
+            -(-width // _HEADS),
             dropout=dropout,
             use_bias=False,
             kernel_initializer=glorot(rng),
-            seed=seed(),
+            seed=next_seed(),
         )
         normed = layers.LayerNormalization(epsilon=1e-5)(stream)
-        stream += layers.Dropout(dropout, seed=seed())(
+        stream += layers.Dropout(dropout, seed=next_seed())(
             attention(normed, normed, use_causal_mask=True)
         )
-        hidden = dense(FEED_FORWARD, "relu", rng)(layers.LayerNormalization(epsilon=1e-5)(stream))
-        stream += layers.Dropout(dropout, seed=seed())(dense(WIDTH, None, rng)(hidden))
+        hidden = dense(4 * width, "relu", rng)(layers.LayerNormalization(epsilon=1e-5)(stream))
+        stream += layers.Dropout(dropout, seed=next_seed())(dense(width, None, rng)(hidden))
     last = layers.Flatten()(layers.Cropping1D((8, 0))(stream))
     logits = dense(9, None, rng)(layers.LayerNormalization(epsilon=1e-5)(last))
     return keras.Model(planes, OnlyLegal()(logits, planes), name="transformer")
 
 
-def mlp_network(rng: np.random.Generator) -> keras.Model:
-    """9-16-32-16-9, on the tokens as numbers."""
+def mlp_network(width: int, depth: int, rng: np.random.Generator) -> keras.Model:
+    """The article's 9-16-32-16-9 at the usual size, on the tokens as numbers."""
     planes = keras.Input(TTT.plane_shape)
     hidden = Tokens()(planes)
-    for width in (16, 32, 16):
-        hidden = dense(width, "relu", rng)(hidden)
+    for units in (-(-width // 2), *[width] * (depth - 1), -(-width // 2)):
+        hidden = dense(units, "relu", rng)(hidden)
     return keras.Model(planes, OnlyLegal()(dense(9, None, rng)(hidden), planes), name="mlp")

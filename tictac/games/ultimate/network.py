@@ -19,6 +19,8 @@ from tictac.games.ultimate.patterns import ANY_BOARD, EMPTY, FEATURES, PATTERN, 
 from tictac.networks import pattern
 from tictac.networks.layers import glorot
 
+__all__ = ["PatternValue", "Patterns"]
+
 _FEATURE_BITS = 2 ** np.arange(FEATURES.shape[1], dtype=np.int64)
 _PACKED_FEATURES = FEATURES.astype(np.int64) @ _FEATURE_BITS  # a 30th of the size in a graph
 

@@ -50,15 +50,15 @@ class _OnBoards(ABC):
         self._settings, self._kernel = settings, kernel_of(game)
         self._start = self._kernel.pack([game.start()])
 
-    def self_play(self, weights: Weights, games: int, nodes: int, seed: int) -> Experience:
+    def self_play(
+        self, weights: Weights, games: int, nodes: int, epsilon: float, seed: int
+    ) -> Experience:
         settings = self._settings
         openings = min(FEWEST_OPENING_PLIES, settings.opening_plies), settings.opening_plies
-        style = Style(nodes, *openings, settings.epsilon, settings.length_scaling)
+        style = Style(nodes, *openings, epsilon, settings.length_scaling)
         boards, turns = self._play(weights, games, style, seed)
         carries = np.where((turns["result"] != ONGOING) | turns["is_explored"], 0, -1)
-        targets = td_targets(
-            turns["estimate"], turns["best"], carries, settings.alpha, settings.lam
-        )
+        targets = td_targets(turns["estimate"], turns["best"], carries, settings)
         return Experience(boards, targets, games, len(boards), int((turns["result"] == DRAW).sum()))
 
     def duel(self, a: Side, b: Side, pairs: int, seed: int) -> np.ndarray:

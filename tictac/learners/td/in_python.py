@@ -83,7 +83,9 @@ class TreeSelfPlay:
     def __init__(self, settings: TD, game: Game, graph: Any, dtype: np.dtype) -> None:
         self._settings, self._game, self._graph, self._dtype = settings, game, graph, dtype
 
-    def self_play(self, weights: Weights, games: int, nodes: int, seed: int) -> Experience:
+    def self_play(
+        self, weights: Weights, games: int, nodes: int, epsilon: float, seed: int
+    ) -> Experience:
         evaluator, dice, start = self._evaluator(weights), random.Random(seed), self._game.start()
         forest, longest = Forest(evaluator), self._settings.opening_plies
         episodes = going = [
@@ -101,7 +103,7 @@ class TreeSelfPlay:
                 episode.spent += cost
             for episode in going:
                 if episode.spent >= nodes or episode.root.is_proved:
-                    self._move(episode, forest, dice)
+                    self._move(episode, forest, epsilon, dice)
             going = [episode for episode in going if not episode.outcome]
         return self._experience(episodes, evaluator)
 
@@ -145,11 +147,11 @@ class TreeSelfPlay:
             max(each, key=each.__getitem__) for each in evaluator.scores(positions)
         ]
 
-    def _move(self, episode: _Episode, forest: Forest, dice: random.Random) -> None:
+    def _move(self, episode: _Episode, forest: Forest, epsilon: float, dice: random.Random) -> None:
         """Makes the best move or a random one, and keeps the tree below it."""
         root, rules = episode.root, self._game.rules
         at = best = root.best()
-        if root.plies < episode.opening_plies or dice.random() < self._settings.epsilon:
+        if root.plies < episode.opening_plies or dice.random() < epsilon:
             at = dice.randrange(len(root.moves))
         with self._game.blamed():
             episode.outcome = rules.outcome(root.states[at])
@@ -181,7 +183,7 @@ class TreeSelfPlay:
             policy[node.moves] = odds / odds.sum()
         return Experience(
             rows,
-            td_targets(estimates, best, carries, settings.alpha, settings.lam),
+            td_targets(estimates, best, carries, settings),
             games=len(episodes),
             plies=len(turns),
             draws=sum(episode.outcome == "draw" for episode in episodes),

@@ -34,8 +34,13 @@ class Comparison(NamedTuple):
 class Ladder:
     """The current rung, and the best snapshot so far."""
 
-    def __init__(self, saved: Arrays, pairs: int, inherits: bool, parent: dict[str, Any]) -> None:
-        """`inherits` if the run began from a model, and `parent` is that model's strength."""
+    def __init__(
+        self, saved: Arrays, pairs: int, inherits: bool, parent: dict[str, Any] | None
+    ) -> None:
+        """`inherits` if the run began from a model.
+
+        `parent` is what is known of its first network's strength, and None if that is untrained.
+        """
         self._pairs, self._inherits, self._parent = pairs, inherits, parent
         self.best, self._rung = (_group(saved, name) for name in ("best.", "rung."))
         self.best_measures, self.best_cost = (
@@ -95,7 +100,7 @@ class Ladder:
 
     def _rate(self, weights: Weights, rung: ratings.Estimate) -> tuple[float, float]:
         """A snapshot's rating and its error, from its score against the rung."""
-        if not self.best and rung.score >= _BEYOND_MEASURE:
+        if not self.best and self._parent is not None and rung.score >= _BEYOND_MEASURE:
             rating, high = (self._parent.get(key) for key in ("rating", "rating_high"))
             if isinstance(rating, float) and isinstance(high, float):
                 return self._start_from(weights, "rating", rating, high - rating)

@@ -9,6 +9,7 @@ from tictac.engine.kernel import Weights
 from tictac.networks import pattern
 from tictac.networks.interface import joined_outputs, logits_of, penalties
 from tictac.runs.checkpoint import Arrays, pack, unpack
+from tictac.runs.descent import Descent
 
 _WEIGHT_DECAY = 0.01
 _POLICY_WEIGHT = 0.1
@@ -18,26 +19,18 @@ _RULED_OUT = -1e9
 class Learner:
     """A value network, which may also have a policy, and its optimizer."""
 
-    def __init__(self, network: keras.Model, output: Output, saved: Arrays) -> None:
+    def __init__(
+        self, network: keras.Model, output: Output, descent: Descent, saved: Arrays
+    ) -> None:
         self._network, self._is_pattern = network, pattern.is_pattern_network(network)
-        if self._is_pattern:
-            model = pattern.body(network)  # the kernel has made the patterns
-            self._optimizer = keras.optimizers.Muon(
-                adam_beta_2=0.99,
-                weight_decay=_WEIGHT_DECAY,
-                exclude_layers=["output", "table"],
-                exclude_embeddings=False,
-            )
-        else:
-            model, self._optimizer = network, keras.optimizers.Adam()
+        model = pattern.body(network) if self._is_pattern else network  # the kernel makes patterns
+        self._optimizer = descent.choose(_muon if self._is_pattern else keras.optimizers.Adam)
         self._optimizer.build(network.trainable_weights)
         if saved:
             unpack("optimizer", self._optimizer.variables, saved)
 
         @tf.function(autograph=False)
-        def step(
-            inputs: tf.Tensor, values: tf.Tensor, shares: tf.Tensor, rate: tf.Tensor
-        ) -> tf.Tensor:
+        def step(inputs: tf.Tensor, values: tf.Tensor, shares: tf.Tensor) -> tf.Tensor:
             with tf.GradientTape() as tape:
                 outputs = joined_outputs(model, inputs, training=True)
                 loss = tf.reduce_mean(tf.square(outputs[:, 0] - values)) + penalties(model)
@@ -45,17 +38,14 @@ class Learner:
                     loss += _POLICY_WEIGHT * _cross_entropy(
                         shares, logits_of(outputs[:, 1:], policy)
                     )
-            self._optimizer.learning_rate.assign(rate)
             self._optimizer.apply(tape.gradient(loss, network.trainable_weights))
             return loss
 
         self._step = step
 
-    def step(
-        self, inputs: np.ndarray, values: np.ndarray, shares: np.ndarray, rate: float
-    ) -> float:
+    def step(self, inputs: np.ndarray, values: np.ndarray, shares: np.ndarray) -> float:
         """One step on a batch. Returns the mean squared error, with what else the loss holds."""
-        return float(self._step(inputs, values, shares, np.array(rate, np.float32)))
+        return float(self._step(inputs, values, shares))
 
     def weights(self) -> Weights:
         """A copy of the weights by name, in the order of `get_weights`."""
@@ -66,6 +56,15 @@ class Learner:
     def state(self) -> Arrays:
         """What `saved` must hold."""
         return pack("optimizer", self._optimizer.variables)
+
+
+def _muon() -> keras.Optimizer:
+    return keras.optimizers.Muon(
+        adam_beta_2=0.99,
+        weight_decay=_WEIGHT_DECAY,
+        exclude_layers=["output"],
+        exclude_embeddings=False,
+    )
 
 
 def _cross_entropy(shares: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:

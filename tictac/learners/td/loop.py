@@ -24,6 +24,7 @@ from tictac.networks.files import reloaded
 from tictac.networks.interface import label, output_of
 from tictac.runs.checkpoint import Arrays
 from tictac.runs.session import Session
+from tictac.runs.settings import decayed
 
 _FIRST_NODES = 0.15  # of the final budget per move: a young network gains little from search
 _MOST_RATED_GAMES = 20  # times the fewest, between two comparisons
@@ -42,14 +43,16 @@ class _Job(NamedTuple):
 def train(settings: TD, session: Session) -> None:
     """Trains by self-play, and exports the best snapshot from time to time and at the end."""
     game = session.game
-    network = session.adopt(session.user_network or new_network(game, settings.net, session.rng))
+    size = {name: each for name in ("width", "depth") if (each := getattr(settings, name))}
+    network = session.user_network or new_network(game, settings.net, session.rng, **size)
+    session.adopt(network)
     output = output_of(network, game, settings.output)
     if output != Output.VALUE and not output.policy_head:
         raise ModelError(
             f"td trains a network that returns a value, [batch, 1], with or without a policy, "
             f"not {output}."
         )
-    learner = Learner(network, output, session.saved)
+    learner = Learner(network, output, session.descent, session.saved)
     staffing = Staffing.choose(settings, game, network, bool(output.policy_head), session.saved)
     exported = label(reloaded(network), (game.name, game.fingerprint), output)
     with staffing.crew(settings) as crew:
@@ -76,7 +79,10 @@ class _Training:
         self._format, self._pace = staffing.format, staffing.pace
         self._replay = Replay(settings.replay, self._format, session.saved)
         self._ladder = Ladder(
-            session.saved, self._pace.pairs, bool(settings.init), _parents_strength(session)
+            session.saved,
+            self._pace.pairs,
+            bool(settings.init),
+            _parents_strength(settings, session),
         )
         self._jobs: dict[Future[Any], _Job] = {}
         self._comparison: Future[Comparison] | None = None
@@ -106,7 +112,8 @@ class _Training:
             rows, targets, birth = self._replay.sample(settings.batch, session.rng)
             inputs, shares = self._format.examples(rows, session.rng)
             rate = settings.lr * min(1, (step + 1) / _WARM_UP_STEPS) * max(1 - progress, 0.01)
-            session.count(steps=1, loss=self._learner.step(inputs, targets, shares, rate))
+            session.descent.schedule(rate)
+            session.count(steps=1, loss=self._learner.step(inputs, targets, shares))
             self._tally.update(steps=1, age=round(step - birth))
 
     def follow_comparison(self) -> None:
@@ -127,6 +134,7 @@ class _Training:
             self._report(self._comparison.result())
         self._report(self._compare().result(), is_last=True)
         self._session.checkpoint()
+        self._session.end()
         self._session.draw_curves()  # an earlier export may already hold the best
         self._export()
 
@@ -138,6 +146,7 @@ class _Training:
         """Keeps the workers busy. Jobs are few, so they wait when the learner falls behind."""
         settings, session = self._settings, self._session
         nodes = max(1, round(settings.nodes * (_FIRST_NODES + (1 - _FIRST_NODES) * progress)))
+        epsilon = decayed(settings.epsilon, settings.epsilon_half_life, session.counters.games)
         # Small jobs at first, when every update makes the network much better.
         pace = self._pace
         size = min(session.counters.games // 32, pace.most_games, -(-pace.job_nodes // nodes))
@@ -148,7 +157,7 @@ class _Training:
             if games <= 0:
                 return
             seed = int(session.rng.integers(2**62))
-            job = methodcaller("self_play", self._learner.weights(), games, nodes, seed)
+            job = methodcaller("self_play", self._learner.weights(), games, nodes, epsilon, seed)
             self._jobs[self._crew.submit(job)] = _Job(games, session.counters.step)
 
     def _steps_owed(self) -> int:
@@ -203,8 +212,10 @@ class _Training:
             self._exported_weights = best
 
 
-def _parents_strength(session: Session) -> dict[str, Any]:
+def _parents_strength(settings: TD, session: Session) -> dict[str, Any] | None:
     """What the card of the model that this run starts from says, if it is about this game."""
+    if not settings.init and session.user_network is None:
+        return None
     parent, game = session.parent, session.game
     is_alike = parent and parent.identity == (game.name, game.fingerprint)
     strength = parent.card.get("strength") if parent and is_alike else None

@@ -35,8 +35,10 @@ class Side(NamedTuple):
 class SelfPlay(Protocol):
     """One worker. It keeps nothing between calls but caches, so losing it loses only one call."""
 
-    def self_play(self, weights: Weights, games: int, nodes: int, seed: int) -> Experience:
-        """Plays games against itself, with `nodes` of search for each move."""
+    def self_play(
+        self, weights: Weights, games: int, nodes: int, epsilon: float, seed: int
+    ) -> Experience:
+        """Plays games against itself, with `nodes` of search for each move, and `epsilon` at random."""
 
     def duel(self, a: Side, b: Side, pairs: int, seed: int) -> np.ndarray:
         """A's points in each game. Neighbours share a random opening, with the seats swapped."""

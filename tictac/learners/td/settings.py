@@ -8,15 +8,20 @@ import numpy as np
 from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.survey import survey
+from tictac.errors import SettingError
 from tictac.runs.settings import (
     Settings,
+    depth_option,
+    discount_option,
     epsilon_option,
+    half_life_option,
     learning_rate_option,
     option,
     output_option,
+    width_option,
 )
 
-_EXPANSIONS_PER_MOVE = 6
+_NODES_IN_PYTHON = 40  # a short run gains more from further games than from deeper searches
 _REPLAY_BYTES = 2**27
 
 
@@ -24,7 +29,8 @@ _REPLAY_BYTES = 2**27
 class TD(Settings):
     """Learn any game by temporal-difference self-play. Some defaults depend on the game."""
 
-    method, trainer, takes_network = "td", f"{__package__}.loop", True
+    method, trainer = "td", f"{__package__}.loop"
+    takes_network = has_gradients = True
     classic: ClassVar[dict[str, Any]] = {
         "net": "conv",
         "alpha": 0.5,
@@ -40,12 +46,16 @@ class TD(Settings):
     minutes: float | None = option(2.0, float, "Stop after this long.", 0.001, 10**7)
     games: int | None = option(None, int, "Stop after this many games.", 1)
     net: str = option("pattern", str, "The network.", choices=("pattern", "conv", "mlp"))
+    width: int | None = width_option(None)
+    depth: int | None = depth_option(None)
     output: str | None = output_option()
     lr: float = learning_rate_option(0.01)
     alpha: float = option(
         1.0, float, "How far a target moves toward the return.", 1e-9, 1, alias="a"
     )
     epsilon: float = epsilon_option(0.1)
+    epsilon_half_life: int | None = half_life_option()
+    discount: float = discount_option(1.0)
     lam: float = option(0.7, float, "Lambda: 0 trusts the next value, 1 the game's result.", 0, 1)
     length_scaling: float = option(
         0.02, float, "The longest win is worth this much less than 1.", 0, 1
@@ -61,6 +71,10 @@ class TD(Settings):
     opening_plies: int = 8
     """Games open with 2 to this many random moves."""
 
+    def check(self) -> None:
+        if self.net == "pattern" and (self.width or self.depth):
+            raise SettingError("the engine fixes the pattern network's size. Choose conv or mlp.")
+
     def suited_to(self, game: Game, net: str | None) -> Self:
         """A game in Python makes far fewer positions than a kernel does, so it learns otherwise."""
         is_tuned = self.recipe == "tuned"
@@ -70,10 +84,10 @@ class TD(Settings):
         is_board = len(shape) in (2, 3) and sorted(shape)[-2] >= 3
         own = {
             "net": "conv" if is_board and np.prod(shape) >= 48 else "mlp",
-            "lr": 0.002,
-            "batch": 256,
+            "lr": 0.005,
+            "batch": 128,
         }
         replay = min(self.replay, max(1000, _REPLAY_BYTES // (2 * int(np.prod(shape)))))
-        nodes = round(_EXPANSIONS_PER_MOVE * max(sample.branching, 4)) if is_tuned else 1
+        nodes = _NODES_IN_PYTHON if is_tuned else 1
         opening_plies = min(self.opening_plies, int(sample.length / 3))
         return replace(self, **own, replay=replay, nodes=nodes, opening_plies=opening_plies)  # type: ignore[arg-type]

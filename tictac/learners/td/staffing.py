@@ -12,19 +12,11 @@ from tictac.learners.td.cluster import remote_players
 from tictac.learners.td.crew import Crew
 from tictac.learners.td.self_play import Format, Pace, SelfPlay
 from tictac.learners.td.settings import TD
-from tictac.machine import core_count
+from tictac.machine import ONE_CORE, core_count
 from tictac.networks.graph import ValueGraph
 from tictac.networks.pattern import is_pattern_network
 from tictac.runs.checkpoint import Arrays
 from tictac.workers import Worker
-
-_ONE_CORE = {
-    **dict.fromkeys(
-        ["TF_NUM_INTRAOP_THREADS", "TF_NUM_INTEROP_THREADS", "OPENBLAS_NUM_THREADS"], "1"
-    ),
-    "TF_ENABLE_ONEDNN_OPTS": "1",
-    "CUDA_VISIBLE_DEVICES": "-1",
-}
 
 
 class Staffing(NamedTuple):
@@ -73,7 +65,7 @@ class _InProcess:
 
     def __init__(self, staffing: Staffing) -> None:
         factory = f"{staffing.kind.__module__}:{staffing.kind.__name__}"
-        self._worker = Worker(factory, *staffing.arguments, env=_ONE_CORE, gives_way=True)
+        self._worker = Worker(factory, *staffing.arguments, env=ONE_CORE, gives_way=True)
 
     def self_play(self, *arguments: Any) -> Any:
         return self._worker.call("self_play", *arguments)

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from tictac.learners.td.settings import TD
+
 
 def td_targets(
-    estimates: np.ndarray, best: np.ndarray, carries: np.ndarray, alpha: float, lam: float
+    estimates: np.ndarray, best: np.ndarray, carries: np.ndarray, settings: TD
 ) -> np.ndarray:
     """Gives each turn of some games the target `V + alpha * (G - V)`, where V is its estimate.
 
@@ -13,8 +15,10 @@ def td_targets(
     same player moves again. It is 0 at the end of a game, and after a random move, since what
     follows one says nothing about good play.
     """
-    returns = best.astype(np.float32)
+    alpha, lam, discount = settings.alpha, settings.lam, settings.discount
+    returns = discount * best.astype(np.float32)
     turns = np.flatnonzero(carries == 0)
     while len(turns := turns[(turns > 0) & (carries[turns - 1] != 0)] - 1):
-        returns[turns] = (1 - lam) * best[turns] + lam * carries[turns] * returns[turns + 1]
+        following = carries[turns] * returns[turns + 1]
+        returns[turns] = discount * ((1 - lam) * best[turns] + lam * following)
     return (estimates + alpha * (returns - estimates)).astype(np.float32)

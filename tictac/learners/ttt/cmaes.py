@@ -24,7 +24,8 @@ _DOUBT = 1.1 * OPENING_MARGIN
 
 def train(settings: CMAES, session: Session) -> None:
     """Runs generations until the favourite, the strategy's mean, cannot be beaten by its copy."""
-    network = session.adopt(evolved_network(settings.symmetric, session.rng))
+    size = settings.width, settings.depth
+    network = session.adopt(evolved_network(*size, canonical=settings.symmetric, seed=session.rng))
     # Only the order of its outputs is put to the test.
     label(network, (session.game.name, ""), Output.RANKING)
     moves = tree().by_class() if settings.symmetric else tree()

@@ -1,5 +1,6 @@
 """The tf-agents side of DQN: environments, agent and replay buffer. It runs on Keras 2."""
 
+import pickle
 from typing import Any
 
 import numpy as np
@@ -19,41 +20,43 @@ from tf_agents.utils import common
 
 from tictac.environments.environment import environment
 from tictac.games.shared.marks import symmetries
+from tictac.learners.ttt.dqn_games import SelfPlayGames
 from tictac.learners.ttt.settings import DQN
 from tictac.runs.checkpoint import Arrays, pack, unpack
-from tictac.runs.schedule import warm_cosine
 
 _GAMES_IN_STEP = 128
 _REPLAY_LENGTH = 1000  # moves kept of each of those games' streams
 _STEPS_PER_MOVE = 8  # training steps for each move of all the games
 _FIRST_MOVES = 32  # collected before training starts
-_TARGET_PERIOD = 50
 
 
 class Learner:
     """Alternates between collecting moves and training on replayed ones."""
 
-    def __init__(self, settings: DQN, weights: list[np.ndarray], saved: Arrays, seed: int) -> None:
+    def __init__(
+        self,
+        settings: DQN,
+        weights: list[np.ndarray],
+        users_optimizer: bytes | None,
+        saved: Arrays,
+        seed: int,
+    ) -> None:
         tf.random.set_seed(seed)  # this process is ours alone
-        self._settings = settings
-        opponent, openings = (None, 7) if settings.self_play else ("random", 0)
-        self._games = batched_py_environment.BatchedPyEnvironment(
-            [
-                environment("ttt", opponent, openings=openings, seed=seed + at)
-                for at in range(_GAMES_IN_STEP)
-            ],
-            multithreading=False,
-        )
-        self._network = _q_network(settings.widths)
-        self._optimizer = tf_keras.optimizers.legacy.Adam(tf.Variable(settings.lr), beta_2=0.99)
+        self._settings, self._epsilon = settings, tf.Variable(settings.epsilon)
+        self._games, single = _games(settings, seed), environment("ttt")
+        self._network = _q_network([len(bias) for bias in weights[1:-2:2]])
+        if users_optimizer:  # one of Keras 3, which can also update the variables of Keras 2
+            self._optimizer = pickle.loads(users_optimizer)()
+        else:
+            self._optimizer = tf_keras.optimizers.legacy.Adam(tf.Variable(settings.lr), beta_2=0.99)
         self._agent = agent = (dqn_agent.DdqnAgent if settings.self_play else dqn_agent.DqnAgent)(
             tensor_spec.from_spec(self._games.time_step_spec()),
             tensor_spec.from_spec(self._games.action_spec()),
             self._network,
             self._optimizer,
-            observation_and_action_constraint_splitter=self._games.envs[0].split_observation,
-            epsilon_greedy=settings.epsilon,
-            target_update_period=_TARGET_PERIOD,
+            observation_and_action_constraint_splitter=single.split_observation,
+            epsilon_greedy=self._epsilon,
+            target_update_period=settings.target_period,
             td_errors_loss_fn=common.element_wise_squared_loss,
             # In self-play the next state is the opponent's, whose gain is my loss.
             gamma=-settings.discount if settings.self_play else settings.discount,
@@ -65,8 +68,8 @@ class Learner:
         )
         self._act = common.function(lambda seen: agent.collect_policy.action(seen))
         self._remember = common.function(self._add_to_replay)
-        self._train = common.function(self._train_step)
-        self._train.get_concrete_function()  # makes the optimizer's variables
+        common.function(self._train_step).get_concrete_function()  # makes the optimizer's variables
+        self._train = common.function(self._train_steps)
         self._seen = self._games.reset()
         if saved:
             unpack("agent", self._variables(), saved)
@@ -75,16 +78,16 @@ class Learner:
             for _ in range(_FIRST_MOVES):
                 self._collect()
 
-    def learn(self, steps: int, progress: float) -> tuple[int, float]:
+    def learn(self, steps: int, rate: float | None, epsilon: float) -> tuple[int, float]:
         """Trains, and returns the number of games that ended and the mean loss."""
-        if self._settings.self_play:
-            self._optimizer.learning_rate.assign(self._settings.lr * warm_cosine(progress))
-        games, losses = 0, []
-        for step in range(steps):
-            if step % _STEPS_PER_MOVE == 0:
-                games += self._collect()
-            losses.append(self._train())
-        return games, float(np.mean(losses))
+        if rate is not None:
+            self._optimizer.learning_rate.assign(rate)
+        self._epsilon.assign(epsilon)
+        games, loss = 0, 0.0
+        for first in range(0, steps, _STEPS_PER_MOVE):
+            games += self._collect()
+            loss += float(self._train(tf.constant(min(steps - first, _STEPS_PER_MOVE))))
+        return games, loss / steps
 
     def weights(self) -> list[np.ndarray]:
         """The Q-network's kernels and biases."""
@@ -102,7 +105,9 @@ class Learner:
         agent = self._agent
         networks = [*self._network.variables, *agent._target_q_network.variables]
         counters = [agent.train_step_counter, *agent._update_target.variables]
-        return [*networks, *counters, *self._optimizer.variables(), *self._replay.variables()]
+        slots = self._optimizer.variables  # a method in Keras 2, and a list in Keras 3
+        slots = slots() if callable(slots) else slots
+        return [*networks, *counters, *slots, *self._replay.variables()]
 
     def _collect(self) -> int:
         """Makes a move in every game, and returns how many ended."""
@@ -122,12 +127,25 @@ class Learner:
         ended = tf.fill([_GAMES_IN_STEP], trajectory.ts.StepType.LAST)
         self._replay._data_table.write(rows, moves._replace(step_type=ended))
 
+    def _train_steps(self, count: tf.Tensor) -> tf.Tensor:
+        def add_loss(total: tf.Tensor) -> list[tf.Tensor]:
+            return [total + self._train_step()]
+
+        return tf.while_loop(lambda _: True, add_loss, [0.0], maximum_iterations=count)[0]
+
     def _train_step(self) -> tf.Tensor:
         moves, _ = self._replay.get_next(self._settings.batch, num_steps=2)
         return self._agent.train(_turned(moves) if self._settings.self_play else moves).loss
 
 
-def _q_network(widths: tuple[int, ...]) -> Any:
+def _games(settings: DQN, seed: int) -> Any:
+    if settings.self_play:
+        return SelfPlayGames(environment("ttt"), _GAMES_IN_STEP, seed)
+    games = [environment("ttt", "random", seed=seed + at) for at in range(_GAMES_IN_STEP)]
+    return batched_py_environment.BatchedPyEnvironment(games, multithreading=False)
+
+
+def _q_network(widths: list[int]) -> Any:
     """The same layers as `tictac.games.ttt.networks.q_network`."""
     layers = tf_keras.layers
     marks = layers.Lambda(lambda planes: tf.reshape(planes[..., :2], [-1, 18]))

@@ -12,6 +12,7 @@ from tictac.games.ttt.tree import tree
 from tictac.learners.ttt.grading import Grader
 from tictac.learners.ttt.settings import QLearn
 from tictac.runs.session import Session
+from tictac.runs.settings import decayed
 
 _GAMES_PER_TURN = 100
 _RESULTS = {1: "wins", 0: "draws", -1: "losses"}
@@ -31,15 +32,14 @@ def train(settings: QLearn, session: Session) -> None:
 
     def measure() -> dict[str, Any]:
         state()
-        shares = {name: results[end] / results.total() for end, name in _RESULTS.items() if results}
+        games = results.total()
+        shares = {name: results[end] / games if games else None for end, name in _RESULTS.items()}
         results.clear()
         return grade() | shares
 
     for _ in session.loop(state, measure):
         dice = random.Random(int(session.rng.integers(2**63)))
-        epsilon = settings.epsilon
-        if settings.epsilon_half_life:
-            epsilon /= 2 ** min(session.counters.games // settings.epsilon_half_life, 64)
+        epsilon = decayed(settings.epsilon, settings.epsilon_half_life, session.counters.games)
         games = session.left("games", settings.opponent_lag or _GAMES_PER_TURN)
         opponent = values.copy() if settings.opponent_lag else values
         errors = []

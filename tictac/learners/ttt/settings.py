@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from tictac.errors import SettingError
 from tictac.runs.settings import (
     Settings,
+    depth_option,
+    discount_option,
     epsilon_option,
+    half_life_option,
     learning_rate_option,
     option,
     output_option,
     steps_option,
+    width_option,
 )
 
 
@@ -24,13 +29,17 @@ class DQN(_TicTacToe):
 
     method, trainer = "dqn", f"{__package__}.dqn"
     classic: ClassVar[dict[str, Any]] = {"lr": 1e-3, "epsilon": 0.1, "self_play": False}
+    has_gradients = True
 
     steps: int = steps_option(8000, "batches")
     lr: float = learning_rate_option(3e-3)
     epsilon: float = epsilon_option(0.8)
+    epsilon_half_life: int | None = half_life_option()
     batch: int = option(256, int, "Moves in a training step.", 1, 2**16)
-    discount: float = 0.95
-    widths: tuple[int, ...] = (256, 128)
+    discount: float = discount_option(0.95)
+    target_period: int = option(50, int, "Steps between two copies to the target network.", 1)
+    width: int = width_option(256)
+    depth: int = depth_option(2)
     self_play: bool = True
     """Double DQN on both seats, with random starts, symmetries and a falling rate.
 
@@ -50,7 +59,7 @@ class Transformer(_TicTacToe):
         "embedding_deviation": 1.0,
         "anneal": False,
     }
-    takes_network = True
+    takes_network = has_gradients = True
 
     steps: int = steps_option(2800, "batches")
     lr: float = learning_rate_option(5e-3)
@@ -62,10 +71,16 @@ class Transformer(_TicTacToe):
     )
     data: str | None = option(None, str, "Teach this CSV of `position` and `move` instead.")
     holdout: float = option(0.0, float, "Share of symmetry classes kept out, to test on.", 0, 0.99)
-    dropout: float = 0.0
+    width: int = width_option(32, most=1024)
+    depth: int = depth_option(2, "Blocks")
+    dropout: float = option(0.0, float, "Share of activations that are dropped.", 0, 0.99)
     embedding_deviation: float = 0.3
     anneal: bool = True
     """Warm-up, cosine decay and clipped gradients."""
+
+    def check(self) -> None:
+        if self.data and self.labels != "rules":
+            raise SettingError("give either data or labels, not both.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,10 +101,9 @@ class QLearn(_TicTacToe):
     games: int | None = option(100_000, int, "Stop after this many games.", 1)
     alpha: float = option(1.0, float, "Step size.", 1e-9, 1, alias="a")
     epsilon: float = epsilon_option(0.8)
-    discount: float = 0.95
+    epsilon_half_life: int | None = half_life_option()
+    discount: float = discount_option(0.95)
     symmetric: bool = True
-    epsilon_half_life: int | None = None
-    """In games."""
     opponent_lag: int = 0
     """The opponent is the table of up to this many games ago. At 0 both seats learn."""
 
@@ -117,6 +131,8 @@ class CMAES(_TicTacToe):
     sims: int = option(1, int, "The omniscient opponent's playouts for each move.", 1, 32)
     population: int = option(23, int, "Candidates in a generation.", 4, 1000)
     sigma: float = option(0.3, float, "The first step size.", 1e-6, 100)
+    width: int = width_option(18, most=48)
+    depth: int = depth_option(2, most=3)
     sampled_games: int | None = None
     """Games for each candidate. With none, its chance of losing is computed exactly."""
     symmetric: bool = True

@@ -8,7 +8,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tictac.errors import DataError, ModelError, SettingError
+from tictac.errors import DataError, ModelError
 from tictac.games.ttt.transformer import mlp_network, transformer_network
 from tictac.games.ttt.tree import TTT, evenly, tree
 from tictac.learners.ttt.grading import Grader
@@ -37,7 +37,9 @@ def train(settings: Transformer, session: Session) -> None:
         )
     grade = Grader(network)
     clipping = {"global_clipnorm": 1.0} if settings.anneal else {}
-    optimizer = keras.optimizers.AdamW(settings.lr, weight_decay=1e-4, beta_2=0.99, **clipping)
+    optimizer = session.descent.choose(
+        lambda: keras.optimizers.AdamW(settings.lr, weight_decay=1e-4, beta_2=0.99, **clipping)
+    )
     optimizer.build(network.trainable_weights)
     dropout_seeds = [each for each in network.variables if "seed_generator" in each.path]
     extras = [*optimizer.variables, *dropout_seeds]
@@ -64,7 +66,7 @@ def train(settings: Transformer, session: Session) -> None:
         return grade() | accuracy
 
     for progress in session.loop(state, measure):
-        optimizer.learning_rate = settings.lr * (warm_cosine(progress) if settings.anneal else 1)
+        session.descent.schedule(settings.lr * (warm_cosine(progress) if settings.anneal else 1))
         for _ in range(session.left("step", _STEPS_PER_TURN)):
             rows = session.rng.integers(len(planes), size=settings.batch)
             session.count(steps=1, loss=float(step(planes[rows], targets[rows])))
@@ -72,15 +74,16 @@ def train(settings: Transformer, session: Session) -> None:
 
 
 def _new_network(settings: Transformer, rng: np.random.Generator) -> keras.Model:
+    size = settings.width, settings.depth
     if settings.net == "mlp":
-        return mlp_network(rng)
-    return transformer_network(settings.dropout, settings.embedding_deviation, rng)
+        return mlp_network(*size, rng)
+    return transformer_network(
+        *size, dropout=settings.dropout, deviation=settings.embedding_deviation, seed=rng
+    )
 
 
 def _examples(settings: Transformer, session: Session) -> tuple[np.ndarray, np.ndarray]:
     """The labels, and which positions are held out. All eight images of one share its fate."""
-    if settings.data and settings.labels != "rules":
-        raise SettingError("give either data or labels, not both.")
     labels = _labels(settings, session.saved)
     labelled = labels.any(axis=1)
     if session.saved:

@@ -1,0 +1,155 @@
+"""The static site. Its JavaScript restates the rules, the guides and the levels."""
+
+import json
+from collections import Counter
+
+import pytest
+from playwright.sync_api import expect
+
+import tictac
+from tests.support.browser import browser, click_a_move, moves_of, page  # noqa: F401
+from tests.support.common import random_game
+from tests.support.networks import pattern_network_of
+from tests.support.site import in_node, static_server
+from tictac.agents.base import Orders
+from tictac.exports.web import views
+
+GOMOKU = "lines,rows=5,columns=9,k=4"
+
+
+@pytest.fixture(scope="module", params=["ut3-td", "ut3-count-td", "connect4-td", "ttt-dqn", GOMOKU])
+def exported(request, tmp_path_factory):
+    """A site, a function that loads its model in the library, and some games."""
+    model, game = request.param, None
+    if model == GOMOKU:
+        game = tictac.game(GOMOKU)
+        model = pattern_network_of(game)
+    site = tictac.export(model, tmp_path_factory.mktemp("site"), format="web", game=game)
+
+    def load(**limits):
+        return tictac.load(model, game, **({} if model == "ttt-dqn" else limits))
+
+    return site, load, [random_game(load().game, seed) for seed in range(12)]
+
+
+def test_the_page_is_told_what_the_server_would_tell_it(exported):
+    site, _, games = exported
+    names = [[each[0].game.move_name(move) for move in each[-1].history] for each in games]
+    code = """
+        const { positions } = await import("./server.js");
+        return Promise.all(given.map((names, at) => positions({ side: "xo"[at % 2] }, names)));
+    """
+    for at, shown in enumerate(in_node(site, code, names)):
+        expected = [views.position(position, "xo"[at % 2]) for position in games[at]]
+        assert shown == json.loads(json.dumps(expected))
+
+
+def test_with_nodes_it_plays_and_scores_as_the_library_does(exported):
+    site, load, games = exported
+    positions, agent = [each for game in games[:2] for each in game[:-1]], load(nodes=3000)
+    code = """
+        const limits = { nodes: 3000 };
+        const ask = async (text) => [await bot.move(text, limits), await bot.analyze(text, limits)];
+        return Promise.all(given.map(ask));
+    """
+    answers = in_node(site, code, list(map(str, positions)))
+    for position, (move, row) in zip(positions, answers, strict=True):
+        agent.new_game()
+        scores = agent.analyze(position).scores
+        expected = [scores.get(move, -2) for move in range(agent.game.move_count)]
+        assert row["scores"] == pytest.approx(expected, abs=1e-5)
+        assert row["next_position"] == str(position.play(row["square"]))
+        agent.new_game()
+        if agent.game.parts.kernel:
+            assert move == agent.game.move_name(agent.move(position))
+        else:
+            assert scores[agent.game.move_index(move)] == pytest.approx(max(scores.values()))
+
+
+def test_it_reads_and_refuses_the_positions_that_the_library_does(exported):
+    site, _, games = exported
+    game, texts = games[0][0].game, ["start", "", "4453", "d d e", "b2 a1", "1. a1 b2", "a1 a1"]
+    for number, position in enumerate(each for game in games[:4] for each in game):
+        text, at = str(position), number * 7 % len(str(position))
+        moves = " ".join(map(game.move_name, position.history))
+        texts += [text, text.swapcase(), text[:at] + "XO.5-"[number % 5] + text[at + 1 :], moves]
+    code = "return Promise.all(given.map((text) => bot.step(text, -1).catch(() => null)));"
+    for text, row in zip(texts, in_node(site, code, texts), strict=True):
+        try:
+            position = game.parse(text)
+        except tictac.TictacError:
+            assert row is None, text
+        else:
+            assert row and (row["next_position"], row["outcome"]) == (
+                str(position),
+                position.outcome or "",
+            ), text
+
+
+def test_a_level_chooses_as_the_librarys_does(exported):
+    site, load, games = exported
+    if load().game.move_count == 45:
+        pytest.skip("an untrained network shows nothing here")
+    position, draws = games[0][2], 1500
+    code = f"""
+        const ask = (_, seed) => bot.move(given, {{ level: 2, seed }});
+        return Promise.all(Array.from({{ length: {draws} }}, ask));
+    """
+    seen = Counter(map(position.game.move_index, in_node(site, code, str(position))))
+    [chances] = tictac.load(load().name, level=2).habits([position], Orders()).chances
+    assert {move: seen[move] / draws for move in chances} == pytest.approx(chances, abs=0.045)
+
+
+def test_bad_input_throws_its_cause(tmp_path):
+    site = tictac.export("ut3-td", tmp_path / "site", format="web")
+    code = """return Promise.all([
+        bot.move("e5 a1"), bot.move(7), bot.move("start", { level: 6 }),
+        bot.move("start", { speed: 1 }), bot.step("start", "z9"), bot.analyze("XO", {}),
+    ].map(failure));"""
+    causes = ["a1 is not legal", "as text", "from 1 to 5", "no option", "is no move", "no position"]
+    for message, cause in zip(in_node(site, code), causes, strict=True):
+        assert cause in message
+    assert sum(path.stat().st_size for path in site.rglob("*")) < 500_000
+
+
+def test_a_whole_game_and_its_review_online_and_then_offline(tmp_path, page):  # noqa: F811
+    name, requests = "<em>bot</em> */ `${1}`", []
+    tictac.export("ut3-td", tmp_path / "games" / "mine", name, format="web")
+    page.context.on("request", lambda request: requests.append(request.url))
+    with static_server(tmp_path) as address:
+        page.goto(f"{address}games/mine/#level=4")
+        while click_a_move(page):
+            pass
+        assert tictac.game("ut3").parse(" ".join(moves_of(page))).outcome == "o"
+        expect(page.locator("#moves .blunder, #moves .mistake").first).to_be_visible()
+        page.evaluate("navigator.serviceWorker.ready")
+    assert all(url.startswith(f"{address}games/mine/") for url in requests)
+    page.goto("about:blank")
+    page.goto(f"{address}games/mine/#level=5&side=o")
+    assert click_a_move(page)
+    page.wait_for_selector(".cell.legal")
+    page.click("#hint")
+    expect(page.locator(".hinted")).to_have_count(1)
+    assert name in page.locator("body").text_content()
+    assert page.locator("em").count() == 0
+
+
+def test_a_new_export_replaces_the_cached_one(tmp_path, page):  # noqa: F811
+    with static_server(tmp_path) as address:
+        for model, cells in (("ut3-td", 81), ("connect4-td", 7)):
+            tictac.export(model, tmp_path, format="web")
+            page.goto("about:blank")
+            page.goto(address)
+            expect(page.locator(".cell.legal")).to_have_count(cells)
+            page.evaluate("navigator.serviceWorker.ready")
+        page.wait_for_function(
+            "caches.match('model.json').then(r => r.json()).then(m => m.name === 'connect4-td')"
+        )
+        page.click("[data-square=d1]", force=True)
+        expect(page.locator("#moves button")).to_have_count(2)
+        assert moves_of(page)[0] == "d6"
+
+
+def test_opened_as_a_file_it_says_how_to_serve_it(tmp_path, page):  # noqa: F811
+    page.goto((tictac.export("ut3-td", tmp_path, format="web") / "index.html").as_uri())
+    expect(page.get_by_text("http.server")).to_be_visible()

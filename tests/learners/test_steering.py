@@ -1,0 +1,136 @@
+"""Callbacks, optimizers, and the options that a lesson would vary."""
+
+import csv
+
+import keras
+import numpy as np
+import pytest
+
+import tictac
+from tictac.runs.checkpoint import read_checkpoint
+
+pytestmark = pytest.mark.usefixtures("without_export")
+
+SHORT = {
+    "td": {"game": "ttt", "games": 300, "workers": 0},
+    "dqn": {"steps": 80},
+    "transformer": {"steps": 60, "net": "mlp"},
+    "qlearn": {"games": 500},
+    "cmaes": {"steps": 4},
+}
+
+
+class Watcher(keras.callbacks.Callback):
+    def __init__(self, stops_at=None):
+        super().__init__()
+        self.events, self.stops_at = [], stops_at
+
+    def on_train_begin(self, logs):
+        self.events.append("begin")
+
+    def on_epoch_end(self, epoch, logs):
+        self.events.append((epoch, logs["step"], logs["score_vs_random"]))
+        self.model.stop_training = epoch == self.stops_at
+
+    def on_train_end(self, logs):
+        self.events.append("end")
+
+
+def weights_of(run):
+    arrays = read_checkpoint(run.path).arrays
+    return np.concatenate([arrays[name].ravel() for name in arrays if name.startswith("network")])
+
+
+@pytest.mark.parametrize("method", SHORT)
+def test_a_callback_gets_each_report_and_can_stop_the_run(tmp_path, method, without_export):
+    watcher, budget = Watcher(stops_at=1), "games" if "games" in SHORT[method] else "steps"
+    run = tictac.train(method, tmp_path, callbacks=[watcher], **SHORT[method] | {budget: 10**6})
+    reports = [(at, each["step"], each["score_vs_random"]) for at, each in enumerate(run.metrics)]
+    assert watcher.events == ["begin", *reports, "end"]
+    assert len(reports) == 2 + (method == "td")
+    assert read_checkpoint(tmp_path).notes["counters"]["step"] == reports[-1][1]
+    assert len(without_export) == 1
+
+
+def test_the_callbacks_of_keras_work(tmp_path):
+    callbacks = [
+        keras.callbacks.EarlyStopping("optimal", patience=2, mode="max"),
+        keras.callbacks.CSVLogger(tmp_path / "log.csv"),
+        keras.callbacks.ModelCheckpoint(tmp_path / "last.keras"),
+    ]
+    run = tictac.train("qlearn", tmp_path / "run", games=10**7, callbacks=callbacks)
+    rows = list(csv.DictReader((tmp_path / "log.csv").open()))
+    assert [int(row["optimal"]) for row in rows] == [each["optimal"] for each in run.metrics]
+    assert tictac.audit(tmp_path / "last.keras").optimal == run.metrics[-1]["optimal"]
+
+
+def test_a_callback_that_fails_shows_its_line_and_the_run_goes_on(tmp_path):
+    def fail(epoch, logs):
+        return 1 / (3 - epoch)
+
+    callbacks = [keras.callbacks.LambdaCallback(on_epoch_end=fail)]
+    with pytest.raises(tictac.TictacError, match=r"test_steering.py, line \d+: `return 1 / "):
+        tictac.train("qlearn", tmp_path, games=1000, callbacks=callbacks)
+    games = tictac.open_run(tmp_path).metrics[-1]["games"]
+    assert games > 0
+    assert tictac.train("qlearn", tmp_path).metrics[-1]["games"] == games + 1000
+
+
+def test_a_callback_can_take_over_the_learning_rate(tmp_path, without_export):
+    frozen = keras.callbacks.LearningRateScheduler(lambda epoch: 0.0)
+    run = tictac.train("transformer", tmp_path, callbacks=[frozen], **SHORT["transformer"])
+    run = tictac.train("transformer", tmp_path)
+    assert len({each["score_vs_random"] for each in run.metrics}) == 1
+    assert without_export[-1][1]["command"] is None
+
+
+@pytest.mark.parametrize("method", ["td", "dqn", "transformer"])
+def test_an_optimizer_is_obeyed_and_kept(tmp_path, method):
+    """Its rate falls to 0 within the first call, so a second one can change nothing."""
+    rate = keras.optimizers.schedules.PolynomialDecay(0.05, decay_steps=5, end_learning_rate=0.0)
+    optimizer = keras.optimizers.SGD(rate)
+    run = tictac.train(method, tmp_path, optimizer=optimizer, **SHORT[method])
+    assert run.metrics[0]["score_vs_random"] != run.metrics[-1]["score_vs_random"]
+    assert not optimizer.built
+    before = weights_of(run)
+    np.testing.assert_array_equal(weights_of(tictac.train(method, tmp_path)), before)
+    with pytest.raises(tictac.TictacError, match="began with another optimizer"):
+        tictac.train(method, tmp_path, optimizer=keras.optimizers.Adam())
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "message"),
+    [
+        ("qlearn", {"optimizer": "adam"}, "has no gradients"),
+        ("td", {"optimizer": "adam", "lr": 0.1}, "either lr or optimizer"),
+        ("td", {"optimizer": print}, "must be an optimizer of Keras 3"),
+        ("td", {"width": 8}, "fixes the pattern network's size"),
+        ("qlearn", {"callbacks": [print]}, "LambdaCallback"),
+        ("qlearn", {"discount": 1.5}, "discount must be"),
+    ],
+)
+def test_what_cannot_work_is_refused(tmp_path, method, options, message):
+    with pytest.raises(tictac.TictacError, match=message):
+        tictac.train(method, tmp_path / "run", **options)
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    ("method", "changes"),
+    [
+        ("qlearn", {"discount": 0.5, "epsilon_half_life": 100, "alpha": 0.5}),
+        ("td", {"discount": 0.5, "epsilon_half_life": 20, "width": 8, "depth": 1}),
+        ("transformer", {"width": 8, "depth": 1}),
+        ("cmaes", {"width": 4, "depth": 1}),
+        pytest.param(
+            "dqn",
+            {"discount": 0.5, "epsilon_half_life": 10, "target_period": 5, "width": 8, "depth": 1},
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_each_option_reaches_its_method(tmp_path, method, changes):
+    usual = weights_of(tictac.train(method, tmp_path / "usual", **SHORT[method]))
+    for name, value in changes.items():
+        run = tictac.train(method, tmp_path / name, **SHORT[method], **{name: value})
+        assert not np.array_equal(weights_of(run), usual), name

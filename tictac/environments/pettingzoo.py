@@ -1,0 +1,80 @@
+"""The games as a PettingZoo `AECEnv`, for two learners."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from tictac.core.game import Position
+from tictac.environments.episodes import Episodes
+from tictac.environments.gymnasium import METADATA, plane_space
+
+_AGENTS = {"x": "player_0", "o": "player_1"}
+
+
+class Environment(AECEnv):
+    """`player_0` is X. An observation has the mover's planes as `observation`, and `action_mask`.
+
+    The rewards are 1, 0 or -1 at the end of a game. An illegal move loses.
+    """
+
+    metadata = METADATA | {"name": "tictac", "is_parallelizable": False}
+
+    def __init__(self, episodes: Episodes) -> None:
+        super().__init__()
+        self._episodes, self.game = episodes, episodes.game
+        self.render_mode, self.possible_agents = episodes.render_mode, list(_AGENTS.values())
+        count, planes = self.game.move_count, plane_space(self.game)
+        seen = {"observation": planes, "action_mask": spaces.Box(0, 1, (count,), np.int8)}
+        self.observation_spaces = {agent: spaces.Dict(seen) for agent in self.possible_agents}
+        self.action_spaces = {agent: spaces.Discrete(count) for agent in self.possible_agents}
+
+    @property
+    def position(self) -> Position:
+        """The game as it stands."""
+        return self._episodes.position
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Discrete:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: Any = None) -> None:
+        self._episodes.begin(seed)
+        self.agents = list(self.possible_agents)
+        self.rewards, self._cumulative_rewards = self._for_each(0.0), self._for_each(0.0)
+        self.terminations, self.truncations = self._for_each(False), self._for_each(False)
+        self.infos: dict[str, dict] = {agent: {} for agent in self.agents}
+        self._pass_turn()
+
+    def observe(self, agent: str) -> dict[str, np.ndarray]:
+        mask = self._episodes.mask() & (agent == _AGENTS[self.position.turn])
+        return {"observation": self._episodes.planes(), "action_mask": mask.astype(np.int8)}
+
+    def step(self, action: Any) -> None:
+        mover = self.agent_selection
+        if self.terminations[mover] or self.truncations[mover]:
+            self._was_dead_step(action)
+            return
+        if (result := self._episodes.act(int(action))) is not None:
+            self.rewards = self._for_each(float(-result)) | {mover: float(result)}
+            self.truncations = self._for_each(self.position.is_cut_off)
+            self.terminations = self._for_each(not self.position.is_cut_off)
+            self._accumulate_rewards()
+        self._pass_turn()
+
+    def render(self) -> Any:
+        return self.render_mode and self._episodes.render(self.render_mode)
+
+    def close(self) -> None:
+        self._episodes.close()
+
+    def _for_each(self, value: Any) -> dict[str, Any]:
+        return dict.fromkeys(self.agents, value)
+
+    def _pass_turn(self) -> None:
+        self.agent_selection = _AGENTS[self.position.turn]
+        if self.render_mode == "human":
+            self.render()

@@ -1,0 +1,1 @@
+"""Training a method over a grid of settings, with several seeds of each."""

@@ -1,0 +1,93 @@
+"""From options with several values to the runs of a sweep, all checked before any starts."""
+
+import itertools
+import math
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+
+from tictac import checks
+from tictac.core.game import Game
+from tictac.errors import SettingError, quoted
+from tictac.runs.options import check_options, new_settings, options_of
+from tictac.runs.settings import Option, Settings
+from tictac.store.models import check_source
+
+MAX_RUNS = 1000
+
+
+class Trial(NamedTuple):
+    """One run of a sweep."""
+
+    setting: dict[str, Any]
+    """Its value of each option that varies."""
+    seed: int
+
+    @property
+    def folder(self) -> str:
+        """Within the sweep's. Every character that a file system could mind is escaped."""
+        pairs = (f"{name}-{quote(str(value), '')}" for name, value in self.setting.items())
+        return f"{'_'.join(pairs) or 'default'}/seed-{self.seed}"
+
+
+class Grid(NamedTuple):
+    """All the runs. A seed's runs come together, so that early results cover every setting."""
+
+    fixed: dict[str, Any]
+    axes: dict[str, list[Any]]
+    trials: list[Trial]
+
+
+def lay_out(kind: type[Settings], options: Mapping[str, Any], seeds: int, game: Game) -> Grid:
+    """Every combination of the values, for `seeds` seeds from `seed`, or for a list of seeds."""
+    lists: dict[str, list[Any]] = {}
+    for key, given in options.items():
+        for name, values in _checked(kind, key, given).items():
+            if lists.setdefault(name, values) is not values:
+                raise SettingError(f"{name} is given twice.")
+    if "ray" in lists:
+        raise SettingError("a sweep runs on this machine's cores, so it takes no ray.")
+    first, *more = lists.pop("seed", [0])
+    seeds = checks.whole_number("seeds", seeds, 1)
+    count = (len(more) + 1 if more else seeds) * math.prod(map(len, lists.values()))
+    if count > MAX_RUNS:
+        raise SettingError(f"that is {count:,} runs, and a sweep may have {MAX_RUNS:,}.")
+
+    axes = {name: values for name, values in lists.items() if len(values) > 1}
+    fixed = {name: values[0] for name, values in lists.items() if name not in axes}
+    grid = [dict(zip(axes, each, strict=True)) for each in itertools.product(*axes.values())]
+    for setting in grid:
+        new_settings(kind, check_options(kind, fixed | setting | {"game": game.name}), game)
+    for source in lists.get("init", ()):
+        check_source(source)
+    for path in lists.get("data", ()):
+        if not os.path.isfile(path):
+            raise SettingError(f"there is no file {quoted(path)} to take the data from.")
+    all_seeds = [first, *more] if more else range(first, first + seeds)
+    return Grid(fixed, axes, [Trial(setting, seed) for seed in all_seeds for setting in grid])
+
+
+def _checked(kind: type[Settings], key: str, given: Any) -> dict[str, list[Any]]:
+    """An option's different values, under its full name; nothing if it has none."""
+    if isinstance(given, str) and not os.path.exists(given):
+        known = options_of(kind)
+        option = known.get(key) or next((o for o in known.values() if o.alias == key), None)
+        given = [_typed(word.strip(), option) for word in given.split(",")]
+    values = given if isinstance(given, list | tuple | range | np.ndarray) else [given]
+    if not 0 < len(values) <= MAX_RUNS:
+        raise SettingError(f"{key} takes 1 to {MAX_RUNS:,} values, not {len(values):,}.")
+    pairs = [pair for value in values for pair in check_options(kind, {key: value}).items()]
+    if pairs and len(pairs) < len(values):
+        raise SettingError(f"{key} cannot have None among its values.")
+    return {name: list(dict.fromkeys(value for _, value in pairs)) for name, _ in pairs[:1]}
+
+
+def _typed(word: str, option: Option | None) -> Any:
+    """A word that is no number stays a word, for the option's own check to refuse."""
+    try:
+        return option.kind(word) if option else word
+    except ValueError:
+        return word
