@@ -41,5 +41,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-for-tests: setup.cfg constraints.txt | $(BIN)/python
-	$(INSTALL) '.[test,litert,onnx,openspiel,ray]'
+	$(INSTALL) '.[test,gymnasium,litert,onnx,openspiel,pettingzoo,ray]'
 	touch $@ .venv/installed

@@ -58,7 +58,8 @@ def games(agent: tictac.Agent, count: str = "10") -> None:
             ends.append(position)
         won, drawn = (sum(end.outcome == each for end in ends) for each in (seat, "draw"))
         print(
-            f"as {seat.upper()}: {won} won, {drawn} drawn, {len(ends) - won - drawn} lost; {len(set(ends))} distinct"
+            f"as {seat.upper()}: {won} won, {drawn} drawn, {len(ends) - won - drawn} lost;",
+            f"{len(set(ends))} distinct",
         )
 
 

@@ -9,7 +9,7 @@ import time
 import numpy as np
 
 import tictac
-from tictac.arena.referee import random_opening
+from tictac.arena.openings import random_opening
 
 for ms, count in ((1, 2000), (10, 1000), (100, 300)):
     agent, dice, took = tictac.load("ut3-td", ms=ms), random.Random(0), []

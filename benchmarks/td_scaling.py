@@ -14,6 +14,9 @@ from functools import partial
 import numpy as np
 from measuring import peak_gigabytes, tictac_json
 
+from tictac.learners.td.settings import TD
+from tictac.machine import ONE_CORE
+
 
 def train(*options: object, cores: tuple[int, ...] = (0, 1)) -> dict[str, float]:
     """A run's summary, on these cores."""
@@ -46,38 +49,33 @@ def memory() -> None:
 
 def rates() -> None:
     """One player's and one learner's speed, each on one thread."""
-    os.environ |= {
-        "TF_NUM_INTRAOP_THREADS": "1",
-        "TF_NUM_INTEROP_THREADS": "1",
-        "TF_ENABLE_ONEDNN_OPTS": "1",
-    }
-    from tictac.learners.td.players import SearchingPlayer
-
+    os.environ |= ONE_CORE
     import tictac
+    from tictac.core.scoring import Output
+    from tictac.learners.td.in_engine import Boards, EngineSelfPlay
     from tictac.learners.td.learner import Learner
-    from tictac.runs.settings import TD
+    from tictac.runs.descent import Descent
 
-    settings, learner = TD(), Learner(tictac.keras_model("ut3-td"), {})
+    game, settings = tictac.game("ut3"), TD()
+    learner = Learner(tictac.keras_model("ut3-td"), Output.VALUE, Descent(None, {}), {})
     weights, rng, playing = learner.weights(), np.random.default_rng(0), {}
-    for nodes in (300, 1000, 3000):
-        player = SearchingPlayer(TD(nodes=nodes))
-        player.self_play(weights, 1, nodes, 0)
+    for nodes in (150, 225, 525, 1200):
+        player = EngineSelfPlay(TD(nodes=nodes), game)
+        player.self_play(weights, 1, nodes, settings.epsilon, 0)
         began = time.perf_counter()
-        played = player.self_play(weights, 300_000 // nodes, nodes, 0)
-        playing[nodes] = len(played.boards) / (time.perf_counter() - began)
-    times = []
+        played = player.self_play(weights, 300_000 // nodes, nodes, settings.epsilon, 0)
+        playing[nodes] = len(played.rows) / (time.perf_counter() - began)
+    times, boards = [], Boards(game, as_patterns=True)
     for _ in range(100):
-        rows = rng.integers(len(played.boards), size=settings.batch)
+        rows = rng.integers(len(played.rows), size=settings.batch)
         began = time.perf_counter()
-        learner.step(played.boards.take(rows), played.targets[rows], 1e-4)
+        inputs, shares = boards.examples(played.rows.take(rows), rng)
+        learner.step(inputs, played.targets[rows], shares)
         times.append(time.perf_counter() - began)
     learning = settings.batch / np.median(times)
     print(f"the learner trains on {learning:,.0f} positions/s")
     for nodes, rate in playing.items():
-        print(
-            f"{nodes} nodes: a player makes {rate:,.0f} positions/s; "
-            f"{learning / settings.reuse / rate:.1f} players"
-        )
+        print(f"{nodes} nodes: {rate:,.0f} positions/s; {learning / rate:.1f} players at reuse 1")
 
 
 {"rates": rates, "cores": cores, "memory": memory}[sys.argv[1]]()

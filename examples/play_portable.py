@@ -43,7 +43,7 @@ def has_lost(board: np.ndarray) -> bool:
 
 
 def best_move(board: np.ndarray) -> np.ndarray:
-    """The board after the move that is worst for the opponent, who sees it with its signs turned."""
+    """The board after the move that is worst for the opponent, who sees it negated."""
     cells = np.flatnonzero(legal(board))
     successors = [-board - (np.arange(board.size) == cell).reshape(board.shape) for cell in cells]
     values = network(np.array([planes(each) for each in successors]))

@@ -31,7 +31,7 @@ def game(request):
 
 @pytest.fixture
 def without_export(monkeypatch):
-    """Spares a run the seconds of an export and of a plot. It lists each network and card in place of that."""
+    """Spares a run the seconds of an export and a plot, and lists each network and card."""
     from tictac.runs import session
 
     exported = []

@@ -1,4 +1,4 @@
-"""Keeping TensorFlow's start-up lines off the terminal."""
+"""Keeping TensorFlow's own lines off the terminal."""
 
 import logging
 import os
@@ -10,9 +10,9 @@ LOG_LEVEL, ONLY_FATAL = "TF_CPP_MIN_LOG_LEVEL", "3"
 
 
 @contextmanager
-def quiet_import() -> Iterator[None]:
-    """Holds TensorFlow to its log level as it loads, when its libraries have not yet read it."""
-    if os.environ.get(LOG_LEVEL) != ONLY_FATAL or "tensorflow" in sys.modules:
+def quietly() -> Iterator[None]:
+    """Holds TensorFlow to its log level while it loads or converts, when it does not obey that."""
+    if os.environ.get(LOG_LEVEL) != ONLY_FATAL:
         yield
         return
     for name in ("tensorflow", "absl"):

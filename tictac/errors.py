@@ -14,7 +14,14 @@ _NOT_THE_USERS = (
 
 
 class TictacError(Exception):
-    """The base of every error that tictac raises for bad input."""
+    """The base of every error that tictac raises for bad input.
+
+    >>> try:
+    ...     tictac.game("ttt").parse("b2 b2")
+    ... except tictac.TictacError as error:
+    ...     print(error)
+    at move 2, b2 is not legal here: X is already there.
+    """
 
     def __str__(self) -> str:
         return printable(super().__str__())
@@ -55,7 +62,7 @@ class RunError(TictacError):
 def missing_extra(name: str) -> SettingError:
     """The error for an optional extra that is not installed."""
     return SettingError(
-        f'{name} needs the {name} extra. In tictac\'s folder, get it with `pip install ".[{name}]"`.'
+        f'{name} needs the {name} extra. In tictac\'s folder, run `pip install ".[{name}]"`.'
     )
 
 
@@ -81,7 +88,7 @@ def first_line(error: BaseException) -> str:
 
 
 def summary(error: BaseException) -> str:
-    """An exception's type and gist, and the last line of the user's own code that it came through."""
+    """An exception's type and gist, and the last line of the user's own that it came through."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if not frame.filename.startswith(_NOT_THE_USERS)]
     text = f"{type(error).__name__} ({first_line(error)})"

@@ -101,9 +101,7 @@ class Worker:
         assert self._process.stdin
         # Pickled twice, so that the child's listener only ever reads bytes, and imports nothing.
         request = pickle.dumps((name, arguments))
-        with suppress(
-            OSError, ValueError
-        ):  # the child is gone, which reading its reply will report
+        with suppress(OSError, ValueError):  # reading the reply will report a child that is gone
             pickle.dump(request, self._process.stdin)
             self._process.stdin.flush()
 

@@ -25,7 +25,8 @@ def command(model: str, as_json: bool) -> None:
         print_json(result)
         return
     click.echo(
-        f"perft {result.perft_depth}    {result.perft:,} sequences, {result.perft_per_second:,.0f}/s"
+        f"perft {result.perft_depth}    {result.perft:,} sequences, "
+        f"{result.perft_per_second:,.0f}/s"
     )
     click.echo(f"search     {result.nodes_per_second:,.0f} nodes/s")
     click.echo(f"self-play  {result.positions_per_second:,.0f} positions/s")

@@ -105,7 +105,7 @@ class _Table:
                 click.echo(f"{error} Type help for help.", sys.stdout)  # in its own encoding
 
     def _hint(self, position: Position) -> int:
-        """From the game's best analyst. Where there is none, the opponent knows more than `mcts`."""
+        """From the game's best analyst. Where there is none, the opponent knows most."""
         if not self._game.parts.model and isinstance(self._opponent, ScoringAgent | LevelledAgent):
             return self._opponent.analyze(position).move
         with tictac.load(best_analyst(self._game), self._game) as adviser:

@@ -36,6 +36,7 @@ def test_pairs_share_an_opening_and_swap_seats(tmp_path):
         "o",
         "outcome",
         "termination",
+        "match",
     }
     assert [record.to_line() for record in records] == lines
     assert [record.x for record in records] == ["greedy", "random"] * 10

@@ -30,7 +30,7 @@ def test_a_record_that_is_cut_anywhere(tmp_path, kept, options):
     path.write_bytes(lines[:kept])
     resumed = play(resume=True, seed=None if kept > 5 else 7)
     assert (timeless(resumed), path.read_bytes()) == (timeless(whole), lines)
-    assert whole.forfeits[1] > 0
+    assert whole.sprt == "elo1" if options else whole.forfeits[1] > 0
 
 
 def test_a_killed_tournament_gives_what_an_unbroken_one_would(tmp_path):

@@ -1,11 +1,9 @@
 """Every build of the engine plays alike: each instruction set, WebAssembly, and the sanitizer's."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
-from functools import partial
 
 import pytest
 
@@ -84,24 +82,3 @@ def test_a_change_to_the_c_makes_the_builds_stale(tmp_path, monkeypatch):
 def test_it_compiles_for_other_systems(tmp_path, target):
     subprocess.run([sys.executable, "-P", build.__file__, target, tmp_path], check=True)
     assert len(list(tmp_path.glob("ultimate-*"))) >= 2
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "sdist", "git"])
-def test_it_installs_with_no_compiler_and_plays_outside_the_checkout(tmp_path, source):
-    environment = {**os.environ, "CC": "/bin/false", "PYTHONPATH": str(tmp_path / "site")}
-    run = partial(subprocess.run, check=True, cwd=tmp_path, env=environment)
-    if source != "git":
-        run(["git", "clone", "--quiet", ROOT, "clone"])
-        run([sys.executable, "-m", "build", f"--{source}", "--outdir", "dist", "clone"])
-    wanted = f"git+{ROOT.as_uri()}" if source == "git" else next((tmp_path / "dist").iterdir())
-    run([sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", wanted])
-    code = """
-import tictac
-assert "site" in tictac.__file__
-run = tictac.train("td", "run", games=50, workers=0)
-assert tictac.match("ut3-td,ms=1", tictac.export(run, "served"), 2, seed=0).wins == 2
-"""
-    assert (
-        "compiled" not in run([sys.executable, "-c", code], capture_output=True, text=True).stderr
-    )

@@ -140,7 +140,9 @@ def test_an_export_replaces_its_own_files_and_none_of_the_users(tmp_path, kind, 
         return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
 
     (tmp_path / "notes.txt").write_text("mine")
-    [row] = cli_json("export", "ut3-count-td", "--to", tmp_path, "--name", "bot", "--format", kind)
+    [[row]] = cli_json(
+        "export", "ut3-count-td", "--to", tmp_path, "--name", "bot", "--format", kind
+    )
     assert row["path"] == str(export())
     (tmp_path / name).write_text("edited")
     before = contents()

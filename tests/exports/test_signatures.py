@@ -14,10 +14,12 @@ from tests.support.c_api import library_path, run_in_c
 from tests.support.common import RULE_CASES, TTT, TTT_MODELS, UT3, UT3_MODELS, random_game, seeds
 from tests.support.rest_double import FOLDERS, call, folder_of, signatures
 from tictac.agents.base import Orders, winning_moves
+from tictac.core.scoring import OPENING_PLIES
 from tictac.games.ttt.tree import tree
 from tictac.store.models import WARMUP, find_model
 
-MODELS = TTT_MODELS + UT3_MODELS
+PATTERN_MODELS = [*UT3_MODELS, "connect4-td"]
+MODELS = TTT_MODELS + PATTERN_MODELS
 FRESH = ("ttt-dqn", "ut3-count-td")
 """These are exported again, so that a fault in today's code cannot hide behind a saved graph."""
 
@@ -47,7 +49,7 @@ def assert_steps_like_the_library(game, texts):
 @pytest.mark.skipif(not library_path().exists(), reason="this wheel has no libtensorflow_cc")
 @pytest.mark.parametrize("model", MODELS)
 def test_every_signature_runs_through_the_c_api(model):
-    agent = tictac.load(model, depth=1 if model in UT3_MODELS else None)
+    agent = tictac.load(model, depth=1 if model in PATTERN_MODELS else None)
     positions = [position for seed in range(3) for position in random_game(agent.game, seed)[:-1]]
     texts, count = list(map(str, positions)), len(positions)
     moves = [position.legal_moves()[-1] for position in positions]
@@ -66,7 +68,7 @@ def test_every_signature_runs_through_the_c_api(model):
             ("step", {"position": texts, "move": moves}),
         ],
     )
-    tolerance = 0.01 if model in UT3_MODELS else 1e-4
+    tolerance = 0.01 if model in PATTERN_MODELS else 1e-4
     assert ("value" in best) == (model not in ("ttt-transformer", "ttt-cmaes"))
     assert set(played) == {"status", "move", "square", "next_position", "outcome"}
     for row, position in enumerate(positions):
@@ -212,7 +214,8 @@ def test_bad_rows_get_their_own_status_and_disturb_no_other(model):
         model, "play", position=["start"] * 6, level=[*extremes, 0, 6, 1], seed=extremes * 2
     )
     assert [row["status"] for row in rows] == ["invalid: level out of range"] * 5 + ["ok"]
-    rows = call(model, "step", position=["start"] * 5, move=[*extremes, game.move_count, 0])
+    moves = [*extremes, game.move_count, game.start().legal_moves()[0]]
+    rows = call(model, "step", position=["start"] * 5, move=moves)
     assert [row["status"] for row in rows] == ["invalid: move out of range"] * 4 + ["ok"]
 
 
@@ -250,7 +253,7 @@ def test_no_level_misses_a_win_and_the_top_one_varies_its_games():
         assert [row["outcome"] for row in rows] == [position.turn for position in chances]
     for model in MODELS:
         texts = ["start"] * 8
-        for _ in range(4):
+        for _ in range(4 if model in TTT_MODELS else OPENING_PLIES):
             texts = [
                 row["next_position"]
                 for row in call(model, "play", position=texts, level=[5] * 8, seed=list(range(8)))

@@ -86,17 +86,16 @@ def test_it_reads_and_refuses_the_positions_that_the_library_does(exported):
             ), text
 
 
-def test_a_level_chooses_as_the_librarys_does(exported):
-    site, load, games = exported
-    if load().game.move_count == 45:
-        pytest.skip("an untrained network shows nothing here")
-    position, draws = games[0][2], 1500
+@pytest.mark.parametrize("model", ["ut3-td", "ttt-dqn"])
+def test_a_level_chooses_as_the_librarys_does(tmp_path, model):
+    site, agent = tictac.export(model, tmp_path, format="web"), tictac.load(model, level=2)
+    position, draws = agent.game.parse("a1"), 1500
     code = f"""
         const ask = (_, seed) => bot.move(given, {{ level: 2, seed }});
         return Promise.all(Array.from({{ length: {draws} }}, ask));
     """
     seen = Counter(map(position.game.move_index, in_node(site, code, str(position))))
-    [chances] = tictac.load(load().name, level=2).habits([position], Orders()).chances
+    [chances] = agent.habits([position], Orders()).chances
     assert {move: seen[move] / draws for move in chances} == pytest.approx(chances, abs=0.045)
 
 
@@ -136,7 +135,7 @@ def test_a_whole_game_and_its_review_online_and_then_offline(tmp_path, page):  #
 
 def test_a_new_export_replaces_the_cached_one(tmp_path, page):  # noqa: F811
     with static_server(tmp_path) as address:
-        for model, cells in (("ut3-td", 81), ("connect4-td", 7)):
+        for model, cells in (("ut3-td", 81), ("connect4-td", 42)):
             tictac.export(model, tmp_path, format="web")
             page.goto("about:blank")
             page.goto(address)

@@ -20,7 +20,7 @@ import psutil
 import pytest
 
 import tictac
-from tests.support.common import ROOT, TICTAC, wait_until
+from tests.support.common import BOXES, ROOT, TICTAC, cli_json, wait_until
 
 ISOLATE = ["unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc", "--map-root-user"]
 ADDRESS = "127.0.0.2:6379"
@@ -31,19 +31,28 @@ def can_isolate():
     return has_tools and subprocess.run([*ISOLATE, "ip", "link", "set", "lo", "up"]).returncode == 0
 
 
-@pytest.mark.skipif(not find_spec("ray"), reason="the ray extra is not installed")
-def test_a_node_that_dies_costs_only_its_unfinished_games(tmp_path):
-    if not can_isolate():
-        pytest.skip("no loopback-only network namespace can be made here")
+def isolated(*arguments):
+    """What this file prints as a program, in a network that has only loopback."""
+    if not find_spec("ray") or not can_isolate():
+        pytest.skip("it needs the ray extra, and a loopback-only network namespace")
     done = subprocess.run(
-        [*ISOLATE, sys.executable, "-m", "tests.learners.test_ray", tmp_path],
+        [*ISOLATE, sys.executable, "-m", "tests.learners.test_ray", *arguments],
         cwd=ROOT,
         capture_output=True,
         text=True,
         timeout=400,
     )
     assert done.returncode == 0, done.stderr
-    seen = json.loads(done.stdout.splitlines()[-1])
+    return json.loads(done.stdout.splitlines()[-1])
+
+
+@pytest.mark.slow
+def test_any_game_trains_on_a_cluster(tmp_path):
+    assert isolated(tmp_path, "connect4", BOXES, "openspiel:mancala") == [60, 60, 60]
+
+
+def test_a_node_that_dies_costs_only_its_unfinished_games(tmp_path):
+    seen = isolated(tmp_path)
     assert seen["tensorflow in workers"] == [False, False]
     assert seen["games at the end"] > seen["games at the loss"] > 0
     assert tictac.load(tmp_path, depth=1).game.name == "ut3"
@@ -57,7 +66,7 @@ def start_node(*flags):
     return node
 
 
-def scenario(out):
+def scenario(out, others):
     assert [
         name
         for _, name in socket.if_nameindex()
@@ -75,6 +84,14 @@ def scenario(out):
             f"--temp-dir={scratch}",
         )
         node = start_node(f"--address={ADDRESS}", "--node-ip-address=127.0.0.3")
+        if others:
+            options = ["td", "--ray", ADDRESS, "--games", 60, "--workers", 1]
+            runs = (
+                cli_json("train", *options, "--game", game, "--out", out / str(number))
+                for number, game in enumerate(others)
+            )
+            print(json.dumps([run["games"] for [run] in runs]))
+            return
         command = [
             *TICTAC,
             "train",
@@ -119,4 +136,4 @@ def scenario(out):
 
 
 if __name__ == "__main__":
-    scenario(Path(sys.argv[1]))
+    scenario(Path(sys.argv[1]), sys.argv[2:])

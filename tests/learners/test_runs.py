@@ -11,10 +11,11 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import tictac
-from tests.support.common import TICTAC, UT3, cli, wait_until
+from tests.support.common import TICTAC, TTT, UT3, cli, wait_until
 from tictac.learners.td.settings import TD
+from tictac.learners.ttt.settings import QLearn
 from tictac.runs.checkpoint import read_checkpoint
-from tictac.runs.options import command_line, new_settings
+from tictac.runs.options import command_lines, new_settings
 from tictac.runs.schedule import Budget, Counters
 from tictac.store.models import versions
 
@@ -121,12 +122,19 @@ def test_the_schedule_goes_on_where_it_stopped():
     assert (finished.progress(done), finished.progress(later)) == (0.5, 0.75)
 
 
-def test_the_command_on_a_card_names_what_was_changed():
-    settings = new_settings(TD, {"recipe": "classic", "games": 10, "length_scaling": 0.5}, UT3)
-    assert (
-        command_line(settings, UT3)
-        == "tictac train td --recipe classic --games 10 --length-scaling 0.5"
-    )
+def test_the_commands_on_a_card_depend_on_no_default():
+    settings = new_settings(QLearn, {"recipe": "classic", "games": 10, "alpha": 0.5}, TTT)
+    earlier, latest = command_lines(settings, ["tictac train qlearn --games 5 --alpha 0.5"])
+    flags = "--recipe classic --game ttt --seed 0"
+    more = "--epsilon 1 --epsilon-half-life 1000 --discount 0.9"
+    assert earlier == f"tictac train qlearn --games 5 --alpha 0.5 {flags} {more}"
+    assert latest == f"tictac train qlearn {flags} --games 10 --alpha 0.5 {more}"
+
+
+def test_further_cores_get_deeper_and_fresher_games(monkeypatch):
+    monkeypatch.setattr("tictac.learners.td.settings.core_count", lambda: 8)
+    choices = [new_settings(TD, given, UT3) for given in ({}, {"workers": 0}, {"nodes": 50})]
+    assert [(each.nodes, each.reuse) for each in choices] == [(525, 1), (150, 2), (50, 2)]
 
 
 def test_a_run_survives_kill_refuses_a_rival_and_saves_on_sigterm(tmp_path):

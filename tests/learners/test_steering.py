@@ -84,7 +84,9 @@ def test_a_callback_can_take_over_the_learning_rate(tmp_path, without_export):
     assert without_export[-1][1]["command"] is None
 
 
-@pytest.mark.parametrize("method", ["td", "dqn", "transformer"])
+@pytest.mark.parametrize(
+    "method", ["td", pytest.param("dqn", marks=pytest.mark.slow), "transformer"]
+)
 def test_an_optimizer_is_obeyed_and_kept(tmp_path, method):
     """Its rate falls to 0 within the first call, so a second one can change nothing."""
     rate = keras.optimizers.schedules.PolynomialDecay(0.05, decay_steps=5, end_learning_rate=0.0)

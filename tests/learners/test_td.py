@@ -119,10 +119,10 @@ def test_a_seeded_run_repeats_and_each_flag_reaches_it(tmp_path, without_export)
 
 
 def test_a_short_run_learns_reports_and_exports(tmp_path):
-    run = tictac.train("td", tmp_path / "run", games=1500, workers=2, nodes=40, seed=1)
+    run = tictac.train("td", tmp_path / "run", games=6000, workers=2, nodes=40, seed=1)
     first, last = run.metrics[0], run.metrics[-1]
-    assert (first["step"], first["games"], last["games"]) == (0, 0, 1500)
-    assert last["step"] == -(-last["positions"] * 4 // 2048)
+    assert (first["step"], first["games"], last["games"]) == (0, 0, 6000)
+    assert last["step"] == -(-last["positions"] * 2 // 2048)
     assert last["rating_low"] > first["rating_high"]
     for key in (
         "loss",

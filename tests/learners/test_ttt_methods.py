@@ -95,7 +95,7 @@ def test_the_dqn_resumes_whole_and_leaves_keras_3_alone(tmp_path, without_export
     before = counters()
     assert tictac.train("dqn", tmp_path).metrics[-1]["step"] == 80
     # The replay buffer's last row, and the steps of the agent, its target and its optimizer.
-    assert (set(before[-4:]), set(counters()[-4:])) == ({36, 40}, {41, 80})
+    assert (set(before[-4:]), set(counters()[-4:])) == ({504, 40}, {509, 80})
     assert tf.keras.__version__.startswith("3.")
     assert "TF_USE_LEGACY_KERAS" not in os.environ
 

@@ -13,7 +13,12 @@ from tictac.core.enumeration import FINISHED, Graph, enumerate_from
 
 @dataclass(frozen=True)
 class Audit:
-    """What holds for every game that an agent can play."""
+    """What holds for every game that an agent can play.
+
+    >>> result = tictac.audit("minimax")
+    >>> result.unbeatable, result.vs_minimax["x"]["loss"]
+    (True, 0.0)
+    """
 
     positions: int
     """Those with a move to make that can follow the start."""

@@ -30,7 +30,12 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Match:
-    """The result of a match, for A. Where there are two figures, they are A's and B's."""
+    """The result of a match, for A. Where there are two figures, they are A's and B's.
+
+    >>> result = tictac.match("minimax", "minimax", games=10, seed=0)
+    >>> result.draws, result.score
+    (10, 0.5)
+    """
 
     a: str
     b: str
@@ -171,7 +176,7 @@ class Plan:
     def _play_games(
         self, a: int, b: int, done: Container[int], stack: ExitStack
     ) -> Iterator[Played]:
-        """The games that are not `done`, in their order. `stack` ends the processes that they need."""
+        """The games that are not `done`, in their order. `stack` ends their processes."""
         game, sources = self.agents[a].game, [self.sources[a], self.sources[b]]
         terms = [self.labels[a], self.labels[b]], game, self.terms
         openings = varied_openings(game, self.terms.openings, self.terms.seed, self.terms.fair)

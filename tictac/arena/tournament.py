@@ -20,7 +20,12 @@ _RESAMPLES = 1000
 
 @dataclass(frozen=True)
 class Standing:
-    """One agent's result. Ratings have a mean of 0, and a 95% interval."""
+    """One agent's result. Ratings have a mean of 0, and a 95% interval.
+
+    >>> best = tictac.tournament(["random", "minimax"], games=20, seed=0)[0]
+    >>> best.name, best.elo > 0
+    ('minimax', True)
+    """
 
     name: str
     games: int
@@ -34,7 +39,11 @@ class Standing:
 
 
 class Tournament(list[Standing]):
-    """The standings, best first. It prints, and draws itself in a notebook, as a cross table."""
+    """The standings, best first. It prints, and draws itself in a notebook, as a cross table.
+
+    >>> [each.games for each in tictac.tournament(["random", "greedy", "greedy"], games=4)]
+    [8, 8, 8]
+    """
 
     def _rows(self) -> list[list[str]]:
         places = [str(place) for place in range(1, len(self) + 1)]

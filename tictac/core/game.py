@@ -219,7 +219,7 @@ class Game:
         return positions
 
     def move_name(self, move: int) -> str:
-        """A move's text. On a built-in board it is a column and a row, with `a1` at the top left."""
+        """A move's text. On a built-in board it is a column and a row, from `a1`."""
         return self.notation.names[self.move_index(move)]
 
     def move_index(self, move: int | str) -> int:

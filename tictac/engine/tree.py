@@ -49,10 +49,8 @@ class Tree:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The board and the `TURN` of every ply of some games, one game after the other."""
         kernel, room = self._kernel, games * self._kernel.game.move_count
-        start, packed = (
-            kernel.pack([kernel.game.start()]),
-            np.array([tuple(style)], "i4,i4,i4,f4,f4"),
-        )
+        start = kernel.pack([kernel.game.start()])
+        packed = np.array([tuple(style)], "i4,i4,i4,f4,f4")
         boards, turns = np.empty(room, kernel.board_dtype), np.zeros(room, TURN)
         count = kernel.library.tt_self_play(
             self._memory, network, start, packed, seed, games, boards, turns

@@ -52,7 +52,7 @@ class Episodes:
         raise SettingError(f"the opponent ends every game before {seat.upper()} has a move.")
 
     def act(self, move: int) -> int | None:
-        """Makes a move. If the game ends, returns its result for the mover. An illegal move loses."""
+        """Makes a move, and returns the mover's result if the game ends. An illegal move loses."""
         me = self.position.turn
         if move not in self.position.legal_moves():
             return -1

@@ -26,7 +26,7 @@ class Environment(AECEnv):
         self._episodes, self.game = episodes, episodes.game
         self.render_mode, self.possible_agents = episodes.render_mode, list(_AGENTS.values())
         count, planes = self.game.move_count, plane_space(self.game)
-        seen = {"observation": planes, "action_mask": spaces.Box(0, 1, (count,), np.int8)}
+        seen: Any = {"observation": planes, "action_mask": spaces.Box(0, 1, (count,), np.int8)}
         self.observation_spaces = {agent: spaces.Dict(seen) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(count) for agent in self.possible_agents}
 

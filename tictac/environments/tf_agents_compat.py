@@ -13,7 +13,7 @@ import warnings
 from contextlib import redirect_stderr
 from importlib.metadata import version
 
-from tictac.chatter import quiet_import
+from tictac.chatter import quietly
 from tictac.errors import SettingError
 
 LEGACY_KERAS = "TF_USE_LEGACY_KERAS"
@@ -38,7 +38,7 @@ def _restore_old_names() -> None:
     nest.is_sequence = nest.is_nested
 
 
-with quiet_import():
+with quietly():
     importlib.import_module("tensorflow")
 if version("tf-agents").startswith("0.12."):
     _restore_old_names()

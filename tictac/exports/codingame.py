@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,7 +32,7 @@ _TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//.*|\s+|\w+|.""")
 def make(source: Source) -> dict[str, bytes]:
     """The one file."""
     tensors, packed = _pack(source.weights, list(kernel_of(source.game).weight_shapes))
-    code = _shrink(_lines_of(PACKAGE / "games" / str(source.game.parts.bot), set()))
+    code = _abbreviate(_shrink(_lines_of(PACKAGE / "games" / str(source.game.parts.bot), set())))
     code = code.replace("TICTAC_TENSORS", tensors).replace("TICTAC_WEIGHTS", packed)
     text = _PREAMBLE.format(name=json.dumps(source.name)) + code
     if (length := len(text.encode("utf-16-le")) // 2) > MAX_CHARACTERS:
@@ -83,3 +84,14 @@ def _shrink(lines: Iterator[str]) -> str:
             is_apart = token.isspace()
         code += "\n" * (line == "}")
     return code
+
+
+def _abbreviate(code: str) -> str:
+    """Defines a short macro for each word that is long and frequent enough to repay one."""
+    lines = [[line] if line.startswith("#") else _TOKEN.findall(line) for line in code.split("\n")]
+    counts = Counter(word for line in lines for word in line if word.isidentifier())
+    words = [word for word, count in counts.most_common() if count * (len(word) - 3) > 40]
+    macros = {word: f"Q{np.base_repr(number, 36)}" for number, word in enumerate(words)}
+    definitions = [f"#define {macro} {word}" for word, macro in macros.items()]
+    shortened = ("".join(macros.get(word, word) for word in line) for line in lines)
+    return "\n".join([*definitions, *shortened])

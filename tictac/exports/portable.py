@@ -5,11 +5,14 @@ import json
 import logging
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from tempfile import TemporaryDirectory
 from typing import Any
 
+import keras
 import numpy as np
 import tensorflow as tf
 
+from tictac.chatter import quietly
 from tictac.core.survey import survey
 from tictac.errors import ModelError, first_line
 from tictac.exports.saved_model.endpoints import named_outputs
@@ -29,12 +32,13 @@ def make_litert(source: Source) -> dict[str, bytes]:
     from ai_edge_litert.interpreter import Interpreter
 
     def convert(function: Any) -> tuple[bytes, Run]:
-        holder = tf.Module()
-        holder.network, holder.function = source.network, function
-        converter = tf.lite.TFLiteConverter.from_concrete_functions(
-            [function.get_concrete_function()], holder
-        )
-        contents = converter.convert()
+        archive = keras.export.ExportArchive()  # only from a file does the converter take weights
+        archive.track(source.network)
+        function.get_concrete_function()
+        archive.add_endpoint("serving_default", function)
+        with TemporaryDirectory() as folder:
+            archive.write_out(folder, verbose=False)
+            contents = tf.lite.TFLiteConverter.from_saved_model(folder).convert()
         runner = Interpreter(model_content=contents).get_signature_runner()
         return contents, lambda planes: runner(planes=planes)
 
@@ -82,13 +86,13 @@ def _converted(
     )
     spec = tf.TensorSpec([None, *game.plane_shape], name="planes")
     try:
-        with redirect_stdout(io.StringIO()):
+        with quietly(), redirect_stdout(io.StringIO()):
             contents, run = convert(
                 tf.function(
                     lambda planes: named_outputs(plain(planes), output), [spec], autograph=False
                 )
             )
-        answers = [(size, run(planes[:size])) for size in (1, 3, len(planes))]
+            answers = [(size, run(planes[:size])) for size in (1, 3, len(planes))]
     except Exception as error:  # a converter fails in many ways
         raise ModelError(
             f"{source.name} does not convert to {suffix}: {first_line(error)}."

@@ -16,6 +16,7 @@ from tictac.learners.td.in_engine import EngineSelfPlay
 from tictac.learners.td.settings import TD
 
 _LIMITS, _PLAYOUTS, _GAMES = Limits(nodes=2_000_000), 10_000, 500
+_SELF_PLAY_NODES = 300
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,8 @@ def bench(source: str) -> Bench:
     weights = model.weights
     sequences, perft_seconds = _timed(kernel.perft, game.start(), kernel.perft_depth)
 
-    engine, has_peer = (
-        EngineSearcher(kernel, weights, _LIMITS),
-        game.parts.open_spiel and find_spec("pyspiel"),
-    )
+    engine = EngineSearcher(kernel, weights, _LIMITS)
+    has_peer = game.parts.open_spiel and find_spec("pyspiel")
     peer = OpenSpielAgent("openspiel", game, _PLAYOUTS) if has_peer else None
     positions = kernel.bench_positions()
     nodes, signature, seconds, peer_seconds = 0, 0, 0.0, 0.0
@@ -58,7 +57,7 @@ def bench(source: str) -> Bench:
         peer_seconds += _timed(peer.move, position)[1] if peer else 0
     playout_rate = len(positions) * _PLAYOUTS / peer_seconds if peer else None
 
-    settings = TD().suited_to(game, "pattern")
+    settings = TD(nodes=_SELF_PLAY_NODES)
     player = EngineSelfPlay(settings, game)
     player.self_play(weights, 1, settings.nodes, settings.epsilon, 0)
     played, play_seconds = _timed(

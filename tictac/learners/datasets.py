@@ -21,9 +21,7 @@ def self_play_rows(agent: Agent, games: int, openings: int, seed: int) -> Iterat
         position, analyses = random_opening(game, openings, dice), []
         while not (outcome := position.outcome):
             analyses.append(agent.analyze(position))
-            if isinstance(
-                agent, LevelledAgent
-            ):  # it analyses at full strength, but plays its level
+            if isinstance(agent, LevelledAgent):  # it analyses better than it plays
                 analyses[-1] = replace(analyses[-1], move=agent.move(position))
             position = position.play(analyses[-1].move)
         for analysis in analyses:

@@ -1,12 +1,12 @@
 """What any game's Keras networks can use. Importing this loads TensorFlow."""
 
-from tictac.chatter import quiet_import
+from tictac.chatter import quietly
 from tictac.errors import SettingError
 
 
 def _backend() -> str:
     try:
-        with quiet_import():
+        with quietly():
             import keras
     except ModuleNotFoundError as error:  # Keras imports its back end at once
         if error.name in ("keras", "tensorflow"):

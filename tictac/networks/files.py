@@ -50,9 +50,11 @@ def read_file(path: Path) -> keras.Model:
     register_layers()
     facts = network_files.read_label(path)
     try:
-        if _claimed_weights(path) <= stored_bytes:
-            network = keras.saving.load_model(path, compile=False, safe_mode=True)
-            return label(network, *facts) if facts else network
+        with tempfile.TemporaryDirectory() as folder:
+            network_files.copy_for_any_keras(path, copy := Path(folder, "model.keras"))
+            if _claimed_weights(copy) <= stored_bytes:
+                network = keras.saving.load_model(copy, compile=False, safe_mode=True)
+                return label(network, *facts) if facts else network
     except Exception as error:  # a damaged archive fails in h5py or Keras, in many ways
         raise ModelError(f"cannot load {path}: {first_line(error)}.") from None
     raise ModelError(f"{path} is damaged: its layers are larger than its weights.")
@@ -72,7 +74,9 @@ def _claimed_weights(path: Path) -> int:
 
 def write_network(network: keras.Model, path: Path) -> None:
     """Saves a network to a `.keras` file."""
-    keras.saving.save_model(network, path, zipped=True)
+    with tempfile.TemporaryDirectory() as folder:
+        keras.saving.save_model(network, own := Path(folder, "model.keras"), zipped=True)
+        network_files.copy_for_any_keras(own, path)
 
 
 def to_bytes(network: keras.Model) -> bytes:

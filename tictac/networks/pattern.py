@@ -21,7 +21,7 @@ class PatternInputs(layers.Layer):
 
 
 class PatternBody(layers.Layer):
-    """From those numbers to a value. It has all the weights: the game's own, and then the head's."""
+    """From those numbers to a value. It has all the weights: the game's, and then the head's."""
 
     def __init__(self, shapes: Mapping[str, tuple[int, int]], seed: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)

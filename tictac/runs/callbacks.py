@@ -42,7 +42,7 @@ class Callbacks:
         self._call("on_train_end", self._logs(-1))
 
     def _logs(self, epoch: int) -> dict[str, Any]:
-        """A measure that has no value yet is NaN, since a logger takes its columns from the first."""
+        """A measure with no value yet is NaN, since a logger takes its columns from the first."""
         report = self._reports[epoch]
         return {key: float("nan") if value is None else value for key, value in report.items()}
 

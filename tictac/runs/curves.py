@@ -37,7 +37,8 @@ def draw_curves(metrics: Sequence[Mapping[str, Any]], title: str, file: IO[bytes
         return np.array([report.get(key) for report in metrics], float)
 
     def has(key: str) -> bool:
-        return bool(np.isfinite(column(key)).any())
+        """Whether it has ever been more than nothing."""
+        return bool(np.nan_to_num(column(key)).any())
 
     panels = [
         (name, keys) for name, keys in _PANELS.items() if name == "Loss" or any(map(has, keys))

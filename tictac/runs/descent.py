@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from copy import deepcopy
 from typing import Any
 
 import keras
@@ -86,7 +86,10 @@ def _builder(config: dict[str, Any], given: Any) -> Callable[[], Any]:
         raise RunError(f"the optimizer holds {objection}.")
     parts = [given, getattr(given, "_learning_rate", None)]
     own = {type(part).__name__: type(part) for part in parts}
-    build = partial(keras.saving.deserialize_keras_object, config, own, safe_mode=True)
+
+    def build() -> Any:  # Keras changes the configuration that it is given
+        return keras.saving.deserialize_keras_object(deepcopy(config), own, safe_mode=True)
+
     try:
         build()
     except (TypeError, ValueError) as error:

@@ -2,8 +2,9 @@
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields, replace
+from itertools import chain
 from typing import Any
 
 from tictac import checks
@@ -41,7 +42,7 @@ def check_options(kind: type[Settings], given: Mapping[str, Any]) -> dict[str, A
 def new_settings(kind: type[Settings], given: Mapping[str, Any], game: Game) -> Settings:
     """The settings of a new run, from checked options."""
     recipe = kind.of_recipe(given.get("recipe", "tuned")).suited_to(game, given.get("net"))
-    settings = _apply(recipe, {**given, "game": game.name})
+    settings = _apply(recipe, {**given, "game": game.name}).spread_over_cores(given)
     settings.check()
     return settings
 
@@ -62,23 +63,28 @@ def resumed_settings(
     return _apply(settings, given)
 
 
-def command_line(settings: Settings, game: Game) -> str:
-    """The command that trains with these settings. It names a user's game, but not its file."""
-    kind, words = type(settings), ["tictac", "train", settings.method]
-    net = getattr(settings, "net", None)
-    recipe = kind.of_recipe(settings.recipe)
-    usual = replace(recipe.suited_to(game, net), recipe="tuned")
-    for name in options_of(kind):
-        value = getattr(settings, name)
-        differs = value != getattr(usual, name)
-        if value is not None and (differs or name in BUDGETS) and name != "ray":
-            words += [f"--{name.replace('_', '-')}", str(value).removesuffix(".0")]
-    return shlex.join(words)
+def command_lines(settings: Settings, earlier: Sequence[str]) -> list[str]:
+    """The commands of a run's `earlier` calls, and of this one. None names a user's game's file.
+
+    Each spells out all of the run's options, so that it stays true when a default changes.
+    """
+    values = {name: getattr(settings, name) for name in options_of(type(settings)) if name != "ray"}
+    flags = {
+        name: [f"--{name.replace('_', '-')}", str(value).removesuffix(".0")]
+        for name, value in values.items()
+        if value is not None
+    }
+    lines = []
+    for words in map(shlex.split, earlier):
+        lacking = (each for name, each in flags.items() if name not in PER_CALL)
+        lines.append([*words, *(word for each in lacking if each[0] not in words for word in each)])
+    lines.append(["tictac", "train", settings.method, *chain(*flags.values())])
+    return list(map(shlex.join, lines))
 
 
 def _saved_settings(kind: type[Settings], config: Mapping[str, Any]) -> Settings:
     last_call = config.get("last_call")
-    config = {**config, **(last_call if isinstance(last_call, dict) else {})}
+    config = {**kind.formerly, **config, **(last_call if isinstance(last_call, dict) else {})}
     checked = options_of(kind).keys() - ({"net"} if config.get("net") == CUSTOM else set())
     check_options(kind, {name: config.get(name) for name in checked})
     base = kind.of_recipe(config.get("recipe", "tuned"))

@@ -18,7 +18,12 @@ TENSORBOARD, CHECKPOINT, MODEL = "tensorboard", "checkpoint", "model"
 
 @dataclass(frozen=True)
 class Run:
-    """A training run: finished, interrupted or still going."""
+    """A training run: finished, interrupted or still going.
+
+    >>> run = tictac.train("qlearn", "runs/short", games=200)
+    >>> run.method, run.config["discount"], run.metrics[-1]["games"]
+    ('qlearn', 0.95, 200)
+    """
 
     path: Path
     config: dict[str, Any]
@@ -48,7 +53,12 @@ class Run:
 
 
 def open_run(path: str | os.PathLike[str]) -> Run:
-    """Reads a run folder."""
+    """Reads a run folder.
+
+    >>> _ = tictac.train("qlearn", "runs/earlier", games=200)
+    >>> tictac.open_run("runs/earlier").metrics[-1]["games"]
+    200
+    """
     folder = checks.path("a run folder", path)
     if not os.path.isfile(folder / CONFIG):
         raise RunError(f"{path} is not a run folder: it has no {CONFIG}.")

@@ -29,8 +29,8 @@ class Budget:
     def plan(cls, settings: Settings, done: Counters, progress: float) -> Self:
         """This call's budget, for a run that has got as far as `progress`.
 
-        An interrupted run takes its schedule up where it stopped. A finished one goes on as if
-        the old and the new budget had been one.
+        An interrupted run takes its schedule up where it stopped. For a finished run, the schedule
+        is stretched over both budgets: one more minute after a first begins half way through it.
         """
         allowed = {
             "seconds": settings.minutes and 60 * settings.minutes,

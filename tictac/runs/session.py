@@ -29,7 +29,7 @@ from tictac.runs.checkpoint import (
 )
 from tictac.runs.descent import Descent
 from tictac.runs.folder import write_config
-from tictac.runs.options import command_line
+from tictac.runs.options import command_lines
 from tictac.runs.reports import Reports
 from tictac.runs.run import MODEL
 from tictac.runs.schedule import Budget, Counters
@@ -39,7 +39,7 @@ from tictac.store.models import Model, find_model, network_file
 CHECKPOINT_SECONDS = 20
 _CURVES_SECONDS = 60
 _REPORT_GROWTH = 1.15  # of the steps between two reports: often at first, when most happens
-_LINEAGE = ("command", "cost", "parent")  # what a card repeats of the model that `init` named
+_LINEAGE = ("command", "tictac", "cost", "parent")  # what a card repeats of the `init` model
 
 
 class Given(NamedTuple):
@@ -85,7 +85,7 @@ class Session:
         self.rng = np.random.default_rng(settings.seed)
         self.counters = Counters(**notes.get("counters", {}))
         self.budget = Budget.plan(settings, self.counters, notes.get("progress", 0.0))
-        self._commands = [*notes.get("commands", []), command_line(settings, game)]
+        self._commands = command_lines(settings, notes.get("commands", []))
         self._lineage: dict[str, Any] | None = notes.get("parent")
         title = f"{settings.method} on {settings.game} ({settings.recipe})"
         self._reports = Reports(folder, title, notes.get("reports", []))

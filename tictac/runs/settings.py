@@ -1,5 +1,6 @@
-"""A method's settings are a dataclass: the one source of its options, keywords and `config.json`."""
+"""A method's settings are a dataclass: the one source of its options and its `config.json`."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -69,6 +70,8 @@ class Settings:
     """The module with its `train(settings, session)`."""
     classic: ClassVar[dict[str, Any]]
     """How the recipe that was published differs."""
+    formerly: ClassVar[dict[str, Any]] = {}
+    """The values of a run that was saved before these were settings."""
     takes_network: ClassVar[bool] = False
     has_gradients: ClassVar[bool] = False
     recipe: str = option("tuned", str, "Ours, or as published.", choices=("tuned", "classic"))
@@ -84,6 +87,10 @@ class Settings:
 
     def suited_to(self, game: Game, net: str | None) -> Self:
         """The recipe with the defaults for a game, and for the `net` that is asked for."""
+        return self
+
+    def spread_over_cores(self, given: Collection[str]) -> Self:
+        """The settings with this machine's defaults, for options that are not `given`."""
         return self
 
     def check(self) -> None:

@@ -18,7 +18,7 @@ _LEAST_LOGIT = float(np.log(np.finfo(np.float32).tiny))
 
 
 def in_batches(predict: Predict) -> Predict:
-    """Keeps a network's batches small, and of few sizes: oneDNN keeps code for each that it meets."""
+    """Keeps a network's batches small, and of few sizes: oneDNN keeps code for each size."""
 
     def predict_padded(planes: np.ndarray) -> np.ndarray:
         step = 1 << max(len(planes).bit_length() - 3, 2)
@@ -51,7 +51,7 @@ class Evaluator:
         return outputs
 
     def scores(self, positions: Sequence[Position]) -> list[dict[int, float]]:
-        """Each position's scores, by legal move: the network's own, or its value of where each leads.
+        """Each position's scores by legal move: the network's own, or its value of what follows.
 
         The network is not asked about a move that ends the game, so none misses a win in one.
         """

@@ -137,7 +137,7 @@ class Forest:
         return costs
 
     def expand(self, leaves: Sequence[Node]) -> list[int]:
-        """Gives leaves their moves, each with a value and a prior. Returns the nodes that each cost."""
+        """Gives leaves their moves, each with a value and a prior. Returns what each has cost."""
         with self._game.blamed():
             waiting = [self._list_moves(leaf) for leaf in leaves]
             if self._evaluator.output.is_per_move:

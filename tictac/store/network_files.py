@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from tictac.core.scoring import Output
 from tictac.errors import ModelError, quoted
@@ -27,6 +28,7 @@ _UNSAFE_CLASSES = {
         "a layer that reads files",
     ),
 }
+_NEWER_OPTIONS = {"input_axes", "output_axes", "use_gate", "sliding_window"}
 _WIDTHS = ("units", "filters", "input_dim", "output_dim", "num_heads", "key_dim")
 
 
@@ -61,6 +63,20 @@ def read_label(path: Path) -> tuple[tuple[str, str], str | None] | None:
             facts = json.loads(file.read(MAX_JSON_BYTES))
         output = facts["output"] and Output(facts["output"]).value
         return (str(facts["game"]), str(facts["fingerprint"])), output
+
+
+def copy_for_any_keras(source: Path, target: Path) -> None:
+    """Copies a file, less the unused options that Keras 3.16 writes and Keras 3.13 refuses."""
+    with ZipFile(source) as old, ZipFile(target, "w") as new:
+        config = json.loads(old.read("config.json"))
+        for part in _parts(config):
+            is_of_keras = str(part.get("module")).startswith("keras")
+            if is_of_keras and isinstance(options := part.get("config"), dict):
+                for key in _NEWER_OPTIONS & options.keys():
+                    if options[key] is None or options[key] is False:
+                        del options[key]
+        for name in old.namelist():
+            new.writestr(name, json.dumps(config) if name == "config.json" else old.read(name))
 
 
 def objection_to(config: Any) -> str | None:

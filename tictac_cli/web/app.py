@@ -81,11 +81,8 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
 
     @app.post("/api/move")
     def move() -> Response:
-        position, name, level = (
-            _positions(roster)[-1],
-            _body().get("opponent"),
-            _body().get("level"),
-        )
+        position = _positions(roster)[-1]
+        name, level = _body().get("opponent"), _body().get("level")
         entry = next(
             (e for e in roster.opponents if (e.name, e.game) == (name, position.game)), None
         )

@@ -117,10 +117,8 @@ class LookAhead:
 
     def _root_scores(self, first: _Leaves, nodes: _Nodes) -> tf.Tensor:
         """By move: the result of each that ends the game, and the score of each other."""
-        scores, moves = (
-            tf.fill([self._move_count], NOT_LEGAL),
-            self._successors.move_at(first.place),
-        )
+        scores = tf.fill([self._move_count], NOT_LEGAL)
+        moves = self._successors.move_at(first.place)
         scores = tf.tensor_scatter_nd_update(scores, moves[:, None], first.score)
         children = tf.where(nodes.parent == 0)[1:, 0]
         moves = self._successors.move_at(tf.gather(nodes.place, children))

@@ -13,7 +13,7 @@ OK, GAME_OVER = "ok", "game over"
 
 
 class Boards(NamedTuple):
-    """A batch of positions from the mover's side. The cells are kept in groups of a game's choice."""
+    """A batch of positions from the mover's side, with the cells in groups of a game's choice."""
 
     mine: tf.Tensor
     """A set of cells for each group: int32 `[batch, groups]`, like `theirs`."""

@@ -64,19 +64,19 @@ def sample_positions(game: Game) -> list[Position]:
 
 
 def _write_graph(folder: Path, endpoints: Endpoints, requests: dict[str, dict[str, Any]]) -> None:
-    archive = keras.export.ExportArchive()
-    for part in (endpoints.network, *endpoints.resources):
-        archive.track(part)
-    for name in sorted(requests, key=lambda name: name != "serving_default"):
+    """Keras's `ExportArchive` would trace each signature again, and save both traces."""
+    root, signatures = tf.Module(), {}
+    root.weights = [variable.value for variable in endpoints.network.variables]
+    root.resources = list(endpoints.resources)
+    for name, inputs in requests.items():
         specs = [
             tf.TensorSpec([None, *rows.shape[1:]], tf.constant(rows).dtype, name=key)
-            for key, rows in requests[name].items()
+            for key, rows in inputs.items()
         ]
-        traced = tf.function(getattr(endpoints, name), input_signature=specs, autograph=False)
-        traced.get_concrete_function()
-        archive.add_endpoint(name, traced)
+        function = tf.function(getattr(endpoints, name), autograph=False)
+        signatures[name] = function.get_concrete_function(*specs)
     options = tf.saved_model.SaveOptions(experimental_custom_gradients=False)
-    archive.write_out(str(folder), options=options, verbose=False)
+    tf.saved_model.save(root, str(folder), signatures, options)
 
 
 def _write_warmup(path: Path, requests: dict[str, dict[str, Any]]) -> None:

@@ -28,7 +28,7 @@ def build(name: str) -> Game:
         script=("lines/game.js", sizes | {"hasGravity": rules.has_gravity}),
         legal_plane=2,
         aliases=("connect4",) if rules.name == CONNECT_FOUR else (),
-        model=None,
+        model="connect4-td" if rules.name == CONNECT_FOUR else None,
         opening_plies=4,
         temperatures=(0.4, 0.2, 0.1, 0.05),
     )

@@ -68,7 +68,7 @@ class LinesGuide(MarkGuide):
         )
 
     def winning_lines(self, state: State) -> list[tuple[int, int]]:
-        lines = (
-            self.rules.lines_of(state.cells, state.outcome) if state.outcome in ("x", "o") else []
-        )
+        if state.outcome not in ("x", "o"):
+            return []
+        lines = self.rules.lines_of(state.cells, state.outcome)
         return [(int(line[0]), int(line[-1])) for line in lines]

@@ -1,8 +1,8 @@
 """The patterns of a window, which is a straight run of k cells, numbered as the kernel has them.
 
-A window's code has two bits for each cell: 0 if it is empty, 1 if it is mine, 2 if it is theirs and,
-with gravity, 3 if a mark would fall there now. A window that both players have a mark in can never
-be a line, so all of those are one pattern, 0.
+A window's code has two bits for each cell: 0 if it is empty, 1 if it is mine, 2 if it is theirs
+and, with gravity, 3 if a mark would fall there now. A window that both players have a mark in can
+never be a line, so all of those are one pattern, 0.
 """
 
 from functools import cache

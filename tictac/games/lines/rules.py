@@ -1,7 +1,8 @@
 """The rules of k in a row in plain Python. The kernel and the tensors are held to them."""
 
+from collections.abc import Callable
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,7 +20,7 @@ class State(NamedTuple):
 
 
 class Lines(MarkRules):
-    """`k` marks in a row win, and so do more. X starts. With gravity a mark falls down its column."""
+    """`k` marks in a row win, and so do more. X starts. With gravity a mark falls."""
 
     def __init__(self, rows: int, columns: int, k: int, has_gravity: bool) -> None:
         name = f"lines,rows={rows},columns={columns},k={k}" + ",gravity=1" * has_gravity
@@ -69,7 +70,7 @@ class Lines(MarkRules):
             )
         return State(cells, turn, opponent(turn) if has_lost else None if "." in cells else "draw")
 
-    def _rays(self, cell: int) -> "itemgetter[str]":
+    def _rays(self, cell: int) -> Callable[[str], Any]:
         """Picks the cells within reach of one, in each direction, with a gap after each."""
         (row, column), picked = divmod(cell, self.columns), []
         for down, across in ((0, 1), (1, 0), (1, 1), (1, -1)):

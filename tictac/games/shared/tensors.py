@@ -49,7 +49,7 @@ class MarkTensors(TensorRules):
     def set_up(
         self, mine: tf.Tensor, theirs: tf.Tensor, letter: tf.Tensor
     ) -> tuple[Boards, Checks]:
-        """The boards of some marks and of the letter after the player, and the game's own checks."""
+        """The boards of some marks and the letter after the player, and the game's checks."""
 
     def parse(self, text: tf.Tensor) -> Parsed:
         size = self.game.move_count

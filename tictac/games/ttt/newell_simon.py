@@ -6,6 +6,7 @@ from tictac.agents.base import Orders, ScoringAgent
 from tictac.core.game import Position
 from tictac.core.rules import opponent
 from tictac.games.shared.grid import LINES
+from tictac.games.shared.marks import marked
 
 CENTRE, CORNERS, SIDES = 4, (0, 2, 6, 8), (1, 3, 5, 7)
 
@@ -41,10 +42,6 @@ def _rules(position: Position) -> Iterator[tuple[str, list[int]]]:
     yield "side", [move for move in empty if move in SIDES]
 
 
-def _put(cells: str, move: int, mark: str) -> str:
-    return cells[:move] + mark + cells[move + 1 :]
-
-
 def _empty(cells: str) -> list[int]:
     return [move for move, cell in enumerate(cells) if cell == "."]
 
@@ -57,7 +54,7 @@ def _threats(cells: str, mark: str) -> list[int]:
 
 def _forks(cells: str, mark: str) -> list[int]:
     """The moves that make two threats on different cells."""
-    return [move for move in _empty(cells) if len(_threats(_put(cells, move, mark), mark)) > 1]
+    return [move for move in _empty(cells) if len(_threats(marked(cells, move, mark), mark)) > 1]
 
 
 def _fork_blocks(cells: str, me: str, them: str) -> list[int]:
@@ -67,8 +64,8 @@ def _fork_blocks(cells: str, me: str, them: str) -> list[int]:
         return forks
     forcing = []
     for move in _empty(cells):
-        after = _put(cells, move, me)
+        after = marked(cells, move, me)
         replies = _threats(after, me)
-        if len(replies) == 1 and len(_threats(_put(after, replies[0], them), them)) < 2:
+        if len(replies) == 1 and len(_threats(marked(after, replies[0], them), them)) < 2:
             forcing.append(move)
     return forcing or forks

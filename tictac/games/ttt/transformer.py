@@ -69,7 +69,7 @@ def transformer_network(
 
     planes = keras.Input(TTT.plane_shape)
     stream = CellEmbedding(deviation, next_seed(), width)(Tokens()(planes))
-    for _ in range(depth):
+    for block in range(depth):
         attention = layers.MultiHeadAttention(
             _HEADS,
             -(-width // _HEADS),
@@ -79,12 +79,15 @@ def transformer_network(
             seed=next_seed(),
         )
         normed = layers.LayerNormalization(epsilon=1e-5)(stream)
-        stream += layers.Dropout(dropout, seed=next_seed())(
-            attention(normed, normed, use_causal_mask=True)
-        )
+        if block == depth - 1 and not dropout:  # only the last token matters, and it sees them all
+            stream = layers.Cropping1D((8, 0))(stream)
+            attended = attention(layers.Cropping1D((8, 0))(normed), normed)
+        else:
+            attended = attention(normed, normed, use_causal_mask=True)
+        stream += layers.Dropout(dropout, seed=next_seed())(attended)
         hidden = dense(4 * width, "relu", rng)(layers.LayerNormalization(epsilon=1e-5)(stream))
         stream += layers.Dropout(dropout, seed=next_seed())(dense(width, None, rng)(hidden))
-    last = layers.Flatten()(layers.Cropping1D((8, 0))(stream))
+    last = layers.Flatten()(layers.Cropping1D((stream.shape[1] - 1, 0))(stream))
     logits = dense(9, None, rng)(layers.LayerNormalization(epsilon=1e-5)(last))
     return keras.Model(planes, OnlyLegal()(logits, planes), name="transformer")
 

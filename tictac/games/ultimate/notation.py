@@ -74,6 +74,6 @@ class UltimateNotation(MarkNotation):
     def typing_help(self) -> str:
         return (
             f"{super().typing_help()}\n"
-            "Or give the board and the cell, 1 to 9 in reading order (5-1); or only the cell, when\n"
-            "the board is forced. Play on a *. The cell that you take sends your opponent to that board."
+            "Or give the board and the cell, 1 to 9 in reading order (5-1); or only the cell,\n"
+            "when the board is forced. Play on a *. Your cell sends your opponent to that board."
         )

@@ -1,4 +1,4 @@
-"""The rules of ultimate tic-tac-toe in plain Python. The kernel and the tensors are held to them."""
+"""The rules of ultimate tic-tac-toe in plain Python. Every faster form is held to them."""
 
 from functools import lru_cache
 from operator import itemgetter

@@ -34,7 +34,12 @@ _POINTS_ON_A_CURVE = 100
 
 @dataclass(frozen=True, repr=False)
 class Sweep:
-    """The result of a sweep. It prints as a table, and draws itself in a notebook."""
+    """The result of a sweep. It prints as a table, and draws itself in a notebook.
+
+    >>> result = tictac.sweep("qlearn", "runs/grid", games=200, alpha=[0.1, 1], seeds=1)
+    >>> [line.split()[0] for line in str(result).splitlines()]
+    ['setting', 'alpha=0.1', 'alpha=1.0']
+    """
 
     path: Path
     method: str
@@ -145,7 +150,8 @@ def _in_words(key: str, values: np.ndarray) -> str:
 
 def _curve(reports: list[dict[str, Any]], key: str, steps: np.ndarray) -> np.ndarray:
     points = [(report["step"], report[key]) for report in reports if report.get(key) is not None]
-    return np.interp(steps, *zip(*points or [(0, np.nan)], strict=True), left=np.nan)
+    known, values = np.array(points or [(0, np.nan)], float).T
+    return np.interp(steps, known, values, left=np.nan)
 
 
 def _inert(value: Any) -> Any:

@@ -3,11 +3,9 @@
 import json
 import logging
 import os
-import queue
 import shutil
-import threading
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from collections.abc import Iterator
+from concurrent.futures import as_completed
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -24,6 +22,7 @@ from tictac.learners.sweeps.grid import Grid, Trial, lay_out
 from tictac.learners.sweeps.results import Sweep
 from tictac.learners.train import train
 from tictac.machine import ONE_CORE, core_count
+from tictac.pool import Pool
 from tictac.progress import progress_bar
 from tictac.runs.checkpoint import read_checkpoint
 from tictac.runs.folder import wait_until_free
@@ -31,7 +30,6 @@ from tictac.runs.options import options_of
 from tictac.runs.run import open_run
 from tictac.store.atomic import PARTIAL, replace_text
 from tictac.store.formats import FORMAT, read_versioned
-from tictac.workers import Worker
 
 _LEDGER, _LOCK = "sweep.json", ".lock"
 _MAX_JOBS = 256
@@ -69,28 +67,37 @@ def sweep(
     try:
         with _claimed(folder):
             ledger = _Ledger(folder, method, rules, grid)
-            waiting = [trial for trial in grid.trials if trial.folder not in ledger.finished]
-            failures: dict[str, str] = {}
-            with (
-                closing(_Trainers(jobs, method, rules, folder, shared)) as trainers,
-                progress_bar(f"sweep of {method}", progress) as bar,
-                suppress(KeyboardInterrupt),
-            ):
-                done, total = len(grid.trials) - len(waiting), len(grid.trials)
-                bar(done / total, f"{done} of {total} runs".__str__)
-                for trial, failure in trainers.train_all(waiting):
-                    if failure:
-                        failures[trial.folder] = failure
-                        _log.warning("The run %s failed: %s", trial.folder, failure)
-                    else:
-                        ledger.add(trial)
-                    done += 1
-                    bar(done / total, f"{done} of {total} runs".__str__)
+            trainer = f"{__name__}:Trainer", method, rules, folder, shared
+            with closing(Pool(jobs, *trainer, env=ONE_CORE)) as pool:
+                failures = _train_all(grid, ledger, pool, progress)
             result = Sweep.gather(folder, method, grid, ledger.finished, failures)
             result.write()
             return result
     except OSError as error:
         raise RunError(f"cannot write the sweep in {folder}: {first_line(error)}.") from error
+
+
+def _train_all(grid: Grid, ledger: "_Ledger", pool: Pool, progress: bool) -> dict[str, str]:
+    """Trains what has not finished, until Ctrl-C. Returns why each run that failed did."""
+    waiting = [trial for trial in grid.trials if trial.folder not in ledger.finished]
+    running = {pool.threads.submit(pool.call, "train", trial): trial for trial in waiting}
+    done, total, failures = len(grid.trials) - len(waiting), len(grid.trials), {}
+
+    def details() -> str:
+        return f"{done} of {total} runs"
+
+    with progress_bar("sweep", progress) as bar, suppress(KeyboardInterrupt):
+        bar(done / total, details)
+        for future in as_completed(running):
+            trial, done = running[future], done + 1
+            try:
+                future.result()
+                ledger.add(trial)
+            except TictacError as error:
+                failures[trial.folder] = str(error)
+                _log.warning("The run %s failed: %s", trial.folder, error)
+            bar(done / total, details)
+    return failures
 
 
 @contextmanager
@@ -133,47 +140,8 @@ class _Ledger:
         replace_text(self._path, json.dumps(contents, indent=1) + "\n")
 
 
-class _Trainers:
-    """A `Trainer` in each of `jobs` processes. Each loads TensorFlow once, for all its runs."""
-
-    def __init__(self, jobs: int, *arguments: Any) -> None:
-        self._arguments, self._threads = arguments, ThreadPoolExecutor(jobs)
-        self._idle: queue.SimpleQueue[Worker] = queue.SimpleQueue()
-        self._workers: list[Worker] = []
-        self._hiring, self._is_closed = threading.Lock(), False
-
-    def train_all(self, trials: Sequence[Trial]) -> Iterator[tuple[Trial, str | None]]:
-        """Each trial as it ends, with the reason if it has failed."""
-        running = {self._threads.submit(self._train, trial): trial for trial in trials}
-        for future in as_completed(running):
-            yield running[future], future.result()
-
-    def close(self) -> None:
-        self._threads.shutdown(wait=False, cancel_futures=True)
-        with self._hiring:
-            self._is_closed = True
-        with ThreadPoolExecutor(len(self._workers) + 1) as closers:
-            list(closers.map(Worker.close, self._workers))
-        self._threads.shutdown()
-
-    def _train(self, trial: Trial) -> str | None:
-        with self._hiring:
-            if self._is_closed:
-                return None
-            if self._idle.empty():
-                self._workers.append(Worker(f"{__name__}:Trainer", *self._arguments, env=ONE_CORE))
-                self._idle.put(self._workers[-1])
-            worker = self._idle.get()
-        try:
-            worker.call("train", trial)
-        except TictacError as error:  # which has ended that process
-            return str(error)
-        self._idle.put(worker)
-        return None
-
-
 class Trainer:
-    """Trains one run after another, in a process of its own."""
+    """Trains one run after another, in a process that loads TensorFlow once for them all."""
 
     def __init__(self, method: str, game: Game, folder: Path, options: dict[str, Any]) -> None:
         self._method, self._game, self._folder, self._options = method, game, folder, options
@@ -185,7 +153,7 @@ class Trainer:
         rest = _rest_of_budget(folder)
         if rest is None:
             shutil.rmtree(folder, ignore_errors=True)
-        options = self._options | trial.setting | (rest or {})
+        options: dict[str, Any] = self._options | trial.setting | (rest or {})
         train(self._method, folder, game=self._game, seed=trial.seed, **options)
 
     def close(self) -> None:

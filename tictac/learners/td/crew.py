@@ -1,4 +1,4 @@
-"""Running jobs on workers. Threads, processes and Ray actors differ only in what a `SelfPlay` call costs."""
+"""Running jobs on workers, which may be threads, processes or Ray actors."""
 
 import logging
 import queue

@@ -148,10 +148,8 @@ class OnePlySelfPlay(_OnBoards):
         self, weights: Weights, games: int, style: Style, seed: int
     ) -> tuple[np.ndarray, np.ndarray]:
         rng, longest = np.random.default_rng(seed), self._kernel.game.move_count
-        seen, turns = (
-            np.zeros((games, longest), self._start.dtype),
-            np.zeros((games, longest), TURN),
-        )
+        seen = np.zeros((games, longest), self._start.dtype)
+        turns = np.zeros((games, longest), TURN)
         is_played = np.zeros(turns.shape, bool)
         going, boards = np.arange(games), self._start.repeat(games)
         estimates = self._values(weights, boards)

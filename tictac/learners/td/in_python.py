@@ -43,7 +43,7 @@ def pace_of(game: Game) -> Pace:
 
 
 class Planes(Format):
-    """A row has the planes and, for a network with a policy, each move's share of it, or else -1."""
+    """A row has the planes and, for a policy, each legal move's share. Other moves have -1."""
 
     name = "planes"
 
@@ -108,10 +108,8 @@ class TreeSelfPlay:
         return self._experience(episodes, evaluator)
 
     def duel(self, a: Side, b: Side, pairs: int, seed: int) -> np.ndarray:
-        dice, plies = (
-            random.Random(seed),
-            min(DUEL_OPENING_PLIES, int(survey(self._game).length / 3)),
-        )
+        dice = random.Random(seed)
+        plies = min(DUEL_OPENING_PLIES, int(survey(self._game).length / 3))
         openings = [random_opening(self._game, plies, dice) for _ in range(pairs)]
         positions, seats = [each for each in openings for _ in "xo"], "xo" * pairs
         movers = [self._mover(side.player, dice) for side in (a, b)]

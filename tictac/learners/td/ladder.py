@@ -105,9 +105,8 @@ class Ladder:
             if isinstance(rating, float) and isinstance(high, float):
                 return self._start_from(weights, "rating", rating, high - rating)
             return self._start_from(weights, "gain")
-        tempered = (rung.score * 2 * self._pairs + 1) / (
-            2 * self._pairs + 2
-        )  # finite even at 0% and 100%
+        games = 2 * self._pairs
+        tempered = (rung.score * games + 1) / (games + 2)  # so that 0% and 100% have a rating
         own_error = max(
             abs(ratings.elo(end) - ratings.elo(tempered)) for end in rung[1:] if 0 < end < 1
         )

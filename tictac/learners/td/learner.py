@@ -11,7 +11,7 @@ from tictac.networks.interface import joined_outputs, logits_of, penalties
 from tictac.runs.checkpoint import Arrays, pack, unpack
 from tictac.runs.descent import Descent
 
-_WEIGHT_DECAY = 0.01
+_FIRST_DECAY, _LEAST_DECAY, _DECAY_STEPS = 0.6, 0.01, 1000
 _POLICY_WEIGHT = 0.1
 _RULED_OUT = -1e9
 
@@ -20,11 +20,17 @@ class Learner:
     """A value network, which may also have a policy, and its optimizer."""
 
     def __init__(
-        self, network: keras.Model, output: Output, descent: Descent, saved: Arrays
+        self,
+        network: keras.Model,
+        output: Output,
+        descent: Descent,
+        saved: Arrays,
+        is_trained: bool = False,
     ) -> None:
         self._network, self._is_pattern = network, pattern.is_pattern_network(network)
         model = pattern.body(network) if self._is_pattern else network  # the kernel makes patterns
         self._optimizer = descent.choose(_muon if self._is_pattern else keras.optimizers.Adam)
+        forgets = self._is_pattern and not is_trained and descent.builder is None
         self._optimizer.build(network.trainable_weights)
         if saved:
             unpack("optimizer", self._optimizer.variables, saved)
@@ -39,6 +45,8 @@ class Learner:
                         shares, logits_of(outputs[:, 1:], policy)
                     )
             self._optimizer.apply(tape.gradient(loss, network.trainable_weights))
+            if forgets:
+                _forget(network, self._optimizer)
             return loss
 
         self._step = step
@@ -59,12 +67,17 @@ class Learner:
 
 
 def _muon() -> keras.Optimizer:
-    return keras.optimizers.Muon(
-        adam_beta_2=0.99,
-        weight_decay=_WEIGHT_DECAY,
-        exclude_layers=["output"],
-        exclude_embeddings=False,
-    )
+    plain = {"exclude_layers": ["output"], "exclude_embeddings": False}
+    return keras.optimizers.Muon(adam_beta_2=0.99, weight_decay=_LEAST_DECAY, **plain)
+
+
+def _forget(network: keras.Model, optimizer: keras.Optimizer) -> None:
+    """Weight decay that begins high: a young network learns fastest if it forgets fast."""
+    age = tf.cast(optimizer.iterations, tf.float32) / _DECAY_STEPS
+    share = optimizer.learning_rate * _FIRST_DECAY * tf.math.rsqrt(1 + age)
+    for weights in network.trainable_weights:
+        if weights.ndim == 2 and weights.shape[1] > 1:
+            weights.assign(weights * (1 - share))
 
 
 def _cross_entropy(shares: tf.Tensor, logits: tf.Tensor) -> tf.Tensor:

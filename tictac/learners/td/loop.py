@@ -52,7 +52,8 @@ def train(settings: TD, session: Session) -> None:
             f"td trains a network that returns a value, [batch, 1], with or without a policy, "
             f"not {output}."
         )
-    learner = Learner(network, output, session.descent, session.saved)
+    is_trained = bool(settings.init or session.user_network)
+    learner = Learner(network, output, session.descent, session.saved, is_trained)
     staffing = Staffing.choose(settings, game, network, bool(output.policy_head), session.saved)
     exported = label(reloaded(network), (game.name, game.fingerprint), output)
     with staffing.crew(settings) as crew:

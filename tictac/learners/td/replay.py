@@ -6,7 +6,7 @@ from tictac.errors import RunError
 from tictac.learners.td.self_play import Format
 from tictac.runs.checkpoint import Arrays
 
-_SMALLEST_WINDOW = 10_000
+_SMALLEST_WINDOW = 3000
 
 
 class Replay:
@@ -41,9 +41,9 @@ class Replay:
     def sample(self, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, float]:
         """Rows, their targets, and their mean birth.
 
-        They come from the newest third of the run: early on, older games are far worse.
+        They come from the newest tenth of the run, since older targets hold the network back.
         """
-        window = min(self._capacity, self.total, max(self.total // 3, _SMALLEST_WINDOW))
+        window = min(self._capacity, self.total, max(self.total // 10, _SMALLEST_WINDOW))
         slots = (self.total - 1 - rng.integers(window, size=size)) % self._capacity
         rows, targets, births = (column.take(slots) for column in self._columns.values())
         return rows, targets, float(births.mean())

@@ -38,7 +38,7 @@ class SelfPlay(Protocol):
     def self_play(
         self, weights: Weights, games: int, nodes: int, epsilon: float, seed: int
     ) -> Experience:
-        """Plays games against itself, with `nodes` of search for each move, and `epsilon` at random."""
+        """Plays games against itself, with `nodes` for each move, and `epsilon` of them random."""
 
     def duel(self, a: Side, b: Side, pairs: int, seed: int) -> np.ndarray:
         """A's points in each game. Neighbours share a random opening, with the seats swapped."""

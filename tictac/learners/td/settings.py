@@ -1,5 +1,6 @@
 """The settings of temporal-difference self-play."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -9,6 +10,7 @@ from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.survey import survey
 from tictac.errors import SettingError
+from tictac.machine import core_count
 from tictac.runs.settings import (
     Settings,
     depth_option,
@@ -22,6 +24,8 @@ from tictac.runs.settings import (
 )
 
 _NODES_IN_PYTHON = 40  # a short run gains more from further games than from deeper searches
+_NODES_PER_PLAYER = 75  # with which a learner that trains once on each position keeps up
+_MOST_PLAYERS = 16
 _REPLAY_BYTES = 2**27
 
 
@@ -33,6 +37,8 @@ class TD(Settings):
     takes_network = has_gradients = True
     classic: ClassVar[dict[str, Any]] = {
         "net": "conv",
+        "lr": 0.01,
+        "reuse": 4.0,
         "alpha": 0.5,
         "lam": 0.0,
         "length_scaling": 0.0,
@@ -49,20 +55,20 @@ class TD(Settings):
     width: int | None = width_option(None)
     depth: int | None = depth_option(None)
     output: str | None = output_option()
-    lr: float = learning_rate_option(0.01)
+    lr: float = learning_rate_option(0.008)
     alpha: float = option(
         1.0, float, "How far a target moves toward the return.", 1e-9, 1, alias="a"
     )
     epsilon: float = epsilon_option(0.1)
     epsilon_half_life: int | None = half_life_option()
     discount: float = discount_option(1.0)
-    lam: float = option(0.7, float, "Lambda: 0 trusts the next value, 1 the game's result.", 0, 1)
+    lam: float = option(0.75, float, "Lambda: 0 trusts the next value, 1 the game's result.", 0, 1)
     length_scaling: float = option(
         0.02, float, "The longest win is worth this much less than 1.", 0, 1
     )
-    nodes: int = option(300, int, "Nodes searched per move by the end.", 1, 10**6)
+    nodes: int = option(150, int, "Nodes searched per move by the end.", 1, 10**6)
     batch: int = option(2048, int, "Positions in a training step.", 1, 2**16)
-    reuse: float = option(4.0, float, "Positions trained on for each new one.", 0.01, 1000)
+    reuse: float = option(2.0, float, "Positions trained on for each new one.", 0.01, 1000)
     replay: int = option(1_000_000, int, "Positions that the replay buffer holds.", 100, 10**8)
     workers: int | None = option(
         None, int, "Self-play workers; 0 runs in one thread. Default: one per core.", 0, 4096
@@ -75,17 +81,26 @@ class TD(Settings):
         if self.net == "pattern" and (self.width or self.depth):
             raise SettingError("the engine fixes the pattern network's size. Choose conv or mlp.")
 
+    def spread_over_cores(self, given: Collection[str]) -> Self:
+        """Beyond two cores the learner has one to itself. The others buy fresher, deeper games."""
+        cores = core_count() if self.workers is None else min(self.workers, core_count())
+        is_open = self.net == "pattern" and self.recipe == "tuned" and not self.ray
+        if cores <= 2 or not is_open or {"nodes", "reuse"} & set(given):
+            return self
+        return replace(self, reuse=1.0, nodes=_NODES_PER_PLAYER * min(cores - 1, _MOST_PLAYERS))
+
     def suited_to(self, game: Game, net: str | None) -> Self:
         """A game in Python makes far fewer positions than a kernel does, so it learns otherwise."""
         is_tuned = self.recipe == "tuned"
         if game.parts.kernel:
-            return self if (net or self.net) == "pattern" else replace(self, nodes=1)
+            return self if (net or self.net) == "pattern" else replace(self, nodes=1, reuse=4.0)
         shape, sample = game.plane_shape, survey(game)
         is_board = len(shape) in (2, 3) and sorted(shape)[-2] >= 3
         own = {
             "net": "conv" if is_board and np.prod(shape) >= 48 else "mlp",
             "lr": 0.005,
             "batch": 128,
+            "reuse": 4.0,
         }
         replay = min(self.replay, max(1000, _REPLAY_BYTES // (2 * int(np.prod(shape)))))
         nodes = _NODES_IN_PYTHON if is_tuned else 1

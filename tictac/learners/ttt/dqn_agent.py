@@ -27,7 +27,7 @@ from tictac.runs.checkpoint import Arrays, pack, unpack
 _GAMES_IN_STEP = 128
 _REPLAY_LENGTH = 1000  # moves kept of each of those games' streams
 _STEPS_PER_MOVE = 8  # training steps for each move of all the games
-_FIRST_MOVES = 32  # collected before training starts
+_FIRST_MOVES, _FIRST_MOVES_OF_SELF_PLAY = 32, 500  # collected before training starts
 
 
 class Learner:
@@ -47,6 +47,9 @@ class Learner:
         self._network = _q_network([len(bias) for bias in weights[1:-2:2]])
         if users_optimizer:  # one of Keras 3, which can also update the variables of Keras 2
             self._optimizer = pickle.loads(users_optimizer)()
+            self._network.create_variables(tensor_spec.from_spec(single.observation_spec()))
+            for variable in self._network.variables:
+                variable.path = variable.name
         else:
             self._optimizer = tf_keras.optimizers.legacy.Adam(tf.Variable(settings.lr), beta_2=0.99)
         self._agent = agent = (dqn_agent.DdqnAgent if settings.self_play else dqn_agent.DqnAgent)(
@@ -75,7 +78,7 @@ class Learner:
             unpack("agent", self._variables(), saved)
             self._cut_streams()
         else:
-            for _ in range(_FIRST_MOVES):
+            for _ in range(_FIRST_MOVES_OF_SELF_PLAY if settings.self_play else _FIRST_MOVES):
                 self._collect()
 
     def learn(self, steps: int, rate: float | None, epsilon: float) -> tuple[int, float]:

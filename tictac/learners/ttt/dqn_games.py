@@ -23,10 +23,9 @@ class SelfPlayGames(py_environment.PyEnvironment):
         super().__init__()
         self._single = single
         self._rng, self._positions = np.random.default_rng(seed), np.full(count, FINISHED)
-        # Early positions are few, and no game passes through them unless it begins there.
-        odds = np.zeros(len(tree().positions))
-        for layer in tree().layers:
-            odds[layer] = len(odds[layer]) ** -0.5
+        # Few games pass through an early or a symmetric position, so more begin in one.
+        images, peers = (np.bincount(each)[each] for each in (tree().classes, tree().plies))
+        odds = images**-0.5 * peers**-0.5
         self._odds = odds / odds.sum()
 
     def observation_spec(self) -> Any:

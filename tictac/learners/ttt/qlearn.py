@@ -23,12 +23,12 @@ def train(settings: QLearn, session: Session) -> None:
     network = session.adopt(table_network(settings.symmetric))
     table, grade = network.get_layer("table"), Grader(network)
     moves = _Moves(np.asarray(table.slots(tree().planes)))
-    values: list[float] = table.table.numpy().tolist()
+    values: list[float] = session.saved.get("values", table.table.numpy()).tolist()
     results: Counter[int] = Counter()
 
     def state() -> dict[str, np.ndarray]:
         table.table.assign(values)
-        return {}
+        return {"values": np.array(values)}  # unrounded, so that a resumed run is the same run
 
     def measure() -> dict[str, Any]:
         state()

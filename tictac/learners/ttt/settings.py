@@ -28,16 +28,23 @@ class DQN(_TicTacToe):
     """Learn tic-tac-toe with a deep Q-network from tf-agents."""
 
     method, trainer = "dqn", f"{__package__}.dqn"
-    classic: ClassVar[dict[str, Any]] = {"lr": 1e-3, "epsilon": 0.1, "self_play": False}
+    classic: ClassVar[dict[str, Any]] = {
+        "steps": 8000,
+        "lr": 1e-3,
+        "epsilon": 0.1,
+        "target_period": 50,
+        "self_play": False,
+    }
+    formerly: ClassVar[dict[str, Any]] = {"target_period": 50}
     has_gradients = True
 
-    steps: int = steps_option(8000, "batches")
-    lr: float = learning_rate_option(3e-3)
-    epsilon: float = epsilon_option(0.8)
+    steps: int = steps_option(7000, "batches")
+    lr: float = learning_rate_option(5e-3)
+    epsilon: float = epsilon_option(1.0)
     epsilon_half_life: int | None = half_life_option()
     batch: int = option(256, int, "Moves in a training step.", 1, 2**16)
     discount: float = discount_option(0.95)
-    target_period: int = option(50, int, "Steps between two copies to the target network.", 1)
+    target_period: int = option(24, int, "Steps between two copies to the target network.", 1)
     width: int = width_option(256)
     depth: int = depth_option(2)
     self_play: bool = True
@@ -58,11 +65,13 @@ class Transformer(_TicTacToe):
         "dropout": 0.1,
         "embedding_deviation": 1.0,
         "anneal": False,
+        "prioritized": False,
     }
+    formerly: ClassVar[dict[str, Any]] = {"prioritized": False}
     takes_network = has_gradients = True
 
-    steps: int = steps_option(2800, "batches")
-    lr: float = learning_rate_option(5e-3)
+    steps: int = steps_option(1600, "batches")
+    lr: float = learning_rate_option(6e-3)
     batch: int = option(128, int, "Positions in a training step.", 1, 2**16)
     net: str = option("transformer", str, "The network.", choices=("transformer", "mlp"))
     output: str | None = output_option()
@@ -77,6 +86,8 @@ class Transformer(_TicTacToe):
     embedding_deviation: float = 0.3
     anneal: bool = True
     """Warm-up, cosine decay and clipped gradients."""
+    prioritized: bool = True
+    """Whether a position is taught more often, the worse the network knows it."""
 
     def check(self) -> None:
         if self.data and self.labels != "rules":

@@ -20,6 +20,7 @@ from tictac.runs.schedule import warm_cosine
 from tictac.runs.session import Session
 
 _STEPS_PER_TURN = 20
+_LEAST_ODDS = 0.5  # of the mean error
 _log = logging.getLogger(__name__)
 
 
@@ -47,16 +48,34 @@ def train(settings: Transformer, session: Session) -> None:
         unpack("optimizer", extras, session.saved)
 
     @tf.function(autograph=False)
-    def step(planes: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
+    def step(planes: tf.Tensor, targets: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
         with tf.GradientTape() as tape:
             logits = logits_of(network(planes, training=True), output)
-            loss = tf.reduce_mean(tf.nn.softmax_cross_entropy_with_logits(targets, logits))
-            loss += penalties(network)
+            losses = tf.nn.softmax_cross_entropy_with_logits(targets, logits)
+            loss = tf.reduce_mean(losses) + penalties(network)
         optimizer.apply(tape.gradient(loss, network.trainable_weights))
-        return loss
+        return losses, loss - tf.reduce_mean(losses)
+
+    # How far the network was from each position's labels when it last met it (KL divergence).
+    errors = session.saved.get("errors", np.ones(len(taught)))
+    indices, entropies = np.flatnonzero(taught), -tf.math.xlogy(targets, targets).numpy().sum(1)
+
+    def learn() -> float:
+        """One step. Returns the loss that an even sample would have had."""
+        if settings.prioritized:
+            own = errors[taught].clip(1e-9)
+            odds = own + _LEAST_ODDS * own.mean()
+            rows = session.rng.choice(len(planes), settings.batch, p=odds / odds.sum())
+        else:
+            odds = np.ones(len(planes))
+            rows = session.rng.integers(len(planes), size=settings.batch)
+        losses, penalty = map(np.asarray, step(planes[rows], targets[rows]))
+        errors[indices[rows]] = losses - entropies[rows]
+        return float(np.average(losses, weights=1 / odds[rows]) + penalty)
 
     def state() -> Arrays:
-        return pack("optimizer", extras) | {"labels": labels, "held_out": held_out}
+        own = {"labels": labels, "held_out": held_out, "errors": errors}
+        return pack("optimizer", extras) | own
 
     def measure() -> dict[str, Any]:
         obeys = (~grade.choices() | (labels > 0)).all(axis=1)
@@ -68,8 +87,7 @@ def train(settings: Transformer, session: Session) -> None:
     for progress in session.loop(state, measure):
         session.descent.schedule(settings.lr * (warm_cosine(progress) if settings.anneal else 1))
         for _ in range(session.left("step", _STEPS_PER_TURN)):
-            rows = session.rng.integers(len(planes), size=settings.batch)
-            session.count(steps=1, loss=float(step(planes[rows], targets[rows])))
+            session.count(steps=1, loss=learn())
     session.export(network, measure(), labels="data" if settings.data else settings.labels)
 
 

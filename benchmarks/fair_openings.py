@@ -1,0 +1,53 @@
+"""`ut3-count-td` against a CodinGame bot, from openings that are fair to both.
+
+python benchmarks/fair_openings.py BOT [PAIRS]
+
+The two choose each opening of 20 plies together, with ours varying its moves, and then play it from
+both sides. The bot is led through an opening by being offered one move a turn, which it must obey.
+"""
+
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+
+import numpy as np
+
+import tictac
+from tictac.agents.program import Program, split_command
+from tictac.arena import ratings
+
+GAME, PLIES = tictac.game("ut3-count"), 20
+command, pairs = split_command(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 50
+
+
+def play(agent: tictac.Agent, seat: str, opening: tuple[int, ...], plies: int) -> tictac.Position:
+    position = GAME.start()
+    with ExitStack() as stack:
+        stack.callback((bot := Program("the bot", command)).kill)
+        while not position.outcome and position.plies < plies:
+            given = opening[position.plies : position.plies + 1]
+            if position.turn == seat:
+                position = position.play(given[0] if given else agent.move(position))
+                continue
+            offers = [divmod(move, 9) for move in given or position.legal_moves()]
+            last = divmod(position.history[-1], 9) if position.history else (-1, -1)
+            bot.send(*(" ".join(map(str, line)) for line in [last, [len(offers)], *offers]))
+            row, column = map(int, bot.receive(10)[:2])
+            assert (row, column) in offers, "the bot has played a move that was not on offer"
+            position = position.play(9 * row + column)
+    return position
+
+
+def pair(seed: int) -> tuple[tuple[int, ...], list[float]]:
+    chooser = tictac.load("ut3-count-td", level=5, ms=2, seed=seed)
+    opening = play(chooser, "xo"[seed % 2], (), PLIES).retrace()
+    ends = {seat: play(tictac.load("ut3-count-td", ms=90), seat, opening, 81) for seat in "xo"}
+    return opening, [{seat: 1, "draw": 0.5}.get(end.outcome, 0) for seat, end in ends.items()]
+
+
+with ThreadPoolExecutor(2) as threads:
+    openings, points = zip(*threads.map(pair, range(pairs)), strict=True)
+distinct, sums = len(set(openings)), np.sum(points, axis=1)
+estimate = ratings.estimate(ratings.pair_counts(np.ravel(points)) * distinct / pairs)
+print("{:.1%} ({:.1%} to {:.1%})".format(*estimate), f"of the points in {2 * pairs} games")
+print(f"{distinct} distinct openings; {(sums > 1).sum()} pairs won, {(sums < 1).sum()} lost")
