@@ -115,6 +115,7 @@ def test_a_column_is_a_move_and_digits_are_a_game(text):
     [
         ("4444444", "at move 7, d1 is not legal here: column d is full"),
         ("d1", "a mark in column d falls to d6"),
+        ("1.234567E+06", "a spreadsheet has made a number of it"),
         ("448", "is no column: they are a to g, or 1 to 7"),
         ("X....../......./......./......./......./....... o", "nothing under it"),
     ],
@@ -139,7 +140,7 @@ def test_a_bad_size_is_refused(name, message):
 
 
 def test_files_of_digits_are_analysed(tmp_path):
-    for text in ("4453\n121212\n", "set;Position\na;4453\nb;121212\n"):
+    for text in ("4453\n121212\n", "set;Position\na;4453.0\nb;121212.0\n"):
         (tmp_path / "games.csv").write_text(text)
         rows = cli_json("analyze", "connect4-td,depth=2", "--file", tmp_path / "games.csv")
         assert [row["status"] for row in rows] == ["ok", "ok"]

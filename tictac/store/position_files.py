@@ -181,4 +181,5 @@ def _tidy(field: str) -> str:
     if text.startswith("{"):
         return text.rstrip(",")
     text = unicodedata.normalize("NFKC", text).rstrip(",;\t ")  # which spells out an ellipsis
-    return text.strip("\"'\u2018\u2019\u201c\u201d ")
+    text = text.strip("\"'\u2018\u2019\u201c\u201d ")
+    return re.sub(r"\A([0-9]+)\.0+\Z", r"\1", text)  # digits that were saved as a number

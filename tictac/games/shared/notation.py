@@ -162,6 +162,8 @@ def _words(text: str) -> list[str]:
 def _bad_letter(cells: str) -> str | None:
     if re.fullmatch("[-0]*[1-9][-0-9]*", cells):
         return "its cells are digits, which do not say who is X; write X, O and dots"
+    if re.fullmatch(r"[0-9][0-9.]*([Ee]\+?)?[0-9]+", cells):
+        return "a spreadsheet has made a number of it; format its column as text, and type it again"
     for letter in cells:
         if letter == "0":
             return "it has a zero; did you mean O?"
