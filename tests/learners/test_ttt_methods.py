@@ -27,7 +27,7 @@ def test_a_short_run_beats_its_untrained_self(tmp_path, without_export, method, 
     first, *_, last = tictac.train(method, tmp_path, recipe=recipe, **SHORT[method]).metrics
     assert {"seconds", "step", "games", "loss", "score_vs_random"} <= first.keys()
     assert first["step"] == 0
-    assert last["score_vs_random"] > first["score_vs_random"]
+    assert last["score_vs_random"] > first["score_vs_random"] + 0.1  # a wrong sign can gain 0.01
     [(network, card)] = without_export
     assert card["strength"]["optimal"] == last["optimal"] == tictac.audit(network).optimal
 
