@@ -162,3 +162,8 @@ def test_memory_does_not_grow_with_the_file(saved):
         peak(saved("position\n" + "a1 b2\n" * rows + "x" * rows * 100)) for rows in (3000, 30_000)
     )
     assert large < 1.2 * small
+
+
+def test_several_moves_in_a_field_may_each_have_a_decimal_point(tmp_path):
+    (tmp_path / "moves.csv").write_text("position,move\nstart,0.0 4.0\n")
+    assert read_labels(tmp_path / "moves.csv")[0].tolist() == [1, 0, 0, 0, 1, 0, 0, 0, 0]

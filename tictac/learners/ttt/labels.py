@@ -76,7 +76,11 @@ def _moves(field: str) -> list[int]:
     """The moves in a field, each a name or a number."""
     if not (words := re.findall(r"[^\s,;/|]+", field)):
         raise DataError("it has no move.")
-    return [TTT.move_index(int(w) if re.fullmatch("[0-9]{1,9}", w) else w) for w in words]
+    numbers = (re.fullmatch(r"([0-9]{1,9})(\.0+)?", word) for word in words)
+    return [
+        TTT.move_index(int(number[1]) if number else word)
+        for word, number in zip(words, numbers, strict=True)
+    ]
 
 
 def _share(field: str | None) -> float:
