@@ -24,9 +24,8 @@ engine.tt_set_rules(
   parameters.length,
 );
 const network = allocate(engine.tt_network_size(rules));
-const beforeFold = host.now();
 engine.tt_fold(network, rules, store(weights), weights.length / 4);
-const total = { signature: 0, nodes: 0, seconds: 0, foldSeconds: host.now() - beforeFold };
+const total = { signature: 0, nodes: 0, seconds: 0 };
 const [search, board, report] = [engine.tt_search_size(TABLE_BITS), 256, 4096].map(allocate);
 engine.tt_set_search(search, TABLE_BITS);
 

@@ -12,6 +12,7 @@ ONE_CORE = {
 }
 """The environment of a worker process that runs networks."""
 
+MAX_JOBS = 256
 _POLITENESS = 10
 
 

@@ -2,7 +2,6 @@
 
 import os
 import pkgutil
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,7 +26,13 @@ from tictac.core.searcher import Limits
 from tictac.engine.kernel import Weights, kernel_of
 from tictac.errors import AgentError, SettingError, did_you_mean, quoted
 from tictac.store import books
-from tictac.store.models import check_source, find_model, installed_names, network_file
+from tictac.store.models import (
+    check_source,
+    find_model,
+    installed_names,
+    is_keras_model,
+    network_file,
+)
 
 AgentLike: TypeAlias = Any
 """A text, a path, a loaded agent, a function from position to move, or a Keras model."""
@@ -104,11 +109,6 @@ def best_player(game: Game) -> str:
 def best_analyst(game: Game) -> str:
     """The agent to ask for hints and scores: the solver where it is quick."""
     return "minimax" if game.parts.is_solved else best_player(game)
-
-
-def is_keras_model(thing: object) -> bool:
-    """Whether something is a Keras model, without importing Keras to find out."""
-    return "keras" in sys.modules and isinstance(thing, sys.modules["keras"].Model)
 
 
 class _Request:

@@ -21,10 +21,10 @@ from tictac.arena.resuming import read_earlier
 from tictac.arena.tally import Tally
 from tictac.core.registry import GameLike
 from tictac.errors import SettingError, quoted
+from tictac.machine import MAX_JOBS
 from tictac.progress import progress_bar
 from tictac.store.records import Terms, record_writer
 
-MAX_JOBS = 256
 _log = logging.getLogger(__name__)
 
 

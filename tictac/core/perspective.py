@@ -19,10 +19,8 @@ _FEWEST_CHANGES = 5
 
 def check_perspective(game: Game) -> None:
     """Raises a `RulesError` if the planes hide who is to move."""
-    positions = survey(game).positions
-    planes = game.planes(positions).reshape(len(positions), -1)
-    x_to_move = np.array([position.turn == "x" for position in positions])
-    if x_to_move.all() or not x_to_move.any() or turn_flag(game) is not None:
+    positions, planes, x_to_move = _sample(game)
+    if x_to_move.all() or not x_to_move.any() or _flag_in(planes, x_to_move) is not None:
         return
     _check_twins(positions, planes)
     follows = np.array([position.plies > 0 for position in positions[1:]])
@@ -37,9 +35,18 @@ def check_perspective(game: Game) -> None:
 
 def turn_flag(game: Game) -> int | None:
     """The place of a number in the flattened planes that says who is to move, if there is one."""
+    _, planes, x_to_move = _sample(game)
+    return _flag_in(planes, x_to_move)
+
+
+def _sample(game: Game) -> tuple[list[Position], np.ndarray, np.ndarray]:
+    """Positions of random games, their flattened planes, and whether X is to move in each."""
     positions = survey(game).positions
     planes = game.planes(positions).reshape(len(positions), -1)
-    x_to_move = np.array([position.turn == "x" for position in positions])
+    return positions, planes, np.array([position.turn == "x" for position in positions])
+
+
+def _flag_in(planes: np.ndarray, x_to_move: np.ndarray) -> int | None:
     x, o = planes[x_to_move], planes[~x_to_move]
     if not (len(x) and len(o)):
         return None

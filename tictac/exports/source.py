@@ -1,7 +1,6 @@
 """What is exported: a saved model, or a Keras network. TensorFlow loads only if it is needed."""
 
 import os
-import sys
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +9,7 @@ from tictac.core import registry
 from tictac.core.scoring import USER_OUTPUTS
 from tictac.engine.kernel import Weights, kernel_of
 from tictac.errors import SettingError, quoted
-from tictac.store.models import Model, find_model, network_file
+from tictac.store.models import Model, find_model, is_keras_model, network_file
 
 
 class Source:
@@ -26,7 +25,7 @@ class Source:
         self._output = output and checks.choice("output", output, USER_OUTPUTS)
         self.saved: Model | None = None
         path = network_file(model)
-        if path or ("keras" in sys.modules and isinstance(model, sys.modules["keras"].Model)):
+        if path or is_keras_model(model):
             from tictac.networks import files, interface, pattern
 
             self._given = model = files.read_file(path) if path else model

@@ -25,6 +25,7 @@ from tictac.engine.searcher import EngineSearcher
 from tictac.errors import ModelError
 from tictac.exports.source import Source
 from tictac.learners.book_notes import Chances, Notes
+from tictac.machine import MAX_JOBS
 from tictac.progress import Report
 from tictac.store.books import Entry, images
 
@@ -52,7 +53,7 @@ class Study:
     def __post_init__(self) -> None:
         checks.whole_number("min_nodes", self.min_nodes, low=100, high=10**15)
         checks.whole_number("nodes", self.nodes, low=2 * self.min_nodes, high=10**16)
-        checks.whole_number("jobs", self.jobs, low=1, high=256)
+        checks.whole_number("jobs", self.jobs, low=1, high=MAX_JOBS)
         if not self.model.is_pattern:
             raise ModelError(
                 f"{self.model.name} cannot have a book: only the pattern network searches."

@@ -33,11 +33,7 @@ def claimed(folder: Path) -> Iterator[None]:
     elif not is_new and {entry.name for entry in folder.iterdir()} - _NOT_CONTENT:
         raise RunError(f"{folder} holds something other than a run. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise RunError(f"another process is training in {folder}.") from None
+    lock = _take_lock(folder, seconds=0)
     try:
         yield
     finally:
@@ -52,11 +48,16 @@ def claimed(folder: Path) -> Iterator[None]:
 def wait_until_free(folder: Path, seconds: float = 10) -> None:
     """Gives a process that is winding up the time to let go of a run's folder."""
     if folder.is_dir():
-        try:
-            with FileLock(folder / _LOCK, timeout=seconds):
-                pass
-        except Timeout:
-            raise RunError(f"another process is training in {folder}.") from None
+        _take_lock(folder, seconds).release()
+
+
+def _take_lock(folder: Path, seconds: float) -> FileLock:
+    lock = FileLock(folder / _LOCK, timeout=seconds)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise RunError(f"another process is training in {folder}.") from None
+    return lock
 
 
 def write_config(folder: Path, settings: Settings, game: Game, totals: dict[str, float]) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -69,6 +70,11 @@ def versions(folder: Path) -> list[Path]:
 def installed_names() -> list[str]:
     """The names of the models that come with the package."""
     return sorted(folder.name for folder in INSTALLED.glob("*") if versions(folder))
+
+
+def is_keras_model(thing: object) -> bool:
+    """Whether something is a Keras model, without importing Keras to find out."""
+    return "keras" in sys.modules and isinstance(thing, sys.modules["keras"].Model)
 
 
 def network_file(source: Any) -> Path | None:

@@ -1,9 +1,8 @@
 // The rules of ultimate tic-tac-toe on bitboards.
 
 static bool has_line_slowly(int cells) {
-    static const int lines[8] = {0007, 0070, 0700, 0111, 0222, 0444, 0421, 0124};
     for (int i = 0; i < 8; i++)
-        if ((cells & lines[i]) == lines[i]) return true;
+        if ((cells & LINES[i]) == LINES[i]) return true;
     return false;
 }
 

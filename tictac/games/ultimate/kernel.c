@@ -8,6 +8,7 @@
 enum { MAX_MOVES = 81, MAX_PLIES = 81 };
 enum { ALL = 0777, ANY_BOARD = 9, CODES = 19683, EMBEDDING = 32 };
 enum { EMPTY = 0, WON = 11093, LOST, DRAWN, PATTERNS };
+static const int LINES[8] = {0007, 0070, 0700, 0111, 0222, 0444, 0421, 0124};
 
 // Games between variants tuned these. The reductions are in hundredths of a ply.
 enum { WINS_A_BOARD = -90, FREES_THE_OPPONENT = 128, REPLIES_WHEN_FREE = 10, MOST_THREATS = 3 };

@@ -23,11 +23,10 @@ INLINE const Row *row_of(const Network *network, int table, int pattern) {
 // One player's prospects on an open board: the cells that would complete a line, and whether there
 // are any; the same for the cells that would threaten to; and whether every line is blocked.
 static void write_prospects(int own, int other, float *features) {
-    static const int lines[8] = {0007, 0070, 0700, 0111, 0222, 0444, 0421, 0124};
     int cells[3] = {0}, live_lines = 0;  // By how many marks the line has.
     for (int i = 0; i < 8; i++) {
-        if (lines[i] & other) continue;
-        cells[bit_count((unsigned)(lines[i] & own))] |= lines[i] & ~own;
+        if (LINES[i] & other) continue;
+        cells[bit_count((unsigned)(LINES[i] & own))] |= LINES[i] & ~own;
         live_lines++;
     }
     for (int marks = 2; marks > 0; marks--) {

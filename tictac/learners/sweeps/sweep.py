@@ -21,7 +21,7 @@ from tictac.learners.methods import METHODS
 from tictac.learners.sweeps.grid import Grid, Trial, lay_out
 from tictac.learners.sweeps.results import Sweep
 from tictac.learners.train import train
-from tictac.machine import ONE_CORE, core_count
+from tictac.machine import MAX_JOBS, ONE_CORE, core_count
 from tictac.pool import Pool
 from tictac.progress import progress_bar
 from tictac.runs.checkpoint import read_checkpoint
@@ -32,7 +32,6 @@ from tictac.store.atomic import PARTIAL, replace_text
 from tictac.store.formats import FORMAT, read_versioned
 
 _LEDGER, _LOCK = "sweep.json", ".lock"
-_MAX_JOBS = 256
 _log = logging.getLogger(__name__)
 
 
@@ -59,7 +58,7 @@ def sweep(
     kind = METHODS[checks.choice("method", method, METHODS)]
     rules = registry.game(kind().game if game is None else game)
     grid = lay_out(kind, options, seeds, rules)
-    jobs = checks.whole_number("jobs", core_count() if jobs is None else jobs, 1, _MAX_JOBS)
+    jobs = checks.whole_number("jobs", core_count() if jobs is None else jobs, 1, MAX_JOBS)
     if not rules.is_built_in:
         check_game(rules, QUICK_GAMES)
     folder = checks.path("out", "runs/sweep" if out is None else out)

@@ -157,11 +157,12 @@ class TreeSelfPlay:
                 episode.outcome, episode.is_cut_off = "draw", True
             if not episode.outcome:
                 episode.root, episode.spent = forest.child(root, at), 0
-        episode.side_lines += root.descendants(but=at)
+        side_lines = list(root.descendants(but=at))
+        episode.side_lines += side_lines
         episode.turns.append(root)
         sign = 1 if episode.root.turn == root.turn else -1
         episode.carries.append(0 if episode.outcome or at != best else sign)
-        for node in [root, *root.descendants(but=at)]:
+        for node in [root, *side_lines]:
             node.states = []  # they are most of the memory
 
     def _experience(self, episodes: list[_Episode], evaluator: Evaluator) -> Experience:
