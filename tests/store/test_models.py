@@ -7,6 +7,7 @@ import pytest
 
 import tictac
 from tests.support.common import TTT_MODELS, UT3_MODELS
+from tictac.store import cards
 from tictac.store.models import (
     CARD,
     NETWORK,
@@ -45,6 +46,26 @@ def edit_card(**changes):
     )
 
 
+def nest_in_card(opening, closing, depth):
+    nest = f'{{"parent": {opening * depth}0{closing * depth},'
+    return lambda at: (at / CARD).write_text(
+        nest + (at / CARD).read_text()[1:].replace('"parent"', '"old"')
+    )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_a_card_is_read_in_any_encoding_of_json(copy, encoding):
+    card = find_model(copy).card | {"notes": "крестики 井"}
+    (copy / CARD).write_text(json.dumps(card, ensure_ascii=False), encoding)
+    assert find_model(copy).card == card
+
+
+def test_the_longest_lineage_that_is_read_can_be_saved_again(copy):
+    nest_in_card('{"command": "tictac train td --init /home/me/run", "parent": ', "}", 499)(copy)
+    cards.write(copy / CARD, find_model(copy).card)
+    assert str(find_model(copy).card["parent"]).count("--init run'") == 499
+
+
 def edit_weights(value):
     return lambda at: np.savez(
         at / PATTERN_WEIGHTS, **dict(np.load(at / PATTERN_WEIGHTS)) | {"lanes.bias": value}
@@ -57,6 +78,10 @@ def edit_weights(value):
         (lambda at: (at / CARD).unlink(), "cannot read .*card.json"),
         (lambda at: (at / CARD).write_text("{"), "not JSON"),
         (lambda at: (at / CARD).write_text("[]"), "no format"),
+        (lambda at: (at / CARD).write_text('{"by": "Zoë"}', "latin-1"), "not JSON .*'utf-8'"),
+        (nest_in_card('{"parent": ', "}", 900), "nested more than 500 levels deep"),
+        (nest_in_card("[", "]", 500), "nested more than 500 levels deep"),
+        (nest_in_card("[", "]", 300_000), "nested more than 500 levels deep"),
         (edit_card(format=2), "newer than this tictac"),
         (edit_card(game="go"), "no built-in game"),
         (edit_card(game=None), "has no game"),

@@ -36,12 +36,12 @@ def _migrated(card: Card) -> Card:
 
 def write(path: Path, card: Card) -> None:
     """Saves a card. Its commands name files alone, since their folders are private."""
-    card = {"format": FORMAT} | _without_folders(card) | {"format": FORMAT}
+    card = json.loads(json.dumps(card), object_hook=_without_folders)  # at every depth
+    card = {"format": FORMAT} | card | {"format": FORMAT}
     path.write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
 
 
 def _without_folders(card: Card) -> Card:
-    card = {k: _without_folders(v) if isinstance(v, dict) else v for k, v in card.items()}
     if isinstance(command := card.get("command"), str):
         try:
             words = [_file_name(word) for word in shlex.split(command)]

@@ -14,14 +14,34 @@ from tictac.errors import ModelError, TictacError, first_line, quoted
 FORMAT = 1
 MEGABYTE = 2**20
 MAX_JSON_BYTES = 16 * MEGABYTE
+MAX_JSON_DEPTH = 500
+"""Half of Python's limit on recursion, so that whatever is read can also be shown and saved."""
 
 
-def parse_versioned(text: str, what: str, error: type[TictacError]) -> dict[str, Any]:
-    """A JSON object whose `format` this release can read. `what` names it in an `error`."""
+def parse_json(text: str | bytes, what: str, error: type[TictacError]) -> Any:
+    """The value in a JSON text, whose bytes may be UTF-8, 16 or 32. An `error` calls it `what`."""
     try:
         content = json.loads(text)
-    except (ValueError, RecursionError) as cause:
+        if _depth_of(content) <= MAX_JSON_DEPTH:
+            return content
+    except ValueError as cause:
         raise error(f"{what} is damaged: it is not JSON ({first_line(cause)}).") from None
+    except RecursionError:
+        pass
+    raise error(f"{what} is damaged: it is nested more than {MAX_JSON_DEPTH} levels deep.")
+
+
+def _depth_of(content: Any) -> int:
+    depth, values = 0, [content]
+    while nests := [each for each in values if isinstance(each, dict | list)]:
+        values = [v for nest in nests for v in (nest.values() if isinstance(nest, dict) else nest)]
+        depth += 1
+    return depth
+
+
+def parse_versioned(text: str | bytes, what: str, error: type[TictacError]) -> dict[str, Any]:
+    """Like `parse_json`, for an object whose `format` this release can read."""
+    content = parse_json(text, what, error)
     version = content.get("format") if isinstance(content, dict) else None
     if type(version) is not int or version < 1:
         raise error(f"{what} is damaged: it has no format number.")
@@ -38,10 +58,9 @@ def read_versioned(path: Path, error: type[TictacError]) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_JSON_BYTES:
             raise error(f"{path} is damaged: it is larger than {MAX_JSON_BYTES // MEGABYTE} MB.")
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
+        return parse_versioned(path.read_bytes(), str(path), error)
     except OSError as cause:
         raise error(f"cannot read {path}: {first_line(cause)}.") from None
-    return parse_versioned(text, str(path), error)
 
 
 @contextmanager
