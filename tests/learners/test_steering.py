@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import tictac
+from tictac.learners.td.ladder import Ladder
 from tictac.runs.checkpoint import read_checkpoint
 
 pytestmark = pytest.mark.usefixtures("without_export")
@@ -62,6 +63,100 @@ def test_the_callbacks_of_keras_work(tmp_path):
     rows = list(csv.DictReader((tmp_path / "log.csv").open()))
     assert [int(row["optimal"]) for row in rows] == [each["optimal"] for each in run.metrics]
     assert tictac.audit(tmp_path / "last.keras").optimal == run.metrics[-1]["optimal"]
+
+
+@pytest.mark.parametrize("method", SHORT)
+def test_the_weights_with_the_least_loss_are_saved_and_exported(tmp_path, method, without_export):
+    seen, best = [], tmp_path / "best.keras"
+    callbacks = [
+        keras.callbacks.EarlyStopping("loss", patience=100, restore_best_weights=True),
+        keras.callbacks.ModelCheckpoint(best, "loss", save_best_only=True),
+        keras.callbacks.TerminateOnNaN(),
+        keras.callbacks.CSVLogger(tmp_path / "log.csv"),
+        spy := keras.callbacks.LambdaCallback(
+            on_epoch_end=lambda *_: seen.append(spy.model.get_weights())
+        ),
+    ]
+    run = tictac.train(method, tmp_path / "run", callbacks=callbacks, **SHORT[method])
+    least = 1 + np.argmin([report["loss"] for report in run.metrics[1:]])
+    network, card = without_export[-1]
+    np.testing.assert_equal(network.get_weights(), seen[least])
+    np.testing.assert_equal(tictac.keras_model(best).get_weights(), seen[least])
+    assert card["command"] is None
+    assert set(run.metrics[-1]) <= set(next(csv.reader((tmp_path / "log.csv").open())))
+
+
+def test_a_measure_that_has_no_value_at_first_can_be_monitored(tmp_path):
+    most_wins = keras.callbacks.EarlyStopping("wins", mode="max", patience=100)
+    run = tictac.train("qlearn", tmp_path, callbacks=[most_wins], **SHORT["qlearn"])
+    assert most_wins.best == max(report["wins"] for report in run.metrics[1:])
+
+
+def test_a_callback_sees_the_snapshot_that_a_report_of_td_measured(tmp_path, monkeypatch):
+    seen, measured, judge = [], [], Ladder.judge
+
+    def noting(ladder, comparison, is_last):
+        measured.append(list(comparison.weights.values()))
+        return judge(ladder, comparison, is_last)
+
+    monkeypatch.setattr(Ladder, "judge", noting)
+    spy = keras.callbacks.LambdaCallback(
+        on_epoch_end=lambda *_: seen.append(spy.model.get_weights())
+    )
+    options = SHORT["td"] | {"games": 1200}
+    watched = tictac.train("td", tmp_path / "watched", callbacks=[spy], **options)
+    assert len(seen) > 2
+    np.testing.assert_equal(seen, measured)
+    alone = tictac.train("td", tmp_path / "alone", **options)
+    np.testing.assert_array_equal(weights_of(watched), weights_of(alone))
+
+
+@pytest.mark.parametrize(
+    "method", ["td", pytest.param("dqn", marks=pytest.mark.slow), "transformer"]
+)
+def test_a_scheduler_starts_from_lr_and_goes_on_where_it_was(tmp_path, method):
+    def rates_in(folder, factor, **options):
+        rates = []
+        scheduler = keras.callbacks.LearningRateScheduler(
+            lambda _, rate: rates.append(rate) or rate * factor
+        )
+        tictac.train(method, tmp_path / folder, callbacks=[scheduler], **options)
+        return rates
+
+    rates = rates_in("steered", 1.0, lr=0.02, **SHORT[method])
+    assert rates == pytest.approx([0.02] * len(rates))
+    tictac.train(method, tmp_path / "plain", lr=0.02, **SHORT[method])
+    rates = rates_in("plain", 0.5) + rates_in("plain", 0.5)
+    assert rates == pytest.approx([0.02 / 2**epoch for epoch in range(len(rates))])
+
+
+def test_a_monitor_or_a_change_of_weights_that_could_do_nothing_is_an_error(tmp_path):
+    with pytest.raises(tictac.TictacError, match="monitors 'val_loss', which this run does not"):
+        tictac.train("qlearn", tmp_path, games=100, callbacks=[keras.callbacks.EarlyStopping()])
+    meddler = keras.callbacks.LambdaCallback(
+        on_epoch_end=lambda *_: meddler.model.set_weights([w + 1 for w in meddler.model.weights])
+    )
+    with pytest.raises(tictac.TictacError, match="changed the weights in on_epoch_end"):
+        tictac.train("qlearn", tmp_path, callbacks=[meddler])
+
+
+@pytest.mark.parametrize(
+    ("kind", "options", "message"),
+    [
+        ("ModelCheckpoint", {"filepath": "m.keras", "save_freq": 5}, "batches, through its save_f"),
+        ("TensorBoard", {"update_freq": "batch"}, "batches, through its update_freq"),
+        ("LambdaCallback", {"on_train_batch_end": print}, "through its on_train_batch_end"),
+        ("LambdaCallback", {"on_batch_begin": print}, "through its on_batch_begin"),
+        ("BackupAndRestore", {"backup_dir": "backup"}, "its own checkpoint"),
+        ("SwapEMAWeights", {}, "no validation step"),
+        ("ReduceLROnPlateau", {"monitor": "loss"}, "learning rate, but this method has none"),
+    ],
+)
+def test_a_callback_that_cannot_work_is_refused(tmp_path, kind, options, message):
+    callback = getattr(keras.callbacks, kind)(**options)
+    with pytest.raises(tictac.TictacError, match=message):
+        tictac.train("qlearn", tmp_path / "run", games=100, callbacks=[callback])
+    assert not (tmp_path / "run").exists()
 
 
 def test_a_callback_that_fails_shows_its_line_and_the_run_goes_on(tmp_path):

@@ -51,6 +51,17 @@ class Descent:
         rate = self.optimizer and self.optimizer.get_config()["learning_rate"]
         return rate if isinstance(rate, float) else None
 
+    def begin(self, lr: float | None, by_callbacks: bool) -> None:
+        """Starts a call at `lr`, unless the rate is the user's. Callbacks may then take it over."""
+        if by_callbacks and self.fixed_rate is None:
+            cause = (
+                "the optimizer has its own schedule" if self.optimizer else "this method has none"
+            )
+            raise SettingError(f"a callback sets the learning rate, but {cause}. Leave it out.")
+        if lr:
+            self.schedule(lr)
+        self._is_steered |= by_callbacks
+
     def schedule(self, rate: float) -> None:
         """Sets the rate that the method wants, if that is still up to the method."""
         if not self.is_users and rate != self._rate:  # which spares a step the assignment

@@ -89,7 +89,7 @@ class Session:
         self._lineage: dict[str, Any] | None = notes.get("parent")
         title = f"{settings.method} on {settings.game} ({settings.recipe})"
         self._reports = Reports(folder, title, notes.get("reports", []))
-        self._callbacks = Callbacks(given.callbacks, self._reports.history)
+        self._callbacks = Callbacks(given.callbacks, self._reports.history, settings.takes_network)
         self._losses: list[float] = []
         self._began: float | None = None
         self._rng_state = notes.get("rng", {})
@@ -118,6 +118,7 @@ class Session:
         Each turn should take a second at most. Between turns the network and `state()` go into
         checkpoints, and `measure()` into reports; without it, the method calls `report` and `end`.
         """
+        self.descent.begin(getattr(self._settings, "lr", None), self._callbacks.set_the_rate)
         write_config(self.folder, self._settings, self.game, self.budget.totals())
         self._reports.open()
         self._state, self.saved = state, {}
@@ -171,20 +172,25 @@ class Session:
             self.counters.seconds = time.monotonic() - self._began
         return self.counters.seconds
 
-    def report(self, measures: dict[str, Any]) -> None:
+    def report(self, measures: dict[str, Any], snapshot: list[np.ndarray] | None = None) -> None:
         """Adds a line to the metrics, with the mean loss since the last one.
 
         A measure of None, for which nothing has happened since, keeps its last value.
+        `snapshot` is the weights that were measured, if the network has learned more since.
         """
         loss, self._losses = np.mean(self._losses) if self._losses else None, []
         report = {**asdict(self.counters), "loss": loss, **measures}
         last = self._reports.history[-1] if self._reports.history else {}
         self._reports.add({k: last.get(k) if v is None else v for k, v in report.items()})
-        self._tell(self._callbacks.catch_up)
+        self._tell(self._callbacks.catch_up, snapshot)
 
-    def end(self) -> None:
-        """Tells the callbacks that the last report has been made."""
+    def end(self) -> bool:
+        """Tells the callbacks that the last report has been made.
+
+        Returns whether they have chosen the weights to export, which the network then has.
+        """
         self._tell(self._callbacks.end)
+        return self._callbacks.chose_weights
 
     def draw_curves(self) -> None:
         """Plots the reports so far. The loop and `export` do this by themselves."""
@@ -214,7 +220,8 @@ class Session:
         """Publishes a network as the run's next version. `facts` go on its card."""
         self._check_weights(network)
         self.draw_curves()
-        is_by_command = self.user_network is None and not self.descent.is_users
+        is_users = self.descent.is_users or self._callbacks.chose_weights
+        is_by_command = self.user_network is None and not is_users
         card = {
             "method": self._settings.method,
             "recipe": self._settings.recipe,

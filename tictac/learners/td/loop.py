@@ -130,12 +130,15 @@ class _Training:
             self._comparison = self._compare()
 
     def finish(self) -> None:
-        """Rates the last snapshot, and exports the best."""
+        """Rates the last snapshot, and exports the best, or the one that a callback restores."""
         if self._comparison:
             self._report(self._comparison.result())
         self._report(self._compare().result(), is_last=True)
         self._session.checkpoint()
-        self._session.end()
+        if self._session.end():
+            chosen = self._compare().result()
+            del chosen.points["best"]  # with no rival, it becomes the best
+            self._ladder.judge(chosen)
         self._session.draw_curves()  # an earlier export may already hold the best
         self._export()
 
@@ -191,16 +194,20 @@ class _Training:
         def ratio(part: str, whole: float) -> float | None:
             return tally[part] / whole if part in tally else None
 
+        measures = self._ladder.judge(comparison, is_last)
+        for end in ("", "_low", "_high"):  # the first snapshot has no best to play
+            measures.setdefault(f"score_vs_best{end}", None)
         self._session.report(
             {
-                **self._ladder.judge(comparison, is_last),
+                **measures,
                 "positions": self._replay.total,
                 "games_per_second": ratio("games", elapsed),
                 "game_length": ratio("plies", tally["games"]),
                 "draws": ratio("draws", tally["games"]),
                 "cut_off": ratio("cut_off", tally["games"]),
                 "data_age": ratio("age", tally["steps"]),
-            }
+            },
+            list(comparison.weights.values()),
         )
 
     def _export(self) -> None:
