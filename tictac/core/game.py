@@ -166,6 +166,8 @@ class Game:
         self.is_built_in = is_built_in
         """Whether the name alone says what the rules are."""
         self.name, self.move_count = _checked_header(rules)
+        self.text = self.name
+        """What `--game` takes to give this game. The registry sets it for a user's rules."""
         self.guide = self.parts.guide(rules)
         self.notation = self.parts.notation(rules, self.guide)
 

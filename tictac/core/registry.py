@@ -75,9 +75,9 @@ def game(name: GameLike) -> Game:
     if isinstance(name, Game):
         return name
     if isinstance(name, Rules) or (isinstance(name, type) and issubclass(name, Rules)):
-        return _users_game(Copied(name))
+        return _users_game(Copied(name), "py:FILE.py:NAME")
     if isinstance(name, str) and name.startswith("py:"):
-        return _users_game(Imported(name.removeprefix("py:")))
+        return _users_game(Imported(name.removeprefix("py:")), name)
     if isinstance(name, str) and family_of(name):
         return _named_game(name.strip())
     examples = [family.example for family in families() if family.example]
@@ -96,7 +96,7 @@ def _named_game(name: str) -> Game:
     return built
 
 
-def _users_game(source: Copied | Imported) -> Game:
+def _users_game(source: Copied | Imported, text: str) -> Game:
     rules = source.value
     if isinstance(rules, Game):
         return rules
@@ -108,7 +108,7 @@ def _users_game(source: Copied | Imported) -> Game:
     if not isinstance(rules, Rules):
         raise SettingError(f"{quoted(rules)} is no game: it must be a subclass of tictac.Rules.")
     built = Game(rules)
-    built.recipe = partial(_users_game, source)
+    built.recipe, built.text = partial(_users_game, source, text), text
     return built
 
 
