@@ -64,22 +64,28 @@ def resumed_settings(
 
 
 def command_lines(settings: Settings, earlier: Sequence[str]) -> list[str]:
-    """The commands of a run's `earlier` calls, and of this one. None names a user's game's file.
+    """The commands of a run's `earlier` calls, and of this one, with the game as it is now named.
 
     Each spells out all of the run's options, so that it stays true when a default changes.
     """
     values = {name: getattr(settings, name) for name in options_of(type(settings)) if name != "ray"}
     flags = {
-        name: [f"--{name.replace('_', '-')}", str(value).removesuffix(".0")]
+        name: [f"--{name.replace('_', '-')}", _word(value)]
         for name, value in values.items()
         if value is not None
     }
     lines = []
     for words in map(shlex.split, earlier):
+        if "--game" in words:
+            words[words.index("--game") + 1] = settings.game
         lacking = (each for name, each in flags.items() if name not in PER_CALL)
         lines.append([*words, *(word for each in lacking if each[0] not in words for word in each)])
     lines.append(["tictac", "train", settings.method, *chain(*flags.values())])
     return list(map(shlex.join, lines))
+
+
+def _word(value: Any) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _saved_settings(kind: type[Settings], config: Mapping[str, Any]) -> Settings:

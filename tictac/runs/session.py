@@ -85,7 +85,7 @@ class Session:
         self.rng = np.random.default_rng(settings.seed)
         self.counters = Counters(**notes.get("counters", {}))
         self.budget = Budget.plan(settings, self.counters, notes.get("progress", 0.0))
-        self._commands = command_lines(settings, notes.get("commands", []))
+        self._commands = command_lines(replace(settings, game=game.text), notes.get("commands", []))
         self._lineage: dict[str, Any] | None = notes.get("parent")
         title = f"{settings.method} on {settings.game} ({settings.recipe})"
         self._reports = Reports(folder, title, notes.get("reports", []))
