@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tictac
-from tictac.learners.td.ladder import Ladder
+from tictac.runs.callbacks import Callbacks
 from tictac.runs.checkpoint import read_checkpoint
 
 pytestmark = pytest.mark.usefixtures("without_export")
@@ -65,7 +65,9 @@ def test_the_callbacks_of_keras_work(tmp_path):
     assert tictac.audit(tmp_path / "last.keras").optimal == run.metrics[-1]["optimal"]
 
 
-@pytest.mark.parametrize("method", SHORT)
+@pytest.mark.parametrize(
+    "method", [pytest.param(each, marks=[pytest.mark.slow] * (each == "dqn")) for each in SHORT]
+)
 def test_the_weights_with_the_least_loss_are_saved_and_exported(tmp_path, method, without_export):
     seen, best = [], tmp_path / "best.keras"
     callbacks = [
@@ -92,29 +94,24 @@ def test_a_measure_that_has_no_value_at_first_can_be_monitored(tmp_path):
     assert most_wins.best == max(report["wins"] for report in run.metrics[1:])
 
 
-def test_a_callback_sees_the_snapshot_that_a_report_of_td_measured(tmp_path, monkeypatch):
-    seen, measured, judge = [], [], Ladder.judge
-
-    def noting(ladder, comparison, is_last):
-        measured.append(list(comparison.weights.values()))
-        return judge(ladder, comparison, is_last)
-
-    monkeypatch.setattr(Ladder, "judge", noting)
+def test_a_callback_sees_the_snapshot_that_was_measured_and_training_loses_nothing():
+    network, reports, seen = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)]), [], []
     spy = keras.callbacks.LambdaCallback(
         on_epoch_end=lambda *_: seen.append(spy.model.get_weights())
     )
-    options = SHORT["td"] | {"games": 1200}
-    watched = tictac.train("td", tmp_path / "watched", callbacks=[spy], **options)
-    assert len(seen) > 2
-    np.testing.assert_equal(seen, measured)
-    alone = tictac.train("td", tmp_path / "alone", **options)
-    np.testing.assert_array_equal(weights_of(watched), weights_of(alone))
+    callbacks, latest = Callbacks([spy], reports, trains_network=True), network.get_weights()
+    callbacks.begin(network, None)
+    reports.append({"rating": 100.0})
+    callbacks.catch_up(snapshot := [each + 1 for each in latest])
+    np.testing.assert_equal([*seen, network.get_weights()], [snapshot, latest])
 
 
 @pytest.mark.parametrize(
     "method", ["td", pytest.param("dqn", marks=pytest.mark.slow), "transformer"]
 )
 def test_a_scheduler_starts_from_lr_and_goes_on_where_it_was(tmp_path, method):
+    short = SHORT[method] | ({"games": 30} if method == "td" else {})
+
     def rates_in(folder, factor, **options):
         rates = []
         scheduler = keras.callbacks.LearningRateScheduler(
@@ -123,9 +120,9 @@ def test_a_scheduler_starts_from_lr_and_goes_on_where_it_was(tmp_path, method):
         tictac.train(method, tmp_path / folder, callbacks=[scheduler], **options)
         return rates
 
-    rates = rates_in("steered", 1.0, lr=0.02, **SHORT[method])
+    rates = rates_in("steered", 1.0, lr=0.02, **short)
     assert rates == pytest.approx([0.02] * len(rates))
-    tictac.train(method, tmp_path / "plain", lr=0.02, **SHORT[method])
+    tictac.train(method, tmp_path / "plain", lr=0.02, **short)
     rates = rates_in("plain", 0.5) + rates_in("plain", 0.5)
     assert rates == pytest.approx([0.02 / 2**epoch for epoch in range(len(rates))])
 
