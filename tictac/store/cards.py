@@ -1,8 +1,9 @@
 """A model's card: what the model is, and how it was made. Cards are published with the model."""
 
 import json
+import re
 import shlex
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any, TypeAlias
 
 from tictac.core.scoring import Output
@@ -44,16 +45,19 @@ def write(path: Path, card: Card) -> None:
 def _without_folders(card: Card) -> Card:
     if isinstance(command := card.get("command"), str):
         try:
-            words = [_file_name(word) for word in shlex.split(command)]
+            words = shlex.split(command)
         except ValueError:
             raise ModelError(f"the card is damaged: {quoted(command)} is no command.") from None
+        words = list(map(_shortened, ["", *words], words))
         card["command"] = " ".join(word if word == "&&" else shlex.quote(word) for word in words)
     return card
 
 
-def _file_name(word: str) -> str:
-    """The last part of a path, in any system's spelling; for a version, the name of its model."""
-    parts = list(PureWindowsPath(word).parts) or [word]
-    while len(parts) > 1 and (parts[-1].isdecimal() or parts[-1] == "model"):
-        parts.pop()
+def _shortened(option: str, word: str) -> str:
+    """A word of a command without its folders, in any system's spelling, given the word before."""
+    if option == "--game":  # Only a user's game has a path, in py:FILE.py:NAME.
+        return re.sub(r"^py:.*[/\\]", "py:", word)
+    parts = [part for part in re.split(r"[/\\]", word) if part not in ("", ".")] or [word]
+    while option != "--data" and len(parts) > 1 and re.fullmatch("[0-9]+|model", parts[-1]):
+        parts.pop()  # A version goes by the name of its model.
     return parts[-1]
