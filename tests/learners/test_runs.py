@@ -17,6 +17,7 @@ from tictac.learners.ttt.settings import QLearn
 from tictac.runs.checkpoint import read_checkpoint
 from tictac.runs.options import command_lines, new_settings
 from tictac.runs.schedule import Budget, Counters
+from tictac.store import cards
 from tictac.store.models import versions
 
 
@@ -44,12 +45,14 @@ def test_a_bad_setting_is_explained_and_leaves_nothing(tmp_path, method, options
     assert list(tmp_path.iterdir()) == []
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "config.json"])
-def test_a_folder_that_holds_something_else_is_left_alone(tmp_path, name):
-    (tmp_path / name).write_text("{}")
+@pytest.mark.parametrize("start", [tictac.train, tictac.sweep])
+@pytest.mark.parametrize("text", ["{}", '{"format": 1}'])
+@pytest.mark.parametrize("name", ["notes.txt", "config.json", "sweep.json", "results.csv"])
+def test_a_folder_that_holds_something_else_is_left_alone(tmp_path, name, text, start):
+    (tmp_path / name).write_text(text)
     with pytest.raises(tictac.TictacError):
-        tictac.train("qlearn", tmp_path)
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, "{}")]
+        start("qlearn", tmp_path)
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, text)]
 
 
 def test_going_on_keeps_the_settings_and_cuts_the_metrics_back(tmp_path, without_export):
@@ -129,6 +132,55 @@ def test_the_commands_on_a_card_depend_on_no_default():
     more = "--epsilon 1 --epsilon-half-life 1000 --discount 0.9"
     assert earlier == f"tictac train qlearn --games 5 --alpha 0.5 {flags} {more}"
     assert latest == f"tictac train qlearn {flags} --games 10 --alpha 0.5 {more}"
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ("--game py:/home/me/games/morris.py:Morris", "--game py:morris.py:Morris"),
+        ("--game 'py:C:\\me\\morris.py:Morris'", "--game py:morris.py:Morris"),
+        ("--game py:games.morris:Morris", None),
+        ("--game 'openspiel:go(komi=1/2)'", None),
+        ("--data a:b.csv", None),
+        ("--data /home/me/2024", "--data 2024"),
+    ],
+)
+def test_a_card_takes_only_the_folders_out_of_a_command(tmp_path, given, shown):
+    cards.write(tmp_path / "card.json", {"command": given})
+    assert json.loads((tmp_path / "card.json").read_text())["command"] == (shown or given)
+
+
+def test_a_command_names_a_users_game_as_it_was_given(tmp_path, without_export):
+    (file := tmp_path / "mine.py").write_text(
+        "import tictac\nclass Mine(type(tictac.game('ttt').rules)):\n    name = 'mine'\n"
+    )
+    options = {"games": 2, "workers": 0, "nodes": 1}
+    tictac.train("td", tmp_path / "run", game=f"py:{file}:Mine", **options)
+    assert f" --game py:{file}:Mine " in without_export[-1][1]["command"]
+    settings = TD(game=tictac.game(tictac.game(f"py:{file}:Mine").rules).text, init="lr-1.0")
+    for line in command_lines(settings, ["tictac train td --game mine"]):
+        assert " --game py:FILE.py:NAME " in line and " --init lr-1.0 " in line
+
+
+def test_going_on_keeps_the_logs_that_others_wrote(tmp_path, without_export):
+    tictac.train("qlearn", tmp_path, games=100)
+    (mine := tmp_path / "tensorboard" / "events.out.tfevents.1.laptop.7.0.v2").write_text("mine")
+    tictac.train("qlearn", tmp_path)
+    assert mine.read_text() == "mine"
+    assert len(list(mine.parent.iterdir())) == 2
+
+
+def test_a_run_does_not_go_on_as_if_it_had_started_from_a_newer_model(tmp_path, without_export):
+    start, network = tmp_path / "start.keras", tictac.keras_model("ttt-qlearn")
+    network.save(start)
+    for _ in range(2):
+        tictac.train("qlearn", tmp_path / "run", games=100, init=start)
+    network.set_weights([weights * 0 for weights in network.get_weights()])
+    network.save(start)
+    for games in (300, 400):
+        with pytest.raises(tictac.TictacError, match="which is another network now"):
+            tictac.train("qlearn", tmp_path / "run", games=100, init=start)
+        assert tictac.train("qlearn", tmp_path / "run").metrics[-1]["games"] == games
 
 
 def test_further_cores_get_deeper_and_fresher_games(monkeypatch):

@@ -17,7 +17,8 @@ from tictac.core.game import Game
 from tictac.errors import RunError, SettingError, TictacError, first_line
 from tictac.learners.methods import METHODS
 from tictac.runs import folder as run_folder
-from tictac.runs.checkpoint import Checkpoint, read_checkpoint
+from tictac.runs import sources
+from tictac.runs.checkpoint import STATE, Checkpoint, read_checkpoint
 from tictac.runs.options import check_options, new_settings, resumed_settings
 from tictac.runs.run import CONFIG, MODEL, Run, open_run
 from tictac.runs.settings import CUSTOM, Settings
@@ -103,11 +104,28 @@ def _settle(
     config = read_versioned(folder / CONFIG, RunError)
     try:
         settings = resumed_settings(kind, given, config)
+        if (folder / STATE).exists():
+            _check_sources(folder, settings, config, given)
         return settings, registry.known_game(
             settings.game, config.get("fingerprint", ""), game, "it"
         )
     except TictacError as error:
         raise type(error)(f"cannot go on with {folder}: {error}") from None
+
+
+def _check_sources(
+    folder: Path, settings: Settings, config: dict[str, Any], given: dict[str, Any]
+) -> None:
+    """New data can be taught from here on, but a run cannot start again from a new model."""
+    options = {"init": given.get("init"), "data": getattr(settings, "data", None)}
+    changed = sources.changed(folder, type(settings), config, options)
+    if "init" in changed:
+        raise RunError(
+            f"it started from {settings.init}, which is another network now. Choose another "
+            "folder to start from that, or leave init out to go on."
+        )
+    if "data" in changed:
+        _log.info("%s has changed, so its new rows are taught from here on.", options["data"])
 
 
 def _checkpoint(folder: Path, settings: Settings) -> Checkpoint | None:

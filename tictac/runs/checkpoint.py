@@ -14,7 +14,7 @@ from tictac.store.formats import FORMAT, MEGABYTE, parse_versioned, read_arrays
 
 Arrays: TypeAlias = dict[str, np.ndarray]
 
-_STATE = f"{CHECKPOINT}/state.npz"
+STATE = f"{CHECKPOINT}/state.npz"
 _NOTES: dict[str, Any] = {
     "counters": dict,
     "progress": int | float,
@@ -45,7 +45,7 @@ def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
     (folder / CHECKPOINT).mkdir(exist_ok=True)
     contents = _contents(checkpoint.arrays)
     notes = json.dumps({"format": FORMAT, **checkpoint.notes, "contents": contents}).encode()
-    with replacing(folder / _STATE) as file:
+    with replacing(folder / STATE) as file:
         np.savez(
             file, allow_pickle=False, notes=np.frombuffer(notes, np.uint8), **checkpoint.arrays
         )
@@ -53,7 +53,7 @@ def write_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
 
 def read_checkpoint(folder: Path) -> Checkpoint | None:
     """A run's checkpoint, if it has come as far as one."""
-    path = folder / _STATE
+    path = folder / STATE
     if not path.exists():
         return None
     # It is saved uncompressed, so it has no reason to unpack to more than its own size.

@@ -7,11 +7,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from tictac.core.game import Game
 from tictac.errors import RunError
+from tictac.runs import sources
+from tictac.runs.checkpoint import STATE
 from tictac.runs.run import CONFIG
 from tictac.runs.settings import Settings
 from tictac.store.atomic import PARTIAL, replace_text
@@ -19,26 +22,32 @@ from tictac.store.formats import FORMAT, read_versioned
 
 _LOCK = ".lock"
 _PACKAGES = ("tictac", "tensorflow", "keras", "numpy", "tf-agents", "cma")
-_NOT_CONTENT = {_LOCK, f".{CONFIG}{PARTIAL}", ".DS_Store"}
 
 
 @contextmanager
-def claimed(folder: Path) -> Iterator[None]:
-    """Holds a folder that is new, empty or a run's. The system frees the lock if we are killed."""
-    is_new = not os.path.lexists(folder)
+def claimed(folder: Path, what: str = "run", marker: str = CONFIG) -> Iterator[None]:
+    """Holds a folder that is new or empty, or whose `marker` file shows that it is a run's.
+
+    A sweep holds its folder in the same way. The system frees the lock if we are killed.
+    """
+    is_new, had_lock = not os.path.lexists(folder), os.path.lexists(folder / _LOCK)
     if not is_new and not folder.is_dir():
-        raise RunError(f"{folder} is a file, not a run folder.")
-    if (folder / CONFIG).exists():
-        read_versioned(folder / CONFIG, RunError)
-    elif not is_new and {entry.name for entry in folder.iterdir()} - _NOT_CONTENT:
-        raise RunError(f"{folder} holds something other than a run. Choose another folder.")
+        raise RunError(f"{folder} is a file, not a {what} folder.")
+    if (folder / marker).exists():
+        is_ours = "method" in read_versioned(folder / marker, RunError)
+    else:
+        is_ours = is_new or set(os.listdir(folder)) <= {_LOCK, f".{marker}{PARTIAL}", ".DS_Store"}
+    if not is_ours:
+        raise RunError(
+            f"{folder} holds something other than a {what}. Move that, or choose another folder."
+        )
     folder.mkdir(parents=True, exist_ok=True)
     lock = _take_lock(folder, seconds=0)
     try:
         yield
     finally:
         lock.release()
-        if not (folder / CONFIG).exists():  # it never started: leave nothing behind
+        if not (folder / marker).exists() and not had_lock:  # it never started: leave nothing
             with suppress(OSError):
                 (folder / _LOCK).unlink(missing_ok=True)
                 if is_new:
@@ -47,7 +56,7 @@ def claimed(folder: Path) -> Iterator[None]:
 
 def wait_until_free(folder: Path, seconds: float = 10) -> None:
     """Gives a process that is winding up the time to let go of a run's folder."""
-    if folder.is_dir():
+    if (folder / _LOCK).exists():
         _take_lock(folder, seconds).release()
 
 
@@ -74,5 +83,15 @@ def write_config(folder: Path, settings: Settings, game: Game, totals: dict[str,
         config |= totals | {"last_call": own}
     if game.fingerprint:
         config["fingerprint"] = game.fingerprint
+    if found := _digests(folder, config):
+        config["digests"] = found
     config["versions"] = versions
     replace_text(folder / CONFIG, json.dumps(config, indent=2) + "\n")
+
+
+def _digests(folder: Path, config: dict[str, Any]) -> dict[str, str]:
+    """A run reads its `data` in every call, but its `init` only until it has a checkpoint."""
+    if not (folder / STATE).exists():
+        return sources.digests(config)
+    before = sources.saved_digests(read_versioned(folder / CONFIG, RunError))
+    return before | sources.digests(config | {"init": None})

@@ -41,7 +41,7 @@ class Reports:
         folder, history = self._folder, self.history
         replace_text(folder / METRICS, "".join(json.dumps(report) + "\n" for report in history))
         board = folder / TENSORBOARD
-        for old in board.glob("events.out.tfevents.*"):
+        for old in board.glob("events.out.tfevents.*.tictac"):  # others' logs may be here too
             old.unlink()
         board.mkdir(exist_ok=True)
         self._events = board / f"events.out.tfevents.{int(time.time())}.tictac"

@@ -3,9 +3,11 @@
 import itertools
 import math
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from tictac import checks
 from tictac.core.game import Game
 from tictac.errors import SettingError, quoted
 from tictac.runs.options import check_options, new_settings, options_of
+from tictac.runs.run import CONFIG
 from tictac.runs.settings import Option, Settings
 from tictac.store.models import check_source
 
@@ -39,6 +42,40 @@ class Grid(NamedTuple):
     fixed: dict[str, Any]
     axes: dict[str, list[Any]]
     trials: list[Trial]
+
+    def varying(self, names: Collection[str]) -> "Grid":
+        """The same runs, with each fixed option of these `names` as an axis of one value."""
+        moved = {name: value for name, value in self.fixed.items() if name in names}
+        return Grid(
+            {name: value for name, value in self.fixed.items() if name not in moved},
+            self.axes | {name: [value] for name, value in moved.items()},
+            [Trial(trial.setting | moved, trial.seed) for trial in self.trials],
+        )
+
+    def ordered_like(self, model: Trial) -> "Grid":
+        """The same runs with their options in another's order, which names their folders."""
+        return self._replace(
+            trials=[
+                Trial({name: trial.setting[name] for name in model.setting}, trial.seed)
+                for trial in self.trials
+            ]
+        )
+
+
+def trials_in(folder: Path, kind: type[Settings], axes: Collection[str]) -> list[Trial]:
+    """The runs that a sweep's folder holds, read from their folders' names, in order of seed."""
+    options, trials = options_of(kind), []
+    for path in sorted(folder.glob(f"*/seed-*/{CONFIG}")):
+        pairs, seed = path.parts[-3], path.parts[-2].removeprefix("seed-")
+        _, *words = re.split(f"(?:^|_)({'|'.join(axes)})-", pairs) if axes else [""]
+        setting = {
+            name: _typed(unquote(word), options[name])
+            for name, word in zip(words[::2], words[1::2], strict=True)
+        }
+        if seed.isdecimal() and setting.keys() == set(axes):
+            trial = Trial(setting, int(seed))
+            trials += [trial] if folder / trial.folder == path.parent else []
+    return sorted(trials, key=lambda trial: trial.seed)
 
 
 def lay_out(kind: type[Settings], options: Mapping[str, Any], seeds: int, game: Game) -> Grid:

@@ -13,7 +13,6 @@ import numpy as np
 from tictac import tables
 from tictac.learners.sweeps.grid import Grid
 from tictac.runs.run import CURVES, read_metrics
-from tictac.store.atomic import replace_text, replacing
 
 RESULTS, OK = "results.csv", "ok"
 _MEASURES = {
@@ -70,16 +69,14 @@ class Sweep:
             reports.setdefault(label or method, []).extend([history] if history else [])
         return cls(folder, method, rows, reports)
 
-    def write(self) -> None:
-        """Writes `results.csv` and `curves.png`."""
+    def files(self) -> dict[str, bytes]:
+        """The contents of `results.csv` and `curves.png`."""
         text = io.StringIO()
         columns = {key: None for row in self.rows for key in row if key != "run"}
         writer = csv.DictWriter(text, [*columns, "run"], lineterminator="\n")
         writer.writeheader()
         writer.writerows({key: _inert(value) for key, value in row.items()} for row in self.rows)
-        replace_text(self.path / RESULTS, text.getvalue())
-        with replacing(self.path / CURVES) as file:
-            self._draw(file)
+        return {RESULTS: text.getvalue().encode(), CURVES: self._repr_png_()}
 
     def _measures(self) -> list[str]:
         return [key for key in _MEASURES if any(row.get(key) is not None for row in self.rows)]

@@ -1,16 +1,11 @@
 """`tictac.sweep`: gives a grid's runs to a process on each core, and keeps track of them."""
 
-import json
 import logging
 import os
-import shutil
-from collections.abc import Iterator
 from concurrent.futures import as_completed
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from tictac import checks
 from tictac.core import registry
@@ -18,20 +13,22 @@ from tictac.core.check import QUICK_GAMES, check_game
 from tictac.core.game import Game
 from tictac.errors import RunError, TictacError, first_line
 from tictac.learners.methods import METHODS
-from tictac.learners.sweeps.grid import Grid, Trial, lay_out
+from tictac.learners.sweeps.grid import Grid, Trial, lay_out, trials_in
+from tictac.learners.sweeps.ledger import LEDGER, Ledger
 from tictac.learners.sweeps.results import Sweep
 from tictac.learners.train import train
 from tictac.machine import MAX_JOBS, ONE_CORE, core_count
 from tictac.pool import Pool
 from tictac.progress import progress_bar
-from tictac.runs.checkpoint import read_checkpoint
-from tictac.runs.folder import wait_until_free
-from tictac.runs.options import options_of
-from tictac.runs.run import open_run
-from tictac.store.atomic import PARTIAL, replace_text
-from tictac.store.formats import FORMAT, read_versioned
+from tictac.runs import sources
+from tictac.runs.checkpoint import STATE, read_checkpoint
+from tictac.runs.folder import claimed, wait_until_free
+from tictac.runs.options import new_settings, options_of
+from tictac.runs.run import CONFIG, Run, open_run
+from tictac.runs.settings import Settings
+from tictac.store.models import versions
 
-_LEDGER, _LOCK = "sweep.json", ".lock"
+_MOMENT = 0.001  # the least budget, in minutes
 _log = logging.getLogger(__name__)
 
 
@@ -49,7 +46,8 @@ def sweep(
 
     The keywords are those of `train`. `jobs` runs train at once, each on one core; by default
     there is one for each core. The same call goes on with what `out` already holds, and tries any
-    run that failed again. Ctrl-C ends it with the runs so far.
+    run that failed again. Ctrl-C ends it with the runs so far. The result has the runs that this
+    call asks for, and `results.csv` also has any others that the folder holds.
 
     >>> result = tictac.sweep("qlearn", "runs/grid", games=200, alpha=[0.1, 1], seeds=1)
     >>> [(row["alpha"], row["status"]) for row in result.rows]
@@ -62,21 +60,26 @@ def sweep(
     if not rules.is_built_in:
         check_game(rules, QUICK_GAMES)
     folder = checks.path("out", "runs/sweep" if out is None else out)
-    shared = ({"workers": 0} if "workers" in options_of(kind) else {}) | grid.fixed
     try:
-        with _claimed(folder):
-            ledger = _Ledger(folder, method, rules, grid)
+        with claimed(folder, "sweep", LEDGER):
+            ledger = Ledger(folder, method, rules, grid)
+            earlier = trials_in(folder, kind, ledger.grid.axes)
+            grid = ledger.grid.ordered_like(earlier[0]) if earlier else ledger.grid
+            _check_sources(folder, kind, grid)
+            shared = ({"workers": 0} if "workers" in options_of(kind) else {}) | grid.fixed
             trainer = f"{__name__}:Trainer", method, rules, folder, shared
             with closing(Pool(jobs, *trainer, env=ONE_CORE)) as pool:
                 failures = _train_all(grid, ledger, pool, progress)
-            result = Sweep.gather(folder, method, grid, ledger.finished, failures)
-            result.write()
-            return result
+            _check_sources(folder, kind, grid)  # they may have changed between two runs
+            by_folder = {trial.folder: trial for trial in (*grid.trials, *earlier)}
+            whole = grid._replace(trials=list(by_folder.values()))
+            ledger.replace(Sweep.gather(folder, method, whole, ledger.finished, failures).files())
+            return Sweep.gather(folder, method, grid, ledger.finished, failures)
     except OSError as error:
         raise RunError(f"cannot write the sweep in {folder}: {first_line(error)}.") from error
 
 
-def _train_all(grid: Grid, ledger: "_Ledger", pool: Pool, progress: bool) -> dict[str, str]:
+def _train_all(grid: Grid, ledger: Ledger, pool: Pool, progress: bool) -> dict[str, str]:
     """Trains what has not finished, until Ctrl-C. Returns why each run that failed did."""
     waiting = [trial for trial in grid.trials if trial.folder not in ledger.finished]
     running = {pool.threads.submit(pool.call, "train", trial): trial for trial in waiting}
@@ -99,44 +102,16 @@ def _train_all(grid: Grid, ledger: "_Ledger", pool: Pool, progress: bool) -> dic
     return failures
 
 
-@contextmanager
-def _claimed(folder: Path) -> Iterator[None]:
-    """Holds a folder that is new, empty or a sweep's."""
-    folder.mkdir(parents=True, exist_ok=True)
-    names = {path.name for path in folder.iterdir()} - {_LOCK, f".{_LEDGER}{PARTIAL}", ".DS_Store"}
-    if names and _LEDGER not in names:
-        raise RunError(f"{folder} holds something other than a sweep. Choose another folder.")
-    try:
-        with FileLock(folder / _LOCK, timeout=0):
-            yield
-    except Timeout:
-        raise RunError(f"another process is sweeping in {folder}.") from None
-
-
-class _Ledger:
-    """What a folder's sweep is, and which runs have finished. It may gain values and seeds."""
-
-    def __init__(self, folder: Path, method: str, game: Game, grid: Grid) -> None:
-        self._path, self.finished = folder / _LEDGER, set[str]()
-        self._terms = {"method": method, "game": game.name, "rules": game.fingerprint}
-        self._terms |= {"options": grid.fixed, "grid": sorted(grid.axes)}  # type: ignore[dict-item]
-        if self._path.exists():
-            saved = read_versioned(self._path, RunError)
-            for key in (key for key, value in self._terms.items() if saved.get(key) != value):
+def _check_sources(folder: Path, kind: type[Settings], grid: Grid) -> None:
+    """Refuses to show the results of files that have changed since as those of today's."""
+    for trial in grid.trials:
+        run, options = folder / trial.folder, grid.fixed | trial.setting
+        if options.keys() & {"data", "init"} and (run / CONFIG).exists():
+            for name in sources.changed(run, kind, open_run(run).config, options):
                 raise RunError(
-                    f"{folder} holds another sweep, whose {key} was {saved.get(key)}. "
-                    "Choose another folder."
+                    f"{options[name]} has changed since the run {run} learned from it. "
+                    "Choose another folder, to train with it as it is now."
                 )
-            self.finished = {name for name in saved.get("finished", ()) if (folder / name).is_dir()}
-        self._write()
-
-    def add(self, trial: Trial) -> None:
-        self.finished.add(trial.folder)
-        self._write()
-
-    def _write(self) -> None:
-        contents = {"format": FORMAT, **self._terms, "finished": sorted(self.finished)}
-        replace_text(self._path, json.dumps(contents, indent=1) + "\n")
 
 
 class Trainer:
@@ -146,27 +121,46 @@ class Trainer:
         self._method, self._game, self._folder, self._options = method, game, folder, options
 
     def train(self, trial: Trial) -> None:
-        """A run that was cut off gets the rest of its budget. One with no rest starts anew."""
+        """A run that is already there is kept, and gets the rest of its budget if it has any."""
         folder = self._folder / trial.folder
+        options: dict[str, Any] = self._options | trial.setting | {"seed": trial.seed}
         wait_until_free(folder)  # a trainer outlives a killed sweep by a moment
-        rest = _rest_of_budget(folder)
-        if rest is None:
-            shutil.rmtree(folder, ignore_errors=True)
-        options: dict[str, Any] = self._options | trial.setting | (rest or {})
-        train(self._method, folder, game=self._game, seed=trial.seed, **options)
+        rest: dict[str, float] | None = {}
+        if (folder / CONFIG).exists():
+            self._check_same(run := open_run(folder), options)
+            rest = _rest_of_budget(run)
+        if rest is not None:
+            train(self._method, folder, game=self._game, **options | rest)
 
     def close(self) -> None:
         """It holds nothing."""
 
+    def _check_same(self, run: Run, options: dict[str, Any]) -> None:
+        """Refuses a run that these options did not start."""
+        kind, game = METHODS[self._method], self._game
+        wanted = new_settings(kind, options, game)
+        for name in ("method", *(each for each in options_of(kind) if each != "workers")):
+            found, value = run.config.get(name), getattr(wanted, name)
+            is_rounded = name == "minutes" and found and value and abs(found - value) < 0.01
+            if found != value and not is_rounded:
+                raise RunError(
+                    f"{run.path} holds a run whose {name} is {found}, not {value}. Move it away."
+                )
+        registry.known_game(game.name, run.config.get("fingerprint", ""), game, str(run.path))
 
-def _rest_of_budget(folder: Path) -> dict[str, float] | None:
-    """In `minutes` and `games`. A run counts its own `steps`."""
-    try:
-        config, checkpoint = open_run(folder).config, read_checkpoint(folder)
-    except RunError:
-        return None
-    if checkpoint is None or checkpoint.notes["progress"] >= 1:
-        return None
-    counters = checkpoint.notes["counters"]
-    done = {"minutes": counters["seconds"] / 60, "games": counters["games"]}
-    return {name: max(config[name] - done[name], 0.001) for name in done if config.get(name)}
+
+def _rest_of_budget(run: Run) -> dict[str, float] | None:
+    """In `minutes` and `games`, since a run counts its own `steps`. None if it has finished."""
+    if (checkpoint := read_checkpoint(run.path)) is None:
+        return {}
+    if any(name.startswith("user_") for name in checkpoint.arrays):
+        raise RunError(f"{run.path} holds a run with its own optimizer or rate. Move it away.")
+    counters, config = checkpoint.notes["counters"], run.config
+    if checkpoint.notes["progress"] < 1:
+        done = {"minutes": counters["seconds"] / 60, "games": counters["games"]}
+        return {name: max(config[name] - done[name], _MOMENT) for name in done if config.get(name)}
+    if not versions(run.model_dir):  # It was cut off in its export, so it is trained anew.
+        (run.path / STATE).unlink()
+        return {}
+    is_rated = checkpoint.notes["reports"][-1]["step"] == counters["step"]
+    return None if is_rated else {"minutes": _MOMENT}

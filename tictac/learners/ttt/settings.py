@@ -1,5 +1,6 @@
 """The settings of the four ways to learn tic-tac-toe."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -92,6 +93,12 @@ class Transformer(_TicTacToe):
     def check(self) -> None:
         if self.data and self.labels != "rules":
             raise SettingError("give either data or labels, not both.")
+
+    @staticmethod
+    def was_taught(data: str, saved: Mapping[str, Any]) -> bool:
+        from tictac.learners.ttt.labels import read_labels
+
+        return bool((read_labels(data) == saved["labels"]).all())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,60 @@
+"""The files that a run learns from, known by their contents, since a name can outlive those."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tictac.errors import ModelError
+from tictac.runs.checkpoint import read_checkpoint
+from tictac.runs.settings import Settings
+from tictac.store.models import NETWORK, find_model, network_file
+
+
+def digests(options: Mapping[str, Any]) -> dict[str, str]:
+    """The SHA-256 of the `data` and of the `init` network, for those that can be read."""
+    paths = {"data": options.get("data")}
+    if init := options.get("init"):
+        with suppress(ModelError):
+            paths["init"] = network_file(init) or find_model(init).path / NETWORK
+    return {
+        name: digest(path)
+        for name, path in paths.items()
+        if path and os.path.isfile(path) and os.access(path, os.R_OK)
+    }
+
+
+def digest(path: str | Path) -> str:
+    """The SHA-256 of a file."""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def saved_digests(config: Mapping[str, Any]) -> dict[str, str]:
+    """Those that a run's `config.json` holds."""
+    saved = config.get("digests")
+    return saved if isinstance(saved, dict) else {}
+
+
+def changed(
+    folder: Path, kind: type[Settings], config: Mapping[str, Any], options: Mapping[str, Any]
+) -> list[str]:
+    """Which of the `options` name other contents now than the run in `folder` learned from."""
+    saved = saved_digests(config)
+    return [
+        name
+        for name, now in digests(options).items()
+        if (saved[name] != now if name in saved else _differs(folder, kind, name, options[name]))
+    ]
+
+
+def _differs(folder: Path, kind: type[Settings], name: str, source: str) -> bool:
+    """A run of release 2.0 or before has no digests, but its checkpoint tells nearly as much."""
+    if (checkpoint := read_checkpoint(folder)) is None:
+        return False
+    if name == "data":
+        return not kind.was_taught(source, checkpoint.arrays)
+    card = {} if network_file(source) else find_model(source).card
+    return card.get("cost") != (checkpoint.notes.get("parent") or card).get("cost")
