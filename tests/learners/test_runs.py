@@ -118,6 +118,19 @@ def test_a_full_disk_leaves_the_last_checkpoint_whole(tmp_path, without_export, 
     assert [path.name for path in (tmp_path / "checkpoint").iterdir()] == ["state.npz"]
 
 
+@pytest.mark.parametrize("options", [{}, {"init": "ut3-td"}])
+def test_a_disk_that_refuses_a_temporary_file_is_the_only_cause_given(tmp_path, options):
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    cause = r"^cannot write a temporary file in .*: File too large\.$"
+    with pytest.raises(tictac.TictacError, match=cause):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+        try:
+            tictac.train("td", tmp_path / "run", games=1, workers=0, **options)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
 def test_the_schedule_goes_on_where_it_stopped():
     done, later = Counters(seconds=60), Counters(seconds=90)
     interrupted, finished = (Budget.plan(TD(minutes=1), done, progress) for progress in (0.2, 1))

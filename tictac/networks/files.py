@@ -1,5 +1,6 @@
 """Networks to and from `model.keras`. A file is checked first, and read in Keras's safe mode."""
 
+import errno
 import json
 import math
 import tempfile
@@ -15,7 +16,7 @@ import keras
 
 from tictac import forks
 from tictac.core import registry
-from tictac.errors import ModelError, first_line
+from tictac.errors import DataError, ModelError, first_line
 from tictac.networks.interface import label
 from tictac.store import network_files
 from tictac.store.models import NETWORK, Model, find_model, network_file
@@ -56,6 +57,7 @@ def read_file(path: Path) -> keras.Model:
                 network = keras.saving.load_model(copy, compile=False, safe_mode=True)
                 return label(network, *facts) if facts else network
     except Exception as error:  # a damaged archive fails in h5py or Keras, in many ways
+        _blame_the_disk(error)
         raise ModelError(f"cannot load {path}: {first_line(error)}.") from None
     raise ModelError(f"{path} is damaged: its layers are larger than its weights.")
 
@@ -75,7 +77,11 @@ def _claimed_weights(path: Path) -> int:
 def write_network(network: keras.Model, path: Path) -> None:
     """Saves a network to a `.keras` file."""
     with tempfile.TemporaryDirectory() as folder:
-        keras.saving.save_model(network, own := Path(folder, "model.keras"), zipped=True)
+        try:
+            keras.saving.save_model(network, own := Path(folder, "model.keras"), zipped=True)
+        except OSError as error:
+            _blame_the_disk(error)
+            raise
         network_files.copy_for_any_keras(own, path)
 
 
@@ -105,9 +111,20 @@ def _scratch_file() -> Iterator[Path]:
         path = Path(folder) / "model.keras"
         try:
             yield path
+        except DataError:
+            raise
         except Exception as error:
+            _blame_the_disk(error)
             reason = first_line(error).removeprefix(f"cannot load {path}: ")
             raise ModelError(
                 f"the network would not reload from a file: {reason}. Use built-in "
                 "layers, or register yours with keras.saving.register_keras_serializable."
             ) from None
+
+
+def _blame_the_disk(error: Exception) -> None:
+    """Raises an error of its own if a temporary file found no room, which is no network's fault."""
+    if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        raise DataError(
+            f"cannot write a temporary file in {tempfile.gettempdir()}: {first_line(error)}."
+        ) from None

@@ -125,7 +125,7 @@ class Trainer:
         folder = self._folder / trial.folder
         options: dict[str, Any] = self._options | trial.setting | {"seed": trial.seed}
         wait_until_free(folder)  # a trainer outlives a killed sweep by a moment
-        rest: dict[str, float] | None = {}
+        rest: dict[str, Any] | None = {}
         if (folder / CONFIG).exists():
             self._check_same(run := open_run(folder), options)
             rest = _rest_of_budget(run)
