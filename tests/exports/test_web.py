@@ -122,7 +122,7 @@ def test_a_whole_game_and_its_review_online_and_then_offline(tmp_path, page):  #
         assert tictac.game("ut3").parse(" ".join(moves_of(page))).outcome == "o"
         expect(page.locator("#moves .blunder, #moves .mistake").first).to_be_visible()
         page.evaluate("navigator.serviceWorker.ready")
-    assert all(url.startswith(f"{address}games/mine/") for url in requests)
+    assert all(url.startswith(f"{address}games/mine") for url in requests)
     page.goto("about:blank")
     page.goto(f"{address}games/mine/#level=5&side=o")
     assert click_a_move(page)
@@ -147,8 +147,3 @@ def test_a_new_export_replaces_the_cached_one(tmp_path, page):  # noqa: F811
         page.click("[data-square=d1]", force=True)
         expect(page.locator("#moves button")).to_have_count(2)
         assert moves_of(page)[0] == "d6"
-
-
-def test_opened_as_a_file_it_says_how_to_serve_it(tmp_path, page):  # noqa: F811
-    page.goto((tictac.export("ut3-td", tmp_path, format="web") / "index.html").as_uri())
-    expect(page.get_by_text("http.server")).to_be_visible()

@@ -26,17 +26,21 @@ def web_server(*arguments, port=0):
             server.terminate()
 
 
-@pytest.fixture(scope="module")
-def browser():
+def launch(browser_type, *flags):
     path = next(
         filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
     )
     if path is None:
         pytest.skip("Chromium is not on PATH")
+    return browser_type.launch(
+        executable_path=path, args=["--disable-gpu", "--disable-quic", *flags]
+    )
+
+
+@pytest.fixture(scope="module")
+def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=path, args=["--disable-gpu", "--disable-quic"]
-        )
+        yield launch(playwright.chromium)
 
 
 @pytest.fixture

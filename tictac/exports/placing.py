@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-import shutil
+import logging
+import os
 import tempfile
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -14,74 +15,123 @@ from tictac.errors import ModelError, first_line
 from tictac.store.atomic import replace_text
 
 LEDGER = ".tictac-export.json"
-"""The digests of what exports have written in a folder. Only such a file is ever replaced."""
+"""The digests of what exports have written in a folder. Only such a file is replaced or deleted.
+
+Names are looked up in it and never taken from it, so it cannot lead an export to any other file.
+"""
+_LOCK = f"{LEDGER}.lock"
+
+Ledger = dict[str, list[str]]
+
+_log = logging.getLogger(__name__)
 
 
 def check_free(folder: Path, names: Collection[str]) -> None:
     """Refuses a folder in which any of these names is the user's."""
-    ledger = _read_ledger(folder)
-    for name in names:
-        path = folder / name
-        blocked = next((each for each in path.parents if each.is_file()), None)
-        if blocked or (
-            (path.is_symlink() or path.exists()) and _digest_of(path) not in ledger.get(name, [])
-        ):
-            raise ModelError(
-                f"{blocked or path} is no export of tictac's, or has been edited, so it was left "
-                "alone. Move it, or export to another place."
-            )
+    # Taking the lock empties its file, which is therefore ours only if it is empty already.
+    ledger = _read_ledger(folder) | {_LOCK: [hashlib.sha256().hexdigest()]}
+    for name in (*names, _LOCK):
+        if obstacle := _obstacle(folder, name, ledger):
+            raise _refusal(obstacle)
 
 
-def place(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Writes every file aside first. A new folder then appears in one step."""
-    check_free(folder, files)
+def place(folder: Path, files: Mapping[str, bytes | None]) -> None:
+    """Writes every file aside first. A new folder then appears in one step.
+
+    `None` stands for a file that this export lacks, and that an earlier one may have left behind.
+    """
+    written = {name: contents for name, contents in files.items() if contents is not None}
+    digests = {name: [hashlib.sha256(contents).hexdigest()] for name, contents in written.items()}
     try:
+        check_free(folder, written)
         folder.parent.mkdir(parents=True, exist_ok=True)
         is_new = not folder.exists()
         with tempfile.TemporaryDirectory(
             prefix=".staging", dir=folder.parent if is_new else folder
         ) as aside:
             staged = Path(aside, "files")
-            for name, contents in files.items():
+            for name, contents in written.items():
                 (staged / name).parent.mkdir(parents=True, exist_ok=True)
                 (staged / name).write_bytes(contents)
             if is_new:
-                _note(staged, files, keeps_old=False)
+                _write_ledger(staged, digests)
                 with suppress(OSError):  # another export may have made the folder meanwhile
                     staged.rename(folder)
                     return
-            _move_in(staged, folder, files)
+            with FileLock(folder / _LOCK):
+                _move_in(staged, folder, digests)
+                _clear_away(folder, files.keys() - written.keys())
     except OSError as error:
         raise ModelError(f"cannot export to {folder}: {first_line(error)}.") from None
 
 
-def _move_in(staged: Path, folder: Path, files: Mapping[str, bytes]) -> None:
-    with FileLock(folder / f"{LEDGER}.lock"):
-        check_free(folder, files)
-        _note(folder, files, keeps_old=True)  # so that the next export can finish a killed one
-        for name in files:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(staged / name, folder / name)
-        _note(folder, files, keeps_old=False)
-
-
-def _note(folder: Path, files: Mapping[str, bytes], keeps_old: bool) -> None:
+def _move_in(staged: Path, folder: Path, digests: Ledger) -> None:
+    check_free(folder, digests)
     ledger = _read_ledger(folder)
-    for name, contents in files.items():
-        ledger[name] = [hashlib.sha256(contents).hexdigest(), *ledger.get(name, []) * keeps_old]
+    # Meanwhile either version of a file is ours, so that the next export can finish a killed one.
+    either = {name: new + ledger.get(name, []) for name, new in digests.items()}
+    _write_ledger(folder, ledger | either)
+    for name in digests:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (staged / name).replace(folder / name)
+    _write_ledger(folder, ledger | digests)
+
+
+def _clear_away(folder: Path, names: Collection[str]) -> None:
+    """Deletes those of these files that are still as an export wrote them."""
+    ledger = _read_ledger(folder)
+    for name in sorted(ledger.keys() & names):
+        path = folder / name
+        if _obstacle(folder, name, ledger):
+            _log.warning(f"{path} is no longer needed, but it has been edited, so it was kept.")
+            continue
+        path.unlink(missing_ok=True)
+        del ledger[name]
+        if path.parent != folder:
+            with suppress(OSError):  # it holds other files
+                path.parent.rmdir()
+    _write_ledger(folder, ledger)
+
+
+def _obstacle(folder: Path, name: str, ledger: Ledger) -> Path | None:
+    """Whatever of the user's has this name, or stands on the way to it. A link is the user's."""
+    path = folder / name
+    for each in path.parents:
+        if each.is_file() or (folder in each.parents and each.is_symlink()):
+            return each
+    return path if os.path.lexists(path) and _digest_of(path) not in ledger.get(name, []) else None
+
+
+def _digest_of(path: Path) -> str:
+    if path.is_symlink() or not path.is_file():
+        return "no plain file"
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _read_ledger(folder: Path) -> Ledger:
+    """Refuses anything else that has the ledger's name, since an export would write over it."""
+    path = folder / LEDGER
+    if not os.path.lexists(path):
+        return {}
+    if path.is_file() and not path.is_symlink():
+        with suppress(OSError, ValueError, AttributeError, TypeError, RecursionError):
+            ledger: Ledger = json.loads(path.read_bytes())
+            if all(_are_digests(each) for each in ledger.values()):
+                return ledger
+    raise _refusal(path)
+
+
+def _are_digests(value: object) -> bool:
+    return isinstance(value, list) and {len(bytes.fromhex(each)) for each in value} == {32}
+
+
+def _write_ledger(folder: Path, ledger: Ledger) -> None:
     replace_text(folder / LEDGER, json.dumps(ledger, indent=1) + "\n")
 
 
-def _read_ledger(folder: Path) -> dict[str, list[str]]:
-    with suppress(OSError, ValueError, AttributeError, TypeError):
-        return {
-            name: list(each) for name, each in json.loads((folder / LEDGER).read_bytes()).items()
-        }
-    return {}
-
-
-def _digest_of(path: Path) -> str | None:
-    if path.is_symlink() or not path.is_file():
-        return None
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def _refusal(path: Path) -> ModelError:
+    return ModelError(
+        f"{path} is no export of tictac's, or has been edited, so it was left alone. "
+        "Move it, or export to another place."
+    )

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,19 @@ from tictac.exports.source import Source
 from tictac.exports.web import views
 
 _SITE = Path(__file__).with_name("site")
-_OFFLINE, _BLANK = "offline.js", b'{ version: "", files: [] }'
+_GAMES = build.PACKAGE / "games"
+_DATA = ("engine.wasm", "weights.bin", "scores.json", "solved.json")
+"""A site has the engine's files or the tables, and never both."""
+_FOR_TOOLS = ("package.json", "tictac.d.ts")
+"""No browser asks for these, and some hosts refuse to serve them."""
 _SWAP_MARKS = str.maketrans("XO", "OX")
 
 
-def make(source: Source) -> dict[str, bytes]:
-    """The site's files. Its own `server.js` takes the place of the page's."""
+def make(source: Source) -> dict[str, bytes | None]:
+    """The site's files, and `None` for those that only another model's site would have.
+
+    Its own `server.js` takes the place of the page's.
+    """
     game = source.game
     assert game.parts.script
     script, parameters = game.parts.script
@@ -29,24 +37,40 @@ def make(source: Source) -> dict[str, bytes]:
         for path in sorted(each.iterdir())
     }
     for name in (script, "shared/marks.js"):
-        files[f"games/{name}"] = (build.PACKAGE / "games" / name).read_bytes()
-    about = {"name": source.name, "game": game.name, "script": script, "parameters": parameters}
-    own_files, own_facts = _engine(source) if source.is_pattern else _tables(source)
+        files[f"games/{name}"] = (_GAMES / name).read_bytes()
+    about = {"name": source.name, "game": game.name, "parameters": parameters}
+    data, own_facts = _engine(source) if source.is_pattern else _tables(source)
+    data["model.json"] = _json(about | own_facts | {"scoring": _scoring(game)})
     opponent = {
         "name": source.name,
         "levels": True,
         "word": "up to expert",
         "about": "It thinks on your device.",
     }
-    files |= own_files | {
-        "model.json": _json(about | own_facts | {"scoring": _scoring(game)}),
+    files |= data | {
+        "assets.js": _assets(files["assets.js"], script, data),
         "menu.json": _json(views.menu({game: [opponent]})),
     }
-    offline = files.pop(_OFFLINE)  # it comes last, since its change tells a browser of the others
+    # The service worker is placed last, since its change tells a browser of the others.
+    files["offline.js"] = _service_worker(files.pop("offline.js"), files)
+    scripts = (path.relative_to(build.PACKAGE).as_posix() for path in _GAMES.glob("*/*.js"))
+    return files | {name: None for name in (*_DATA, *scripts) if name not in files}
+
+
+def _assets(template: bytes, script: str, names: Iterable[str]) -> bytes:
+    lines = [
+        f'export {{ default as Game }} from "./games/{script}";',
+        "export const ADDRESSES = {",
+        *(f'  "{name}": new URL("./{name}", import.meta.url),' for name in names),
+        "};\n",
+    ]
+    return template[: template.index(b"export const")] + "\n".join(lines).encode()
+
+
+def _service_worker(template: bytes, files: dict[str, bytes]) -> bytes:
     version = hashlib.sha256(b"".join(files.values())).hexdigest()[:16]
-    return files | {
-        _OFFLINE: offline.replace(_BLANK, _json({"version": version, "files": list(files)}))
-    }
+    filling = {"version": version, "files": [name for name in files if name not in _FOR_TOOLS]}
+    return template.replace(b'{ version: "", files: [] }', _json(filling))
 
 
 def _engine(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:

@@ -19,5 +19,5 @@ export function showLessons({ title, layout, lessons }) {
 
 $("help").addEventListener("click", ({ target }) => {
   // The dialog's content fills it, so a click on the dialog itself is one on its backdrop.
-  if (target === $("help")) $("help").close();
+  if (target === $("help") || target.matches("button")) $("help").close();
 });

@@ -119,11 +119,15 @@ function view(ply) {
 }
 
 function render() {
+  if (document.body.dataset.broken) return; // notice.js is saying why.
   const focused = document.activeElement;
   $("error").hidden = !failure;
   setText($("error").firstElementChild, failure?.message ?? "");
   showButtons({ retry: failure?.retry });
-  if (!game.current) return;
+  if (!game.current) {
+    setText($("status"), failure ? "The game did not load" : "Loading…");
+    return;
+  }
   scene.seek();
   renderTable();
   renderButtons();
@@ -170,7 +174,7 @@ function renderButtons() {
 
 /** The focus goes to the board after a reply, and when whatever had it has gone. */
 function keepFocus(focused) {
-  const isGone = !focused.checkVisibility() || focused.matches(":disabled");
+  const isGone = !focused.getClientRects().length || focused.matches(":disabled");
   const isAnswered = hasReply && !game.busy;
   if (isAnswered) hasReply = false;
   if (isGone || (isAnswered && !focused.closest("#setup, #help, #moves"))) board.focus();

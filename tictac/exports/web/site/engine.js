@@ -5,14 +5,23 @@ const [UNIT, MATE, DECIDED] = [1024, 30_000, 29_700];
 const [NODES_PER_MS, NODES_PER_ENTRY, FEWEST_TABLE_BITS, MOST_TABLE_BITS] = [10_000, 4, 19, 24];
 const [PAGE, BOARD_BYTES, REPORT_BYTES] = [65_536, 256, 4096];
 const USUAL_MS = 100;
+/** A module that only declares the type of a function that returns a vector. */
+const SIMD_PROBE = new TextEncoder().encode("\0asm\x01\0\0\0\x01\x05\x01\x60\0\x01\x7b");
 
 export class Engine {
   #searches = new Map();
 
   static async load(model, game) {
-    const [code, weights] = await Promise.all(["engine.wasm", "weights.bin"].map(readFile));
+    if (!globalThis.WebAssembly?.validate(SIMD_PROBE)) {
+      throw new Error(
+        "The engine needs WebAssembly with SIMD, which this browser lacks or has turned off. Safari has it from version 16.4.",
+      );
+    }
     const host = { now: () => performance.now() / 1000 };
-    const { instance } = await WebAssembly.instantiate(code, { host });
+    const [{ instance }, weights] = await Promise.all([
+      readFile("engine.wasm", (code) => WebAssembly.instantiate(code, { host })),
+      readFile("weights.bin"),
+    ]);
     return new Engine(instance.exports, weights, model, game);
   }
 

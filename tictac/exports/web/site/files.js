@@ -1,24 +1,64 @@
-// The site's own files, in a browser or in Node.
+// The site's own files, in a browser, in a bundle or in Node.
+import { ADDRESSES, Game } from "./assets.js";
 
-export async function readFile(name) {
-  const address = new URL(name, import.meta.url);
-  if (address.protocol === "file:" && globalThis.process) {
-    return new Uint8Array(await (await import("node:fs/promises")).readFile(address));
+/** A host that has sent nothing for this long is given up on. */
+export const PATIENCE_MS = 15_000;
+const NODE_FILES = "node:fs/promises"; // A bundler would look for it, were it named in the import.
+
+/** A file's bytes, or what `decode` makes of them. */
+export async function readFile(name, decode = (bytes) => bytes, address = ADDRESSES[name]) {
+  try {
+    const isOnDisk = address.protocol === "file:" && globalThis.process;
+    return await decode(new Uint8Array(await (isOnDisk ? fromDisk : download)(address)));
+  } catch (cause) {
+    throw new Error(`Cannot load ${name}: ${cause.message.replace(/\.$/, "")}.`, { cause });
   }
-  const response = await fetch(address, { cache: "no-cache" });
-  if (!response.ok) throw new Error(`Cannot load ${name}: the host answers ${response.status}.`);
-  return new Uint8Array(await response.arrayBuffer());
 }
 
-export const readJson = async (name) => JSON.parse(new TextDecoder().decode(await readFile(name)));
+export const readJson = (name, address) =>
+  readFile(name, (bytes) => JSON.parse(new TextDecoder().decode(bytes)), address);
 
-let described;
+/** Makes a function that loads something only once. After a failure, the next call tries again. */
+export function once(load) {
+  let loading;
+  return () => {
+    loading ??= load().catch((error) => {
+      loading = undefined;
+      throw error;
+    });
+    return loading;
+  };
+}
 
 /** What `model.json` says, and the rules of its `game`. */
-export function describe() {
-  described ??= readJson("model.json").then(async (model) => {
-    const { default: Game } = await import(`./games/${model.script}`);
-    return { model, game: new Game(model.parameters) };
-  });
-  return described;
+export const describe = once(async () => {
+  const model = await readJson("model.json");
+  return { model, game: new Game(model.parameters) };
+});
+
+async function fromDisk(address) {
+  return (await import(/* @vite-ignore */ /* webpackIgnore: true */ NODE_FILES)).readFile(address);
+}
+
+/** A slow download may take as long as it needs, but one that stalls is an error. */
+async function download(address) {
+  const stall = new AbortController();
+  const wait = () => setTimeout(() => stall.abort(), PATIENCE_MS);
+  let timer = wait();
+  try {
+    const response = await fetch(address, { cache: "no-cache", signal: stall.signal });
+    if (!response.ok) throw new Error(`the host answers ${response.status}`);
+    const [reader, parts] = [response.body.getReader(), []];
+    for (let part = await reader.read(); !part.done; part = await reader.read()) {
+      parts.push(part.value);
+      clearTimeout(timer);
+      timer = wait();
+    }
+    return await new Blob(parts).arrayBuffer();
+  } catch (cause) {
+    const isSilent = stall.signal.aborted || cause instanceof TypeError;
+    throw isSilent ? new Error("the host does not answer", { cause }) : cause;
+  } finally {
+    clearTimeout(timer);
+  }
 }

@@ -1,6 +1,6 @@
 // Chooses moves, at full strength or at a level. It mirrors tictac/agents/levels.py.
 import { Engine } from "./engine.js";
-import { describe, readJson } from "./files.js";
+import { describe, once, readJson } from "./files.js";
 
 /** The scores of a small game, worked out at export for every position from the mover's side. */
 class Table {
@@ -19,14 +19,20 @@ class Table {
   }
 }
 
-export class Player {
-  static async load() {
-    const { model, game } = await describe();
-    if (model.kernel) return new Player(model, game, await Engine.load(model, game));
-    const [own, solved] = await Promise.all(["scores.json", "solved.json"].map(readJson));
-    return new Player(model, game, new Table(own, game), new Table(solved, game));
-  }
+const loadPlayer = once(async () => {
+  const { model, game } = await describe();
+  if (model.kernel) return new Player(model, game, await Engine.load(model, game));
+  const [own, solved] = await Promise.all([readJson("scores.json"), readJson("solved.json")]);
+  return new Player(model, game, new Table(own, game), new Table(solved, game));
+});
 
+/** Calls a method of this thread's one `Player`. With no method, it only waits until that loads. */
+export async function askPlayer(method, parameters) {
+  const player = await loadPlayer();
+  return method && player[method](...parameters);
+}
+
+class Player {
   constructor(model, game, brain, analyst = brain) {
     Object.assign(this, { model, game, brain, analyst });
   }

@@ -9,9 +9,13 @@ export class Refusal extends Error {}
 const MARKS = { X: "x", O: "o" };
 
 think().catch(() => {}); // It loads meanwhile. The first call that needs it reports any failure.
-globalThis.navigator?.serviceWorker?.register("offline.js").catch(() => {});
+keepForOffline().catch(() => {}); // Plain HTTP and a sandboxed frame have no service workers.
 
-export const menu = () => readJson("menu.json");
+async function keepForOffline() {
+  await navigator.serviceWorker.register("offline.js");
+}
+
+export const menu = () => readJson("menu.json", new URL("./menu.json", import.meta.url));
 
 export async function positions({ side }, names) {
   const { game } = await describe();

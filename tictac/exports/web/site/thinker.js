@@ -1,24 +1,39 @@
-// Calls the methods of the one `Player`: in a worker if this is a page, and otherwise here.
-import { Player } from "./player.js";
-
-let call;
+// Calls the methods of the one `Player`: in a worker if this page may have one, and otherwise here.
+import { once, PATIENCE_MS } from "./files.js";
+import { askPlayer } from "./player.js";
 
 /** With no method, it only waits until the player has loaded. */
-export function think(method, ...parameters) {
-  call ??= globalThis.document ? inWorker() : here();
-  return call(method, parameters);
+export const think = async (method, ...parameters) => (await connect())(method, parameters);
+
+const connect = once(async () => {
+  if (!globalThis.document) return askPlayer;
+  let worker;
+  try {
+    worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
+  } catch {
+    return betweenFrames; // This is a sandboxed frame, or the script is of another origin.
+  }
+  if (await startsInTime(worker)) return callsTo(worker);
+  worker.terminate(); // Another would only wait behind this one's download.
+  return betweenFrames;
+});
+
+/** The page is drawn, and hears its player, between one search and the next. */
+async function betweenFrames(method, parameters) {
+  await new Promise((resolve) => setTimeout(resolve));
+  return askPlayer(method, parameters);
 }
 
-function here() {
-  const loading = Player.load();
-  return async (method, parameters) => {
-    const player = await loading;
-    return method && player[method](...parameters);
-  };
+function startsInTime(worker) {
+  return new Promise((resolve, reject) => {
+    worker.onmessage = () => resolve(true);
+    worker.onerror = ({ message = "a download failed, or was blocked" }) =>
+      reject(new Error(`Cannot load worker.js: ${message}.`));
+    setTimeout(resolve, PATIENCE_MS, false);
+  });
 }
 
-function inWorker() {
-  const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
+function callsTo(worker) {
   const waiting = new Map();
   let calls = 0;
   worker.onmessage = ({ data: { id, result, error } }) => {
@@ -26,10 +41,6 @@ function inWorker() {
     waiting.delete(id);
     if (error) reject(new Error(error));
     else resolve(result);
-  };
-  worker.onerror = () => {
-    call = undefined; // The next call starts another.
-    for (const { reject } of waiting.values()) reject(new Error("The engine did not load."));
   };
   return (method, parameters) =>
     new Promise((resolve, reject) => {

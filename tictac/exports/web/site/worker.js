@@ -1,13 +1,11 @@
 // Runs the player off the page's thread, so that the page stays responsive while it thinks.
-import { Player } from "./player.js";
-
-const loading = Player.load();
+import { askPlayer } from "./player.js";
 
 addEventListener("message", async ({ data: { id, method, parameters } }) => {
   try {
-    const player = await loading;
-    postMessage({ id, result: method && player[method](...parameters) });
+    postMessage({ id, result: await askPlayer(method, parameters) });
   } catch ({ message }) {
     postMessage({ id, error: message });
   }
 });
+postMessage("started");

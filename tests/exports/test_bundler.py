@@ -1,0 +1,73 @@
+"""`tictac.js` in a Vite project that has no configuration."""
+
+# ruff: noqa: F811
+import json
+import re
+import shutil
+import subprocess
+
+import pytest
+from playwright.sync_api import expect
+
+import tictac
+from tests.support.browser import browser, page  # noqa: F401
+from tests.support.site import in_node, static_server
+
+VITE = "vite@8.4.6"
+MODELS = {"engine": "ut3-td", "table": "ttt-dqn"}
+GAME = """
+    const moves = [];
+    for (let row = { next_position: "start" }; !row.outcome; ) {
+      moves.push(await bot.move(row.next_position, { nodes: 2000 }));
+      row = await bot.step(row.next_position, moves.at(-1));
+    }
+    return moves;
+"""
+MAIN = f"""
+    import {{ load as engine }} from "./engine/tictac.js";
+    import {{ load as table }} from "./table/tictac.js";
+    const play = async (load) => {{ const bot = await load(); {GAME} }};
+    document.body.textContent = JSON.stringify(await Promise.all([engine, table].map(play)));
+"""
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    """Its folder, and the games that its two bots play against themselves in Node."""
+    if not shutil.which("npm"):
+        pytest.skip("npm is not on PATH")
+    folder = tmp_path_factory.mktemp("app")
+    sites = [
+        tictac.export(model, folder / "src" / to, format="web") for to, model in MODELS.items()
+    ]
+    (folder / "src" / "main.js").write_text(MAIN)
+    (folder / "index.html").write_text('<script type="module" src="/src/main.js"></script>')
+    (folder / "package.json").write_text('{"type": "module"}')
+    install = ["npm", "install", "--prefer-offline", "--ignore-scripts", "--no-audit", VITE]
+    subprocess.run(install, cwd=folder, check=True)
+    return folder, json.dumps([in_node(site, GAME) for site in sites], separators=(",", ":"))
+
+
+@pytest.mark.parametrize("base", ["/", "/games/mine/"])
+def test_a_build_plays_as_the_folder_does(project, tmp_path, page, base):
+    folder, games = project
+    path = base[1:]
+    command = ["node_modules/.bin/vite", "build", "--base", base, "--outDir", tmp_path / path]
+    done = subprocess.run([*command, "--emptyOutDir"], cwd=folder, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    with static_server(tmp_path) as address:
+        page.goto(address + path)
+        expect(page.locator("body")).to_have_text(games)
+    assert len(page.workers) == 2
+
+
+def test_the_dev_server_plays_as_the_folder_does(project, page):
+    folder, games = project
+    command = ["node_modules/.bin/vite", "--host", "127.0.0.1", "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            line = next(line for line in server.stdout if "http://" in line)
+            page.goto(re.search(r"http://\S+/", re.sub(r"\x1b\[\d+m", "", line))[0])
+            expect(page.locator("body")).to_have_text(games)
+        finally:
+            server.terminate()
