@@ -87,10 +87,15 @@ def first_line(error: BaseException) -> str:
     return printable(lines[0][:300].rstrip(".")) if lines else type(error).__name__
 
 
+def is_users_file(path: str) -> bool:
+    """Whether a file of code is neither tictac's, nor Python's, nor an installed package's."""
+    return not path.startswith(_NOT_THE_USERS)
+
+
 def summary(error: BaseException) -> str:
     """An exception's type and gist, and the last line of the user's own that it came through."""
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(_NOT_THE_USERS)]
+    own = [frame for frame in frames if is_users_file(frame.filename)]
     text = f"{type(error).__name__} ({first_line(error)})"
     if not own:
         return text

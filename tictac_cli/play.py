@@ -72,7 +72,7 @@ class _Table:
 
     def _make(self, move: int, who: str) -> None:
         self.positions.append(self.positions[-1].play(move))
-        click.echo(f"{who} {self._game.move_name(move)}.")
+        click.echo(f"{who} {self.positions[-2].move_name(move)}.")
 
     def _take_turn(self, position: Position) -> bool:
         """Asks until the position changes. False if the person has had enough."""
@@ -95,7 +95,7 @@ class _Table:
         if word in ("help", "?"):
             click.echo(f"{self._game.notation.typing_help()}\n{_HELP}")
         elif word == "hint":
-            click.echo(f"Hint: {self._game.move_name(self._hint(position))}.")
+            click.echo(f"Hint: {position.move_name(self._hint(position))}.")
         elif word == "undo":
             self._undo()
         elif word:

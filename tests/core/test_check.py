@@ -11,6 +11,8 @@ import pytest
 import tictac
 from tests.support.common import BOXES, KERNEL_GAMES, NIM, ROOT, cli, random_game
 from tests.support.games import Drop, extra_turn, loop, variant
+from tictac.core.symmetry import Symmetries
+from tictac.games.openspiel.rules import OpenSpielRules
 
 OPEN_SPIEL = [
     "hex(board_size=5)",
@@ -89,6 +91,10 @@ def lazy_play(self, state, move):
         ),
         ({"legal_moves": lambda *_: [4]}, "4 is out of range.*A pass must be a move"),
         ({"legal_moves": lambda *_: [-1]}, "-1 is out of range"),
+        ({"legal_moves": lambda *_: [0, 0, 2]}, "lists a move twice"),
+        ({"legal_moves": lambda *_: [1, 1, 0, 1]}, "these look like a mask"),
+        ({"legal_moves": lambda *_: np.ones(4, bool)}, "these look like a mask"),
+        ({"legal_moves": lambda *_: np.ones(5)}, "these look like a mask"),
         (
             {"symmetries": lambda _, planes: [(np.rot90(planes), range(4))]},
             "symmetry 1 of drop is false",
@@ -112,6 +118,49 @@ def lazy_play(self, state, move):
 def test_a_broken_promise_is_named(methods, cause):
     with pytest.raises(tictac.TictacError, match=cause):
         tictac.check_game(variant(**methods))
+
+
+@pytest.mark.parametrize("agent", ["random", "greedy", "mcts,sims=3", "minimax"])
+@pytest.mark.parametrize(
+    ("methods", "cause"),
+    [
+        ({"outcome": lambda _, state: "z" if state[0] else None}, "`outcome` returns 'z'"),
+        ({"turn": lambda _, state: "z" if state[0] else "x"}, "`turn` returns 'z'"),
+        ({"legal_moves": lambda *_: [1, 1, 0, 1]}, "these look like a mask"),
+    ],
+    ids=["outcome", "turn", "mask"],
+)
+def test_a_match_names_a_broken_promise_too(agent, methods, cause):
+    with pytest.raises(tictac.TictacError, match=cause):
+        tictac.match(agent, "random", 10, game=variant(**methods), seed=0)
+
+
+def turned(turns, flips, moves_too=True):
+    """The symmetries of Othello's board, and of its moves, of which the last is a pass."""
+
+    def view(square, times, flip):
+        return np.rot90(square[::-1] if flip else square, times)
+
+    cells = np.arange(64).reshape(8, 8)
+    return lambda _, planes: [
+        (view(planes, t, f), [*(view(cells, t, f) if moves_too else cells.T).ravel(), 64])
+        for t in turns
+        for f in flips
+    ]
+
+
+def test_symmetries_that_change_the_start_are_judged_too():
+    spiel = tictac.game("openspiel:othello").rules.spiel
+
+    def othello(symmetries):
+        return tictac.game(type("Othello", (OpenSpielRules,), {"symmetries": symmetries})(spiel, 1))
+
+    game = othello(turned(range(4), (False, True)))
+    assert tictac.check_game(game, games=2).symmetries == 8
+    quarter_turn = np.rot90(np.arange(64).reshape(8, 8)).ravel()
+    assert Symmetries(game).sources[2][:64].tolist() == quarter_turn.tolist()
+    with pytest.raises(tictac.TictacError, match=r"symmetry 1 of .* is false"):
+        tictac.check_game(othello(turned([1], [False], moves_too=False)), games=2)
 
 
 def test_training_checks_the_game_first(tmp_path):
@@ -147,6 +196,8 @@ def test_an_exception_in_the_rules_shows_the_users_line(tmp_path, command):
         ("openspiel:pig", "it has chance"),
         ("openspiel:phantom_ttt", "it has hidden information"),
         ("openspiel:quoridor(players=4)", "4 players in place of two"),
+        ("openspiel:chess(chess960=true)", "it has chance"),
+        ("openspiel:hex(num_rows=3,num_cols=4,swap=true)", "swap on a board that is not square"),
         ("openspiel:hexx", "Did you mean 'hex'"),
         ("openspiel:hex(size=3)", "cannot load"),
         ("openspiel:efg_game(filename=mine.efg)", "reads its rules from a file"),
@@ -172,7 +223,3 @@ def test_equal_states_are_equal_positions_and_survive_a_pickle():
     game = tictac.game(NIM)
     assert game.parse("1 3") == game.parse("3 1") == pickle.loads(pickle.dumps(game.parse("2 2")))
     assert game.parse("1 3") == tictac.game(NIM).parse("2 2") != game.parse("1 1 2")
-
-
-def test_a_fingerprint_never_changes():
-    assert tictac.game(NIM).fingerprint == "a6453c03e12d6432"

@@ -74,7 +74,7 @@ def test_nim_is_learned_by_a_worker_process(run):
 
 def test_the_card_has_a_fingerprint_and_no_way_to_import(run):
     card = find_model(run).card
-    assert (card["game"], card["fingerprint"]) == ("nim", tictac.game(NIM).fingerprint)
+    assert (card["game"], tictac.game(NIM).fits(card["fingerprint"])) == ("nim", True)
     assert "nim.py" not in json.dumps([card, run.config])
 
 

@@ -1,6 +1,5 @@
 """`tictac.check_game`: random games that hold a game's rules to the promises of `Rules`."""
 
-import numbers
 import random
 from collections import Counter
 from collections.abc import Iterator
@@ -90,27 +89,24 @@ def _checked_game(game: Game, dice: random.Random) -> list[Position]:
     while True:
         position = positions[-1]
         for fault in _faults(position):
-            raise _broken(position, fault)
+            raise position.broken(fault)
         if not (moves := position.legal_moves()):
             break
         move, before = dice.choice(moves), _looks(position)
         positions.append(position.after(move))
-        name = quoted(game.move_name(move))
+        name = quoted(position.move_name(move))
         if _looks(position) != before:
-            raise _broken(
-                position, f"`play` of {name} changes the state in place. Return a new one"
-            )
+            raise position.broken(f"`play` of {name} changes the state in place. Return a new one")
         if position.after(move) != positions[-1]:
-            raise _broken(
-                position,
+            raise position.broken(
                 f"playing {name} twice gives unequal states. `play` must use no chance, change "
                 "nothing in place, and return states that compare by value",
             )
     if len(positions) == 1:
-        raise _broken(position, "the game is already over")
+        raise position.broken("the game is already over")
     if game.start() != positions[0]:
-        raise _broken(
-            positions[0], "`start` gives another state each time. States must compare by value"
+        raise positions[0].broken(
+            "`start` gives another state each time. States must compare by value"
         )
     return positions
 
@@ -125,24 +121,8 @@ def _faults(position: Position) -> Iterator[str]:
             "the state is not hashable, so `play` could change it in place. Make it of tuples, "
             "strings and numbers"
         )
-    outcome = position.ask(rules.outcome)
-    if not isinstance(outcome, str | None) or outcome not in (None, "x", "o", "draw"):
-        yield f'`outcome` returns {quoted(outcome)}, not "x", "o", "draw" or None'
-    if outcome:
+    if not (position.legal_moves() and position.turn):  # a position checks these by itself
         return
-    if not isinstance(position.turn, str) or position.turn not in ("x", "o"):
-        yield f'`turn` returns {quoted(position.turn)}, not "x" or "o"'
-    moves = position.ask(lambda state: list(rules.legal_moves(state)))
-    if not moves:
-        yield "there is no legal move, but the game is not over. A pass must be a move"
-    for move in moves:
-        if not isinstance(move, numbers.Integral) or not 0 <= int(move) < game.move_count:
-            yield (
-                f"the legal move {quoted(move)} is out of range: the moves are 0 to "
-                f"{game.move_count - 1}. A pass must be a move like any other"
-            )
-    if len(set(moves)) < len(moves):
-        yield "`legal_moves` lists a move twice"
     planes = position.ask(lambda state: np.asarray(rules.planes(state), np.float32))
     if planes.shape != game.plane_shape or not planes.ndim or not planes.size:
         yield f"`planes` has the shape {planes.shape}. It must always be one shape of array"
@@ -159,7 +139,3 @@ def _looks(position: Position) -> Any:
     """All that can be seen of a state."""
     planes = position.game.planes([position]).tobytes()
     return position.turn, position.outcome, position.legal_moves(), planes, hash(position.state)
-
-
-def _broken(position: Position, fault: str) -> RulesError:
-    return RulesError(f"in {position.game}, {position.where}, {fault}.")

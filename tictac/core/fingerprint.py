@@ -1,22 +1,86 @@
-"""A digest of how some rules behave, by which a model knows the game that it learned."""
+"""The fingerprint by which a saved file knows the rules that it was made for.
+
+Seeded random games show how rules behave, but they never meet a rare rule, such as a stalemate.
+So a fingerprint also has a digest of the code that those games leave untested. Rules fit a
+fingerprint if they play the same games, and that code has not changed. The rest may be rewritten.
+"""
 
 import hashlib
+import platform
 import random
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from itertools import islice
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from tictac.core.rules import Rules
+from tictac.core.rules_code import Coverage, Program
 
-_PLIES = 10_000
+_PLIES = 80, 400, 2000, 10_000
+_SECONDS = 1.5
 _PLANES_EVERY = 7
 
 
-def fingerprint(rules: Rules) -> str:
-    """The digest of some seeded random games. Cards hold it, so it must never change."""
-    digest = hashlib.sha256(f"{rules.move_count} {rules.max_plies}".encode())
-    dice, state, length = random.Random(0), rules.start(), 0
-    for ply in range(_PLIES):
-        if (outcome := rules.outcome(state)) or length >= rules.max_plies:
+class Fingerprint(NamedTuple):
+    """Saved files hold this as text, so none of its digests may ever change."""
+
+    behaviour: str
+    plies: int = _PLIES[-1]
+    """How long the random games were. Slow rules get shorter ones."""
+    python: str = ""
+    """The version that compiled the code. No other can compare the next two."""
+    code: str = ""
+    untested_code: str = ""
+
+    @classmethod
+    def of(cls, rules: Rules, max_plies: int) -> Self:
+        """The fingerprint of some rules, whose random games are cut off at `max_plies`."""
+        program, digests, began = Program(rules), _behaviour(rules, max_plies), time.monotonic()
+        code, played = program.digest(), 0
+        with Coverage(program) as coverage:
+            for plies in _PLIES:
+                if played and (time.monotonic() - began) * plies / played > _SECONDS:
+                    break
+                behaviour, played = _after(plies - played, digests), plies
+        python = platform.python_version() if program.functions else ""
+        return cls(behaviour, played, python, code, program.digest(coverage.untested()))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Reads what `str` wrote. Any other text is a bare digest of behaviour."""
+        with suppress(ValueError):
+            behaviour, plies, python, code, untested_code = text.split("-")
+            return cls(behaviour, _PLIES[_PLIES.index(int(plies))], python, code, untested_code)
+        return cls(text)
+
+    def __str__(self) -> str:
+        return "-".join(map(str, self))
+
+    def difference(self, rules: Rules, max_plies: int) -> str | None:
+        """How some rules differ from those of this fingerprint, as far as that can be told."""
+        program = Program(rules)
+        is_edited = self.python == platform.python_version() and program.digest() != self.code
+        with Coverage(program) if is_edited else nullcontext() as coverage:
+            if _after(self.plies, _behaviour(rules, max_plies)) != self.behaviour:
+                return "behave differently now"
+        if coverage and program.digest(coverage.untested()) != self.untested_code:
+            return "have been edited, in code that random games do not test"
+        return None
+
+
+def _after(plies: int, digests: Iterator["hashlib._Hash"]) -> str:
+    return next(islice(digests, plies - 1, None)).hexdigest()[:16]
+
+
+def _behaviour(rules: Rules, max_plies: int) -> Iterator["hashlib._Hash"]:
+    """The running digest of seeded random games, after each ply."""
+    digest = hashlib.sha256(f"{rules.move_count} {max_plies}".encode())
+    rng, state, length, ply = random.Random(0), rules.start(), 0, 0
+    while True:
+        if (outcome := rules.outcome(state)) or length >= max_plies:
             digest.update(str(outcome).encode())
             state, length = rules.start(), 0
         moves = sorted(map(int, rules.legal_moves(state)))
@@ -26,7 +90,7 @@ def fingerprint(rules: Rules) -> str:
             digest.update(
                 f"{planes.shape}".encode() + np.rint(planes * 997).astype("<i8").tobytes()
             )
-        if not moves:  # the rules are broken, which is for `check` to explain
-            break
-        state, length = rules.play(state, moves[int(dice.random() * len(moves))]), length + 1
-    return digest.hexdigest()[:16]
+        yield digest
+        if moves:  # or else the rules are broken, which is for `check` to explain
+            state = rules.play(state, moves[int(rng.random() * len(moves))])
+        length, ply = length + 1, ply + 1

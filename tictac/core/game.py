@@ -13,14 +13,14 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from tictac.core.fingerprint import fingerprint
+from tictac.core.fingerprint import Fingerprint
 from tictac.core.notation import MAX_BYTES
 from tictac.core.parts import Parts
 from tictac.core.rules import Rules, State, cells_of
 from tictac.core.svg import Picture
 from tictac.errors import MoveError, PositionError, RulesError, TictacError, quoted, summary
 
-MAX_MOVE_COUNT = 100_000
+MAX_MOVE_COUNT = MAX_PLIES = 100_000
 
 T = TypeVar("T")
 
@@ -45,13 +45,19 @@ class Position:
     @property
     def turn(self) -> str:
         """The player to move: "x" or "o"."""
-        return self.ask(self.game.rules.turn)
+        turn = self.ask(self.game.rules.turn)
+        if not isinstance(turn, str) or turn not in ("x", "o"):
+            raise self.broken(f'`turn` returns {quoted(turn)}, not "x" or "o"')
+        return turn
 
     @property
     def outcome(self) -> str | None:
         """How the game has ended: "x", "o", "draw", or None while it goes on."""
         rules = self.game.rules
-        return self.ask(rules.outcome) or ("draw" if self.plies >= rules.max_plies else None)
+        outcome = self.ask(rules.outcome)
+        if not isinstance(outcome, str | None) or outcome not in (None, "x", "o", "draw"):
+            raise self.broken(f'`outcome` returns {quoted(outcome)}, not "x", "o", "draw" or None')
+        return outcome or ("draw" if self.plies >= rules.max_plies else None)
 
     @property
     def is_cut_off(self) -> bool:
@@ -67,13 +73,14 @@ class Position:
         """The legal moves in ascending order; none once the game is over."""
         if self.outcome:
             return []
-        moves = self.ask(lambda state: sorted(map(int, self.game.rules.legal_moves(state))))
-        if not moves:
-            raise RulesError(
-                f"{self.game} has no legal move {self.where}, but it is not over. "
-                "A pass must be a move."
-            )
-        return moves
+        moves = self.ask(lambda state: list(self.game.rules.legal_moves(state)))
+        if not self.game.is_built_in and (fault := _fault_in(moves, self.game.move_count)):
+            raise self.broken(fault)
+        return sorted(map(int, moves))
+
+    def move_name(self, move: int) -> str:
+        """A move's text here. Some of OpenSpiel's games name a move by where it is made."""
+        return self.ask(self.game.notation.name, self.game.move_index(move))
 
     def play(self, move: int | str) -> Self:
         """The position after a move, given as a name or an int."""
@@ -86,7 +93,7 @@ class Position:
         index = game.notation.read_move(self.state, str(move)) if is_text else game.move_index(move)
         if index not in (legal := self.legal_moves()):
             reason = game.notation.objection(self.state, index) if legal else "the game is over"
-            raise MoveError(f"{game.move_name(index)} is not legal here: {reason}.")
+            raise MoveError(f"{self.move_name(index)} is not legal here: {reason}.")
         return index
 
     def after(self, move: int) -> Self:
@@ -112,8 +119,9 @@ class Position:
         """The position as something that can draw itself in SVG."""
         game = self.game
         outcomes = game.guide.group_outcomes(self.state)
-        board = game.guide.layout, self.cells, self.legal_moves(), outcomes
-        return Picture(str(self), *board, game.notation.names, self.caption())
+        legal = {move: self.move_name(move) for move in self.legal_moves()}
+        board = game.guide.layout, self.cells, legal, outcomes
+        return Picture(str(self), *board, self.caption())
 
     def ask(self, method: Callable[..., T], *arguments: Any) -> T:
         """Calls one of the rules on the state. An exception names their line, and the moves."""
@@ -123,6 +131,10 @@ class Position:
             raise
         except Exception as error:
             raise RulesError(f"{self.game} raised {summary(error)} {self.where}.") from error
+
+    def broken(self, fault: str) -> RulesError:
+        """The error for a promise of `Rules` that does not hold here."""
+        return RulesError(f"in {self.game}, {self.where}, {fault}.")
 
     @property
     def where(self) -> str:
@@ -168,6 +180,8 @@ class Game:
         self.name, self.move_count = _checked_header(rules)
         self.text = self.name
         """What `--game` takes to give this game. The registry sets it for a user's rules."""
+        self._probed_plies = self.parts.fingerprint_plies or rules.max_plies
+        self._differences: dict[str, str | None] = {"": None} if is_built_in else {}
         self.guide = self.parts.guide(rules)
         self.notation = self.parts.notation(rules, self.guide)
 
@@ -179,9 +193,27 @@ class Game:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A digest of how the rules behave; empty for a built-in game."""
+        """What a saved file keeps of the rules, for `fits`; empty for a built-in game."""
+        if self.is_built_in:
+            return ""
+        self.start().legal_moves()  # explains the commonest faults
         with self.blamed():
-            return "" if self.is_built_in else fingerprint(self.rules)
+            text = str(Fingerprint.of(self.rules, self._probed_plies))
+        self._differences[text] = None
+        return text
+
+    def fits(self, fingerprint: str) -> bool:
+        """Whether these are the rules that a fingerprint was taken of."""
+        return self.difference_from(fingerprint) is None
+
+    def difference_from(self, fingerprint: str) -> str | None:
+        """How these rules differ from those of a fingerprint, if they do."""
+        if fingerprint not in self._differences:
+            saved = Fingerprint.parse(fingerprint)
+            self.start().legal_moves()
+            with self.blamed():
+                self._differences[fingerprint] = saved.difference(self.rules, self._probed_plies)
+        return self._differences[fingerprint]
 
     def start(self) -> Position:
         """The position in which a game begins."""
@@ -262,11 +294,9 @@ class Game:
         return position
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Game)
-            and self.name == other.name
-            and self.fingerprint == other.fingerprint
-        )
+        if self is other or not isinstance(other, Game) or self.name != other.name:
+            return self is other
+        return self.text == other.text == self.name or other.fits(self.fingerprint)
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -289,7 +319,7 @@ def _unpickle(name: str, digest: str, recipe: Callable[[], Game]) -> Game:
     """Builds a game once in each process, however many positions bring it along."""
     if (game := _known.get((name, digest))) is None:
         game = _known[name, digest] = recipe()
-        if game.fingerprint != digest:
+        if not game.fits(digest):
             raise RulesError(f"the rules of {name} behave differently in another process.")
     return game
 
@@ -305,6 +335,26 @@ def _checked_header(rules: Rules) -> tuple[str, int]:
                 f"{kind} needs a `{key}` from 1 to {MAX_MOVE_COUNT:,}, not {quoted(number)}."
             )
     return name, int(rules.move_count)
+
+
+def _fault_in(moves: list[Any], move_count: int) -> str | None:
+    """What is wrong with the legal moves of an unfinished game."""
+    if not moves:
+        return "there is no legal move, but the game is not over. A pass must be a move"
+    strays = [move for move in moves if not _is_whole(move) or not 0 <= move < move_count]
+    if not strays and len(set(moves)) == len(moves):
+        return None
+    if len(moves) >= move_count and all(np.isscalar(move) and move in (0, 1) for move in moves):
+        return (
+            f"`legal_moves` returns {len(moves)} zeros and ones, and these look like a mask. "
+            "Return the numbers of the legal moves, as `numpy.flatnonzero(mask)` does"
+        )
+    if not strays:
+        return "`legal_moves` lists a move twice"
+    return (
+        f"the legal move {quoted(strays[0])} is out of range: the moves are 0 to "
+        f"{move_count - 1}. A pass must be a move like any other"
+    )
 
 
 def _is_whole(value: object) -> bool:

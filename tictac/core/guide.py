@@ -83,8 +83,12 @@ class Guide:
 
     def prompt(self, state: State, last: int | None, you: str) -> str:
         """Where the next move may be made, and why. `last` is the move before, if it is known."""
-        after = "" if last is None else f"The last move was {self.rules.move_name(last)}. "
+        after = "" if last is None else f"The last move was {self.last_move(state, last)}. "
         return f"{after}{who(self.rules.turn(state), you)} may choose a move."
+
+    def last_move(self, state: State, move: int) -> str:
+        """The name of the move that has led to a state."""
+        return self.rules.move_name(move)
 
     def refusal(self, state: State, move: int, you: str) -> str:
         """Why a cell cannot be played in an unfinished game."""

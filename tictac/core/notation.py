@@ -13,7 +13,7 @@ from tictac.errors import MoveError, PositionError, printable, quoted
 
 MAX_BYTES = 64 * 1024
 _SEPARATORS = (" ", ", ", "; ", " | ")
-_LEAD_IN = re.compile(r"\s*(start(\s+|$))?(moves:?(\s+|$))?", re.IGNORECASE)
+LEAD_IN = re.compile(r"\s*(start(\s+|$))?(moves:?(\s+|$))?", re.IGNORECASE)
 
 
 class Setup(NamedTuple):
@@ -33,7 +33,7 @@ class Notation:
 
     @cached_property
     def names(self) -> list[str]:
-        """The name of each move."""
+        """The name of each move, as far as it does not depend on the state."""
         return [str(self.rules.move_name(move)) for move in range(self.rules.move_count)]
 
     @cached_property
@@ -44,9 +44,19 @@ class Notation:
 
     @cached_property
     def _separator(self) -> str:
-        """What stands between two moves: the first choice that no name contains."""
-        letters = set("".join(self.names))
-        return next((each for each in _SEPARATORS if (each.strip() or each) not in letters), "\n")
+        return separator_for(self.names)
+
+    def name(self, state: State, move: int) -> str:
+        """A move's name where it is made."""
+        return self.names[move]
+
+    def names_along(self, moves: Sequence[int]) -> list[str]:
+        """The names of a game's moves, from the start."""
+        return [self.names[move] for move in moves]
+
+    def separator(self, names: Sequence[str]) -> str:
+        """What stands between these names in a list."""
+        return self._separator
 
     def move_index(self, name: str) -> int:
         """The move of a name."""
@@ -72,12 +82,14 @@ class Notation:
 
     def objection(self, state: State, move: int) -> str:
         """Why a move is not legal in an unfinished game."""
-        legal = self.join(sorted(self.rules.legal_moves(state)))
-        return f"the legal moves are {textwrap.shorten(legal, 120, placeholder=' ...')}"
+        return (
+            f"the legal moves are {textwrap.shorten(self._offer(state), 120, placeholder=' ...')}"
+        )
 
     def join(self, moves: Sequence[int]) -> str:
-        """A list of moves, as `read` takes it."""
-        return self._separator.join(self.names[move] for move in moves)
+        """The moves of a game, as `read` takes them."""
+        names = self.names_along(moves)
+        return self.separator(names).join(names)
 
     def write(self, state: State, history: Sequence[int] | None) -> str:
         """A position's text."""
@@ -87,7 +99,7 @@ class Notation:
         """Takes a text apart. A `PositionError` gives only the reason."""
         if not text.strip():
             raise PositionError("it is empty")
-        moves = _LEAD_IN.sub("", text, count=1)
+        moves = LEAD_IN.sub("", text, count=1)
         if self._separator == " ":
             names = moves.split() if "," in "".join(self.names) else moves.replace(",", " ").split()
         else:
@@ -110,6 +122,15 @@ class Notation:
             lines = (self.guide.sketch(state) or "").splitlines()
             lines += textwrap.wrap(f"Moves so far: {self.join(history or ()) or 'none'}", 100)
         if not self.rules.outcome(state):
-            legal = self.join(sorted(self.rules.legal_moves(state)))
-            lines += textwrap.wrap(f"Legal moves: {legal}", 100)
+            lines += textwrap.wrap(f"Legal moves: {self._offer(state)}", 100)
         return list(map(printable, lines))
+
+    def _offer(self, state: State) -> str:
+        names = [self.name(state, move) for move in sorted(self.rules.legal_moves(state))]
+        return self.separator(names).join(names)
+
+
+def separator_for(names: Sequence[str]) -> str:
+    """The first of the usual separators that no name contains."""
+    letters = set("".join(names))
+    return next((each for each in _SEPARATORS if (each.strip() or each) not in letters), "\n")

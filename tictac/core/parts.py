@@ -27,6 +27,10 @@ class Parts:
     """The rules in JavaScript for an exported site, as a path in `games`, and their parameters."""
     bot: str | None = None
     """The C of a bot for CodinGame, as a path in `games`."""
+    fingerprint_plies: int | None = None
+    """Where the games of its fingerprint are cut off, if not at `max_plies`."""
+    other_planes: Callable[[], Any] | None = None
+    """Builds the same game with the other planes that saved models may have learned."""
     legal_plane: int | None = None
     """The plane that marks the legal moves, if each move is a cell."""
     aliases: tuple[str, ...] = ()

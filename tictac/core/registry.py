@@ -124,9 +124,20 @@ def known_game(name: str, fingerprint: str, given: Game | None, owner: str) -> G
         given = game(name)
     if given.name != name:
         raise SettingError(f"{owner} plays {name}, not {given}.")
-    if given.fingerprint != fingerprint:
-        raise SettingError(
-            f"{owner} learned other rules: those of {name} behave differently now. "
-            "Give the rules that it was trained with, or train it again."
-        )
-    return given
+    if not (difference := given.difference_from(fingerprint)):
+        return given
+    if given.parts.other_planes and (other := _with_other_planes(name)).fits(fingerprint):
+        return other
+    raise SettingError(
+        f"{owner} learned other rules: those of {name} {difference}. Give the rules that it was "
+        "trained with, or train a new model, which may start from this one with --init."
+    )
+
+
+@cache
+def _with_other_planes(name: str) -> Game:
+    build = _named_game(name).parts.other_planes
+    assert build
+    built: Game = build()
+    built.recipe = partial(_with_other_planes, name)
+    return built

@@ -26,10 +26,9 @@ class Picture(NamedTuple):
     title: str
     layout: Layout
     cells: str
-    legal: Sequence[int]
+    legal: Mapping[int, str]
+    """The legal moves, with their names."""
     group_outcomes: Sequence[str | None]
-    names: Sequence[str]
-    """Of all the moves."""
     caption: str
 
     def svg(self, scores: Mapping[int, float] | None = None, best: int | None = None) -> str:
@@ -62,8 +61,8 @@ class Picture(NamedTuple):
     def _other_moves(self, scores: Mapping[int, float]) -> list[str]:
         """The legal moves that are no cell, with their scores."""
         moves = [
-            self.names[move] + (f" ({scores[move]:+.2f})" if move in scores else "")
-            for move in self.legal
+            name + (f" ({scores[move]:+.2f})" if move in scores else "")
+            for move, name in self.legal.items()
             if move >= len(self.cells)
         ]
         return textwrap.wrap(", ".join(moves), 52)

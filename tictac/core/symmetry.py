@@ -1,5 +1,6 @@
 """A game's symmetries: checking that they are true, and applying them to batches."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from tictac.core.survey import survey
 from tictac.errors import RulesError, quoted
 
 _CHECKED_GAMES = 8
+_FEWEST_PLAYS = 4
 
 
 class View(NamedTuple):
@@ -82,13 +84,54 @@ class Symmetries:
                 f"{name} needs a permutation of all {game.move_count} moves, "
                 f"not {quoted(view.moves.tolist())}."
             )
-        moves, faults = view.moves.astype(int), []
-        for images in (moves, moves.argsort()):
+        directions = [view.moves.astype(int), view.moves.argsort()]
+        if not np.allclose(view.planes, game.planes([game.start()])[0], atol=1e-5):
+            agreements = self._agreements(number, directions)
+            if max(agreements) >= 0.5:
+                return directions[np.argmax(agreements)].argsort()
+            raise RulesError(
+                f"{name} is false: it changes the start, and in its view most moves do not do to "
+                "the planes what the permuted moves do."
+            )
+        faults = []
+        for images in directions:
             fault = next(filter(None, (self._fault(number, images, each) for each in games)), None)
             if fault is None:
                 return images.argsort()
             faults.append(fault)
         raise RulesError(f"{name} is false: {faults[0]}.")
+
+    def _agreements(self, number: int, directions: list[np.ndarray]) -> list[float]:
+        """For a view that changes the start, so that no game can be played in it.
+
+        Whatever a move always does to the view, its image must do to the planes. This is the
+        share of the moves for which that holds, under each reading of the permutation.
+        """
+        moves, legal, (real, *views) = self._evidence
+        seen = views[number]
+        common = [m for m in seen if seen[m].any() and (moves == m).sum() >= _FEWEST_PLAYS]
+        verdicts = (
+            [
+                images[move] in real and (seen[move] & real[images[move]]).any()
+                for move in common
+                if images[move] in real or images[move] not in legal
+            ]
+            for images in directions
+        )
+        return [float(np.mean(each)) if each else 1.0 for each in verdicts]
+
+    @cached_property
+    def _evidence(self) -> tuple[np.ndarray, set[int], list[dict[int, np.ndarray]]]:
+        """The moves of random games, all that were legal, and their footprints in every view."""
+        game, sample = self._game, survey(self._game)
+        moves = np.array([move for positions in sample.games for move in positions[-1].retrace()])
+        legal = {move for position in sample.positions for move in position.legal_moves()}
+        changes = []
+        for planes in map(game.planes, sample.games):
+            views = [[row, *(view.planes for view in views_of(game, row))] for row in planes]
+            changes.append(np.diff(views, axis=0))
+        by_view = np.concatenate(changes).reshape(len(moves), len(views[0]), -1).swapaxes(0, 1)
+        return moves, legal, [_footprints(each, moves) for each in by_view]
 
     def _fault(self, number: int, images: np.ndarray, positions: list[Position]) -> str | None:
         """Plays the image of a game beside it, and says where the two part."""
@@ -107,3 +150,10 @@ class Symmetries:
             if number >= len(views) or not np.allclose(views[number].planes, turned, atol=1e-5):
                 return f"{where}, its view is not the position that the permuted moves lead to"
         return None
+
+
+def _footprints(changes: np.ndarray, moves: np.ndarray) -> dict[int, np.ndarray]:
+    """The numbers in the planes that a move always raises, and those that it always lowers."""
+    changes = changes[:, (changes != 0).mean(axis=0) < 0.9]  # the turn changes with any move
+    events = np.hstack([changes > 0, changes < 0])
+    return {move: events[moves == move].all(axis=0) for move in set(moves.tolist())}

@@ -1,0 +1,94 @@
+"""Which of OpenSpiel's games tictac can play, and their parts."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from tictac.agents.openspiel import Bridge, import_pyspiel
+from tictac.core.game import Game
+from tictac.core.guide import Guide, Lesson
+from tictac.core.parts import Parts
+from tictac.errors import SettingError, did_you_mean, first_line, quoted
+from tictac.games.openspiel import PREFIX, particulars
+from tictac.games.openspiel.notation import OpenSpielNotation
+from tictac.games.openspiel.rules import OpenSpielRules, State
+
+_FINGERPRINT_PLIES = 1000
+
+
+class OpenSpielGuide(Guide):
+    """OpenSpiel's own drawing stands in where there is no board."""
+
+    rules: OpenSpielRules
+
+    @property
+    def title(self) -> str:
+        return self.rules.spiel.get_type().long_name
+
+    @property
+    def lessons(self) -> tuple[Lesson, ...]:
+        return (Lesson(f"This is {self.title}, by the rules of OpenSpiel.", "start"),)
+
+    def last_move(self, state: State, move: int) -> str:
+        return self.rules.names_along(state.spiel.history())[-1]
+
+    def sketch(self, state: State) -> str:
+        return particulars.text_of(state.spiel)
+
+
+class SameGame(Bridge):
+    """For the `openspiel` agent."""
+
+    @property
+    def name(self) -> str:
+        return self.game.name.removeprefix(PREFIX)
+
+
+def build(name: str, mends_planes: bool = True) -> Game:
+    """The game of `openspiel:NAME(key=value,...)`."""
+    spiel = _load(name[len(PREFIX) :].strip())
+    is_mended = mends_planes and spiel.get_type().short_name in particulars.MENDS
+    parts = Parts(
+        OpenSpielGuide,
+        OpenSpielNotation,
+        open_spiel=f"{__name__}:SameGame",
+        fingerprint_plies=min(spiel.max_game_length(), _FINGERPRINT_PLIES),
+        other_planes=partial(build, name, mends_planes=False) if is_mended else None,
+    )
+    return Game(OpenSpielRules(spiel, is_mended), parts)
+
+
+def _load(text: str) -> Any:
+    pyspiel = import_pyspiel()
+    short_name, known = text.partition("(")[0], pyspiel.registered_names()
+    if short_name not in known:
+        raise SettingError(
+            f"OpenSpiel has no game named {quoted(short_name)}.{did_you_mean(short_name, known)}"
+        )
+    if "filename" in text:  # a card may hold this name, and no file may make us read another
+        raise SettingError(f"tictac cannot play {quoted(text)}: it reads its rules from a file.")
+    try:
+        spiel = pyspiel.load_game(text)
+        objections = list(_objections(spiel))
+    except Exception as error:  # OpenSpiel raises several kinds, from C++
+        raise SettingError(f"OpenSpiel cannot load {quoted(text)}: {first_line(error)}.") from None
+    if objections:
+        raise SettingError(f"tictac cannot play {quoted(text)}: it has {' and '.join(objections)}.")
+    return spiel
+
+
+def _objections(spiel: Any) -> Iterator[str]:
+    kind = spiel.get_type()
+    if spiel.num_players() != 2:
+        yield f"{spiel.num_players()} player{'s' * (spiel.num_players() != 1)} in place of two"
+    if kind.chance_mode.name != "DETERMINISTIC" or spiel.max_chance_outcomes():
+        yield "chance"
+    if kind.information.name == "IMPERFECT_INFORMATION":
+        yield "hidden information"
+    if kind.dynamics.name != "SEQUENTIAL":
+        yield "simultaneous moves, which are hidden"
+    if kind.utility.name not in ("ZERO_SUM", "CONSTANT_SUM") and spiel.num_players() == 2:
+        yield "results in which both players can gain"
+    if not kind.provides_observation_tensor:
+        yield "no observation that a network could take"
+    yield from particulars.faults(kind.short_name, spiel.get_parameters())

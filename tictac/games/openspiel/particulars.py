@@ -1,0 +1,92 @@
+"""What tictac knows of single games, where OpenSpiel's interface does not tell, or is wrong."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+FIXED_NAMES = {
+    *("breakthrough", "checkers", "clobber", "cursor_go", "gomoku", "havannah", "hex", "hive"),
+    *("lines_of_action", "mancala", "nim", "nine_mens_morris", "othello", "pentago", "y"),
+}
+"""The games in which an action has one name, whoever takes it and wherever."""
+
+
+class Marks(NamedTuple):
+    """Which planes of the first player's observation hold each sign. Other cells do not exist."""
+
+    signs: dict[str, list[int]]
+
+    def board(self, seen: np.ndarray) -> list[str]:
+        """The rows of an observation."""
+        holds = [seen[..., planes].any(axis=-1) for planes in self.signs.values()]
+        return list(map("".join, np.select(holds, list(self.signs), " ")))
+
+
+_CROSS_LAST = Marks({".": [0], "O": [1], "X": [2]})
+_EMPTY_LAST = Marks({"X": [0], "O": [1], ".": [2]})
+BOARDS = {
+    "amazons": Marks({".": [0], "O": [1], "X": [2], "#": [3]}),
+    "havannah": _EMPTY_LAST,
+    "hex": Marks({"O": [0, 1, 2, 3], ".": [4], "X": [5, 6, 7, 8]}),
+    "mnk": _CROSS_LAST,
+    "othello": Marks({".": [0], "X": [1], "O": [2]}),
+    "tic_tac_toe": _CROSS_LAST,
+    "y": _EMPTY_LAST,
+}
+"""The games whose moves are the cells of a board."""
+
+
+def marks_of(short_name: str, parameters: dict[str, Any]) -> Marks | None:
+    """How to read a game's board, if it has one."""
+    return _EMPTY_LAST if parameters.get("plain_obs_tensor") else BOARDS.get(short_name)
+
+
+def faults(short_name: str, parameters: dict[str, Any]) -> Iterator[str]:
+    """Parameters with which OpenSpiel itself goes wrong."""
+    if short_name == "hex" and parameters["num_rows"] != parameters["num_cols"]:
+        for name in ("swap", "plain_obs_tensor"):
+            if parameters[name]:
+                yield f"{name} on a board that is not square, which OpenSpiel gets wrong"
+
+
+def text_of(state: Any) -> str:
+    """OpenSpiel's drawing of a state, without its colours."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", str(state))
+
+
+def _rows_first(state: Any, seen: np.ndarray) -> np.ndarray:
+    """Hex lays its cells out by rows, but gives the number of columns first."""
+    return seen.reshape(seen.shape[1], seen.shape[0], -1)
+
+
+def _lines_without_owners(state: Any, seen: np.ndarray) -> np.ndarray:
+    """Dots and boxes notes who drew each line, which is no part of a position."""
+    rows = state.get_game().get_parameters()["num_rows"] + 1
+    lines, boxes = 1 - seen[:, :2, 0], seen[:, 2, 1:]
+    return np.hstack([lines, boxes]).reshape(rows, -1, 4)
+
+
+def _with_walls(state: Any, seen: np.ndarray) -> np.ndarray:
+    """Quoridor leaves the plane of its walls empty."""
+    rows = text_of(state).splitlines()[2 : 2 + len(seen)]
+    seen[..., state.num_players()] = [[c in "|-+" for c in row[3::2][: len(seen)]] for row in rows]
+    return seen
+
+
+def _with_phase(state: Any, seen: np.ndarray) -> np.ndarray:
+    """Nine men's morris does not show the men in hand, nor that one is to be captured."""
+    text = str(state)
+    in_hand = map(int, re.findall(r"deploy: (\d+) (\d+)", text)[0])
+    phase = [*(men / 9 for men in in_hand), "Capture" in text]
+    return np.dstack([seen, np.broadcast_to(phase, (*seen.shape[:2], 3))])
+
+
+MENDS: dict[str, Callable[[Any, np.ndarray], np.ndarray]] = {
+    "dots_and_boxes": _lines_without_owners,
+    "hex": _rows_first,
+    "nine_mens_morris": _with_phase,
+    "quoridor": _with_walls,
+}
+"""From a state and its observation, with the channels last, to what the observation should be."""
