@@ -21,7 +21,7 @@ from tictac_cli.common import game_option, json_option, print_json, reserved_std
 @click.option(
     "--base-path",
     metavar="PATH",
-    help="Where TF Serving sees the folder.  [default: as for the models there, else where it is]",
+    help="Where TF Serving sees the folder.  [default: as for the models there, else /models]",
 )
 @click.option(
     "--output",

@@ -1,12 +1,14 @@
+import os
 import shutil
 import subprocess
+import sys
 
 import keras
 import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import TICTAC, TTT, wait_until
+from tests.support.common import ROOT, TICTAC, TTT, wait_until
 from tests.support.rest_double import call
 from tictac.exports.saved_model import compose, listing
 from tictac.exports.saved_model.server_config import Config
@@ -40,7 +42,7 @@ def test_a_users_network_is_exported_with_its_dropout_off(tmp_path):
     (tmp_path / "mine" / ".last-version").write_text("4\n")  # of a version that has been deleted
     version = tictac.export(network, game="ttt", to=tmp_path, name="mine")
     assert version == tmp_path / "mine" / "5"
-    assert listed(tmp_path) == {"mine": (tmp_path / "mine").as_posix()}
+    assert listed(tmp_path) == {"mine": "/models/mine"}
     position = TTT.parse("b2 a1")
     [row] = call(version, "serving_default", position=[str(position)])
     assert row["move"] == tictac.load(network).move(position) == tictac.load(version).move(position)
@@ -48,9 +50,30 @@ def test_a_users_network_is_exported_with_its_dropout_off(tmp_path):
     np.testing.assert_array_equal(tictac.keras_model(version)(planes), network(planes))
 
 
+def test_an_export_keeps_the_users_files_and_names_no_folder_of_this_machine(tmp_path):
+    base = tmp_path / "ttt-cmaes"
+    theirs = [base / ".staging" / "notes.txt", base / ".lock", base / "README"]
+    for path in theirs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    tictac.export("ttt-cmaes", tmp_path)
+    assert [path.read_text() for path in theirs] == ["mine"] * 3
+    contents = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    for folder in (tmp_path, ROOT / "tictac", sys.prefix):
+        assert os.fsencode(folder) not in contents
+
+
+def test_a_last_version_file_of_another_program_is_kept(tmp_path):
+    (tmp_path / "bot").mkdir()
+    (tmp_path / "bot" / ".last-version").write_text("v1.2\n")
+    with pytest.raises(tictac.TictacError, match=r"tictac did not write .*last-version"):
+        tictac.export("ttt-cmaes", tmp_path, "bot")
+    assert [path.read_text() for path in (tmp_path / "bot").iterdir()] == ["v1.2\n"]
+
+
 def test_exports_that_race_or_are_killed(tmp_path):
     victim = start_export(tmp_path, "--name", "bot")
-    wait_until((tmp_path / "bot" / ".staging" / "variables").exists)
+    wait_until((tmp_path / "bot" / ".tictac-staging" / "variables").exists)
     victim.kill()
     victim.wait()
     assert (versions(tmp_path / "bot"), listed(tmp_path)) == ([], {})
@@ -59,7 +82,7 @@ def test_exports_that_race_or_are_killed(tmp_path):
     assert [racer.wait() for racer in racers] == [0, 0, 0]
     assert [version.name for version in versions(tmp_path / "bot")] == ["1", "2"]
     assert set(listed(tmp_path)) == {"bot", "other"}
-    assert not (tmp_path / "bot" / ".staging").exists()
+    assert not (tmp_path / "bot" / ".tictac-staging").exists()
     assert call(tmp_path / "bot", "serving_default", position=["XX./OO./..."])[0]["square"] == "c1"
 
 

@@ -65,6 +65,21 @@ def test_a_new_entry_follows_the_base_path_of_the_others(tmp_path):
     )
 
 
+def test_a_folder_takes_new_models_after_it_has_moved(tmp_path):
+    publish(tmp_path / "here", "first")
+    moved = (tmp_path / "here").rename(tmp_path / "there")
+    assert publish(moved, "second") == {"first": "/models/first", "second": "/models/second"}
+
+
+def test_a_folder_that_is_listed_by_its_own_path_stays_so_until_it_is_told_otherwise(tmp_path):
+    publish(tmp_path, "first", tmp_path.as_posix())
+    assert publish(tmp_path, "second")["second"] == (tmp_path / "second").as_posix()
+    for name in ("first", "second"):
+        publish(tmp_path, name, "/models")
+    for name in ("models.config", "compose.yaml"):
+        assert tmp_path.as_posix() not in (tmp_path / name).read_text()
+
+
 def test_the_config_keeps_its_comments_its_mode_and_its_link(tmp_path):
     real = tmp_path / "real.config"
     real.write_text(THEIRS, "utf-8-sig")

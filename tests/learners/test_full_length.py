@@ -41,7 +41,8 @@ def test_two_minutes_of_classic_td_beat_greedy(tmp_path):
 
 
 def test_ten_kills(tmp_path):
-    dice, partial, saved = random.Random(0), tmp_path / "checkpoint" / ".state.npz.partial", 0
+    dice, saved = random.Random(0), 0
+    partial = tmp_path / "checkpoint" / ".state.npz.tictac-partial"
     for kill in range(10):
         partial.unlink(missing_ok=True)
         with psutil.Popen(

@@ -41,11 +41,19 @@ def test_an_interrupted_writer_leaves_only_the_old_file(path):
 
 
 def test_what_a_killed_writer_left_long_ago_is_cleared_away(path):
-    left = path.with_name(".file.partial")
+    left = path.with_name(".file.tictac-partial")
     left.write_text("half")
     os.utime(left, (0, 0))
     replace_text(path, "new")
     assert (path.read_text(), os.listdir(path.parent)) == ("new", ["file"])
+
+
+def test_the_partial_file_of_another_program_is_kept(path):
+    theirs = path.with_name(".file.partial")
+    theirs.write_text("half a download")
+    os.utime(theirs, (0, 0))
+    replace_text(path, "new")
+    assert (path.read_text(), theirs.read_text()) == ("new", "half a download")
 
 
 def test_a_pipe_stays_a_pipe(tmp_path):

@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-PARTIAL = ".partial"
+PARTIAL = ".tictac-partial"
+"""The ending of a file that is being written. It tells ours from those of other programs."""
 _ABANDONED_AFTER_SECONDS = 24 * 3600
 
 

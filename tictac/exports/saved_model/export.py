@@ -10,7 +10,7 @@ import keras
 from tictac.core.game import Game
 from tictac.errors import ModelError, SettingError, quoted
 from tictac.exports.saved_model.listing import list_version
-from tictac.exports.saved_model.publish import check_game, publish, withdraw
+from tictac.exports.saved_model.publish import check_folder, publish, withdraw
 from tictac.exports.saved_model.servable import check_servable
 from tictac.exports.saved_model.server_config import Config, checked_base_path, checked_utf8
 from tictac.exports.source import Source
@@ -53,7 +53,7 @@ def prepare_version(source: Source, folder: Path, base_path: str | None) -> Vers
         base_path = checked_base_path(base_path)
     checked_utf8("to", str(folder))
     Config(folder).list_model(name, base_path)
-    check_game(folder / name, source.game)
+    check_folder(folder / name, source.game)
     for place in (folder, folder / name):
         if os.path.exists(place / "config.json") and os.path.exists(place / "metrics.jsonl"):
             raise ModelError(f"{place} is a run folder. Choose another name or folder.")

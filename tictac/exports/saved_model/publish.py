@@ -1,6 +1,7 @@
 """Adding a version to a model folder that a server may be watching."""
 
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,7 +20,8 @@ from tictac.store.atomic import replace_text
 from tictac.store.books import Book
 from tictac.store.models import CARD, open_version, versions
 
-_STAGING = ".staging"
+# What is deleted here bears tictac's name, so that it cannot be anyone else's.
+_STAGING, _LOCK = ".tictac-staging", ".tictac-lock"
 _LAST_NUMBER = ".last-version"
 
 
@@ -28,8 +30,8 @@ def publish(
 ) -> Path:
     """Writes the next version under `base`, which appears complete or not at all."""
     staging = base / _STAGING
-    with _writing_in(base), FileLock(base / ".lock"):
-        check_game(base, game)
+    with _writing_in(base), FileLock(base / _LOCK):
+        check_folder(base, game)
         shutil.rmtree(staging, ignore_errors=True)  # what a killed export left
         try:
             write_version(staging, game, network, card, book)
@@ -43,7 +45,7 @@ def publish(
 def withdraw(version: Path) -> None:
     """Takes back a version that has just been published, in one step."""
     base, staging = version.parent, version.parent / _STAGING
-    with _writing_in(base), FileLock(base / ".lock"):
+    with _writing_in(base), FileLock(base / _LOCK):
         shutil.rmtree(staging, ignore_errors=True)
         shutil.rmtree(version.rename(staging))
 
@@ -64,8 +66,9 @@ def _writing_in(base: Path) -> Iterator[None]:
         raise ModelError(f"cannot export to {base}: {first_line(error)}.") from error
 
 
-def check_game(base: Path, game: Game) -> None:
-    """Refuses a folder whose clients expect something else."""
+def check_folder(base: Path, game: Game) -> None:
+    """Refuses a folder whose clients expect something else, or that is another program's."""
+    _last_number(base)
     for newest in versions(base)[-1:]:
         if not (newest / CARD).exists():
             raise ModelError(
@@ -79,13 +82,20 @@ def check_game(base: Path, game: Game) -> None:
 
 def _claim_number(base: Path) -> int:
     """A number that was never used here, not even by a version that has been deleted."""
-    used = [int(version.name) for version in versions(base)]
-    marker = base / _LAST_NUMBER
-    if marker.exists() and (noted := marker.read_text(errors="replace").strip()).isdecimal():
-        used.append(int(noted))
-    number = max(used, default=0) + 1
-    replace_text(marker, f"{number}\n")
+    number = max([_last_number(base), *(int(version.name) for version in versions(base))]) + 1
+    replace_text(base / _LAST_NUMBER, f"{number}\n")
     return number
+
+
+def _last_number(base: Path) -> int:
+    marker = base / _LAST_NUMBER
+    try:
+        noted = marker.read_bytes().strip() if os.path.lexists(marker) else b""
+    except OSError as error:
+        raise ModelError(f"cannot read {marker}: {first_line(error)}.") from None
+    if not re.fullmatch(rb"[0-9]{0,18}", noted):
+        raise ModelError(f"tictac did not write {marker}. Move it, or choose another name.")
+    return int(noted or 0)
 
 
 def _flush(folder: Path) -> None:

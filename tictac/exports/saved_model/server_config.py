@@ -54,7 +54,7 @@ class Config:
             self._message = _parse(self.text)
         except UnicodeError:
             raise ModelError(f"cannot read {self.path}. Save it as UTF-8.") from None
-        except (OSError, ValueError, text_format.Error) as error:
+        except (OSError, ValueError, RecursionError, text_format.Error) as error:
             raise ModelError(f"cannot read {self.path}: {first_line(error)}.") from None
 
     @property
@@ -87,7 +87,7 @@ class Config:
         self._check()
 
     def _usual_base_path(self) -> str:
-        """The base path of the entries that are there, or else the folder's own path."""
+        """The base path of the entries that are there, or else the one that a container has."""
         # An entry whose path exists on this machine, outside the folder, says nothing about it.
         bases = self.base_paths() or sorted(
             {
@@ -101,10 +101,7 @@ class Config:
                 f"{self.path} has entries under {quoted(bases[0])} and {quoted(bases[1])}. "
                 "Give a base path, to say where the server sees the folder."
             )
-        if bases:
-            return bases[0]
-        # The server does not run on Windows, so a folder on a drive is served by a container.
-        return IN_CONTAINER if self._folder.drive else self._folder.as_posix().rstrip("/")
+        return bases[0] if bases else IN_CONTAINER
 
     def _add(self, name: str, base: str) -> None:
         entry = self.entries.add(name=name, base_path=f"{base}/{name}", model_platform="tensorflow")
