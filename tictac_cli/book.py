@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from tictac import checks
+from tictac.errors import SettingError
 from tictac.machine import core_count
 from tictac.progress import progress_bar
 from tictac_cli.common import game_option, json_option, print_json
@@ -62,6 +63,12 @@ def command(
         if not entries:
             raise
         interrupted = True
+    if not entries:
+        notes.path.unlink(missing_ok=True)
+        raise SettingError(
+            f"the book would be empty: with --nodes {nodes}, no position of {source.name} is "
+            f"likely enough to get --min-nodes {min_nodes}. Raise the first, or lower the second."
+        )
     where = shlex.join([model, "--to", to])
     facts = {
         "command": f"tictac book {where} --nodes {nodes} --min-nodes {min_nodes}",
@@ -77,4 +84,4 @@ def command(
         click.echo(f"{export.name} version {path.name}, with {len(entries):,} positions: {path}")
     if interrupted:
         raise KeyboardInterrupt
-    notes.path.unlink()
+    notes.path.unlink(missing_ok=True)  # a second command may have shared them

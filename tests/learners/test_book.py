@@ -6,16 +6,18 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 import tictac
-from tests.support.common import TICTAC, UT3, cli_json, random_game
+from tests.support.common import DATA, TICTAC, UT3, cli_json, random_game
 from tictac.exports.source import Source
 from tictac.games.shared.marks import symmetries
 from tictac.learners.book import Study
 from tictac.learners.book_notes import Notes
 from tictac.store import books
 from tictac.store.books import Book, Entry, images
-from tictac.store.models import BOOK, CARD, find_model
+from tictac.store.models import BOOK, CARD, PATTERN_WEIGHTS, find_model
+from tictac_cli.book import command
 
 CORNER = UT3.parse("e5 d4")
 BAD_REPLY = UT3.move_index("b2")  # it sends O back to the centre
@@ -35,7 +37,7 @@ def entries(tmp_path_factory):
 def booked(tmp_path):
     """A model whose book holds one move that no search would play."""
     version = shutil.copytree(find_model("ut3-td").path, tmp_path / "booked" / "1")
-    books.write(Book([Entry(images(CORNER)[0], BAD_REPLY, 100_000)]), version)
+    books.write(Book([Entry(images(CORNER)[0], BAD_REPLY, 100_000)]), UT3, version)
     (version / CARD).write_text(json.dumps(find_model(version).card | {"book": {}}))
     return version
 
@@ -62,6 +64,16 @@ def test_each_network_and_size_of_search_has_its_own_notes(tmp_path):
     plans.append(("ut3-count-td", 900, 100))
     paths = {Study(Source(name), *sizes, 1).notes_in(tmp_path).path for name, *sizes in plans}
     assert len(paths) == len(plans)
+
+
+def test_notes_follow_a_models_weights_and_not_its_name(booked, tmp_path):
+    def notes(model):
+        return Study(Source(model), 900, 100, 1).notes_in(tmp_path).path
+
+    assert notes(booked) == notes("ut3-td")
+    weights = dict(np.load(booked / PATTERN_WEIGHTS))
+    np.savez(booked / PATTERN_WEIGHTS, **weights | {"output.bias": weights["output.bias"] + 1})
+    assert notes(booked) != notes("ut3-td")
 
 
 def test_a_book_answers_likely_lines_for_both_seats_and_spends_most_on_them(entries):
@@ -124,6 +136,23 @@ def test_only_a_timed_search_that_is_shorter_than_the_books_uses_it(booked, opti
 def test_export_keeps_the_book(booked, tmp_path):
     version = tictac.export(booked, to=tmp_path / "serving")
     assert tictac.load(version, ms=5).move(CORNER) == BAD_REPLY
+
+
+def test_a_model_whose_book_has_no_positions_is_exported(booked, tmp_path):
+    shutil.copy(DATA / "empty_book.npz", booked / BOOK)  # which release 1.0.0 wrote
+    version = tictac.export(booked, to=tmp_path / "serving")
+    assert books.read(find_model(version)).entries == {}
+    assert tictac.load(version, ms=1).move(CORNER) in CORNER.legal_moves()
+
+
+def test_the_command_says_why_a_book_would_be_empty(tmp_path):
+    flat = shutil.copytree(find_model("ut3-td").path, tmp_path / "flat" / "1")
+    weights = dict(np.load(flat / PATTERN_WEIGHTS))
+    np.savez(flat / PATTERN_WEIGHTS, **{name: 0 * array for name, array in weights.items()})
+    options = ["--to", str(tmp_path / "out"), "--nodes", "20000", "--min-nodes", "10000"]
+    with pytest.raises(tictac.TictacError, match=r"would be empty.*--min-nodes 10000"):
+        CliRunner().invoke(command, [str(flat), *options], catch_exceptions=False)
+    assert not [path for path in (tmp_path / "out").rglob("*") if path.is_file()]
 
 
 @pytest.mark.parametrize(

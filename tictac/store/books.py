@@ -54,12 +54,12 @@ class Book:
         return sorted({int(cells[e.move]) for e, cells in found if e and e.nodes > nodes})
 
 
-def write(book: Book, version: Path) -> None:
+def write(book: Book, game: Game, version: Path) -> None:
     """Adds a book to a version that is being written."""
     entries = book.entries.values()
     np.savez_compressed(
         version / BOOK,
-        positions=np.frombuffer(b"".join(book.entries), np.uint8).reshape(len(entries), -1),
+        positions=np.frombuffer(b"".join(book.entries), np.uint8).reshape(-1, game.move_count),
         moves=np.array([entry.move for entry in entries], np.uint8),
         nodes=np.array([entry.nodes for entry in entries], np.int64),
     )

@@ -38,7 +38,7 @@ def write_version(
         architecture = models.PATTERN
         np.savez(folder / models.PATTERN_WEIGHTS, **pattern.plain_weights(network))  # type: ignore[arg-type]
     if book:
-        books.write(book, folder)
+        books.write(book, game, folder)
     card = {"game": game.name, **card, "architecture": architecture}
     card |= {"output": endpoints.output, "parameters": network.count_params()}
     cards.write(
