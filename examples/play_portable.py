@@ -2,66 +2,107 @@
 
 tictac export connect4-td --format onnx --to .
 python examples/play_portable.py connect4-td.onnx
+
+For another game, keep `best_move` and give it that game's rules in place of `Lines`.
 """
 
 import json
+import math
 import re
 import sys
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+Network = Callable[[list], dict[str, np.ndarray]]
+"""From the planes of some positions to their `value`, their `scores`, or both."""
 
-def open_network(path: str) -> Callable[[np.ndarray], np.ndarray]:
-    """A function from a batch of planes to their values."""
+
+def open_network(path: str) -> Network:
     if path.endswith(".onnx"):
         import onnxruntime
 
         session = onnxruntime.InferenceSession(path)
-        return lambda planes: session.run(["value"], {"planes": planes})[0]
+        names = [output.name for output in session.get_outputs()]
+        return lambda planes: dict(
+            zip(names, session.run(names, {"planes": np.float32(planes)}), strict=True)
+        )
     from ai_edge_litert.interpreter import Interpreter
 
     runner = Interpreter(path).get_signature_runner()
-    return lambda planes: runner(planes=planes)["value"]
+    return lambda planes: runner(planes=np.float32(planes))
 
 
-def legal(board: np.ndarray) -> np.ndarray:
-    """A board has 1 for the player to move, -1 for the other, and 0 for an empty cell."""
-    is_supported = np.vstack([board[1:] != 0, np.ones(board.shape[1], bool)])
-    return (board == 0) & (is_supported | (not GAME.get("gravity")))
+def best_move(network: Network, rules: Any, state: Any) -> int:
+    """The network's move. `rules` needs only the methods that `Lines` has."""
+    mover, own = rules.turn(state), network([rules.planes(state)])
+
+    def worth(move: int) -> float:
+        after = rules.play(state, move)
+        outcome = rules.outcome(after)
+        if outcome and outcome != "draw":
+            return math.inf if outcome == mover else -math.inf
+        if "scores" in own:
+            return own["scores"][0, move]
+        if outcome == "draw":
+            return 0
+        # A value is for the player to move, and after an extra turn that is still the mover.
+        value = network([rules.planes(after)])["value"][0]
+        return value if rules.turn(after) == mover else -value
+
+    return max(rules.legal_moves(state), key=worth)
 
 
-def planes(board: np.ndarray) -> np.ndarray:
-    return np.stack([board == 1, board == -1, legal(board)], axis=-1).astype(np.float32)
+@dataclass
+class Lines:
+    """The rules of k in a row. A board is an array of "x", "o" and ".", and a move is a cell."""
+
+    rows: int
+    columns: int
+    k: int
+    gravity: int = 0
+
+    def start(self) -> np.ndarray:
+        return np.full((self.rows, self.columns), ".")
+
+    def turn(self, board: np.ndarray) -> str:
+        return "xo"[np.count_nonzero(board != ".") % 2]
+
+    def legal_moves(self, board: np.ndarray) -> np.ndarray:
+        return np.flatnonzero(self.planes(board)[..., 2])
+
+    def play(self, board: np.ndarray, move: int) -> np.ndarray:
+        after = board.copy()
+        after.flat[move] = self.turn(board)
+        return after
+
+    def outcome(self, board: np.ndarray) -> str | None:
+        offsets = range(-self.rows, self.columns)
+        slants = [each.diagonal(at) for each in (board, board[::-1]) for at in offsets]
+        lines = " ".join(map("".join, [*board, *board.T, *slants]))
+        winners = (player for player in "xo" if player * self.k in lines)
+        return next(winners, None if "." in lines else "draw")
+
+    def planes(self, board: np.ndarray) -> np.ndarray:
+        """The mover's marks, the opponent's, and the legal moves."""
+        is_empty, is_mine = board == ".", board == self.turn(board)
+        is_supported = np.vstack([~is_empty[1:], np.ones(self.columns, bool)])
+        is_legal = is_empty & is_supported if self.gravity else is_empty
+        return np.stack([is_mine, ~is_mine & ~is_empty, is_legal], axis=-1)
 
 
-def has_lost(board: np.ndarray) -> bool:
-    slants = [each.diagonal(at) for each in (board, board[::-1]) for at in range(-15, 15)]
-    lines = ("".join("-.+"[cell + 1] for cell in line) for line in [*board, *board.T, *slants])
-    return any("-" * GAME["k"] in line for line in lines)
+if __name__ == "__main__":
+    about, network = json.loads(Path(f"{sys.argv[1]}.json").read_text()), open_network(sys.argv[1])
+    for vector in about["vectors"]:  # first, that the runtime answers as Keras did
+        for name, [answer] in network([vector["planes"]]).items():
+            assert np.allclose(answer, vector[name], rtol=1e-3, atol=1e-3)
 
-
-def best_move(board: np.ndarray) -> np.ndarray:
-    """The board after the move that is worst for the opponent, who sees it negated."""
-    cells = np.flatnonzero(legal(board))
-    successors = [-board - (np.arange(board.size) == cell).reshape(board.shape) for cell in cells]
-    values = network(np.array([planes(each) for each in successors]))
-    values = [
-        -2 if has_lost(each) else value for each, value in zip(successors, values, strict=True)
-    ]
-    return successors[np.argmin(values)]
-
-
-about = json.loads(Path(f"{sys.argv[1]}.json").read_text())
-GAME = {key: int(number) for key, number in re.findall(r"(\w+)=(\d+)", about["game"])}
-network = open_network(sys.argv[1])
-
-for vector in about["vectors"]:  # first, that the runtime answers as Keras did
-    assert abs(network(np.array([vector["planes"]], np.float32))[0] - vector["value"]) < 1e-3
-
-board, marks = np.zeros((GAME["rows"], GAME["columns"]), int), "O.X"
-while not has_lost(board) and legal(board).any():
-    board, marks = best_move(board), marks[::-1]
-print("\n".join(" ".join(marks[cell + 1] for cell in row) for row in board))
-print(f"{marks[0]} has won." if has_lost(board) else "A draw.")
+    rules = Lines(**{key: int(number) for key, number in re.findall(r"(\w+)=(\d+)", about["game"])})
+    board = rules.start()
+    while not (outcome := rules.outcome(board)):
+        board = rules.play(board, best_move(network, rules, board))
+    print("\n".join(map(" ".join, board)).upper())
+    print("A draw." if outcome == "draw" else f"{outcome.upper()} has won.")

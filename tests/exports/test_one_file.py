@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,17 @@ import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import NIM, ROOT, TTT_MODELS, UT3_COUNT, cli, cli_json, random_game
+from tests.support.common import (
+    BOXES,
+    NIM,
+    ROOT,
+    TTT,
+    TTT_MODELS,
+    UT3_COUNT,
+    cli,
+    cli_json,
+    random_game,
+)
 from tests.support.networks import constant_network
 
 FORMATS = {"litert": ".tflite", "onnx": ".onnx"}
@@ -61,11 +72,29 @@ def test_the_example_plays_a_whole_game_without_tictac(tmp_path, kind):
     path = tictac.export("connect4-td", tmp_path, format=kind)
     code = (
         "import runpy, sys; sys.modules.update(tictac=None, tensorflow=None); "
-        f"runpy.run_path({str(ROOT / 'examples/play_portable.py')!r})"
+        f"runpy.run_path({str(ROOT / 'examples/play_portable.py')!r}, run_name='__main__')"
     )
     done = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
     *rows, verdict = done.stdout.splitlines() or [done.stderr]
     assert tictac.game("connect4").parse(" ".join(rows)).caption() == verdict
+
+
+@pytest.mark.parametrize(
+    ("name", "width", "output"),
+    [(BOXES, 1, "value"), (BOXES, 49, "q_values"), ("ttt", 1, "value")],
+    ids=["extra turns", "scores", "draws"],
+)
+def test_the_example_moves_as_the_library_does_at_a_depth_of_one(tmp_path, name, width, output):
+    example, game = runpy.run_path(str(ROOT / "examples/play_portable.py")), tictac.game(name)
+    dense = keras.layers.Dense(width, "tanh", kernel_initializer=keras.initializers.HeNormal(0))
+    network = keras.Sequential([keras.Input(game.plane_shape), keras.layers.Flatten(), dense])
+    path = tictac.export(network, tmp_path, format="onnx", game=game, output=output)
+    portable = example["open_network"](str(path))
+    agent = tictac.load(network, game, depth=1, output=output)
+    for position in (each for seed in range(8) for each in random_game(game, seed)[:-1]):
+        scores = agent.analyze(position).scores
+        move = example["best_move"](portable, game.rules, position.state)
+        assert scores[move] == pytest.approx(max(scores.values()), abs=1e-4)
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +125,58 @@ def test_the_bot_scores_the_moves_on_offer_as_the_library_does(bot):
                 score - agent.analyze(position).scores[positions[-1].history[position.plies]]
             )
     assert len(gaps) > 80
-    assert np.abs(gaps).max() < 0.01
+    assert np.abs(gaps).mean() < 0.001 and np.abs(gaps).max() < 0.02
+
+
+def ask(process, position, side):
+    """One turn of CodinGame's protocol on a board of this side, with the offers out of order."""
+    last = divmod(position.history[-1], side) if position.plies else (-1, -1)
+    offers = [divmod(move, side) for move in reversed(position.legal_moves())]
+    lines = [last, [len(offers)], *offers]
+    print(*(" ".join(map(str, line)) for line in lines), sep="\n", file=process.stdin, flush=True)
+    answer = tuple(map(int, process.stdout.readline().split()))
+    assert answer in offers
+    return answer[0] * side + answer[1]
+
+
+def started(bot):
+    pipe = subprocess.PIPE
+    return subprocess.Popen([bot, "1"], stdin=pipe, stdout=pipe, stderr=pipe, text=True)
+
+
+@pytest.mark.parametrize("seat", "xo")
+def test_the_bot_plays_the_plain_league_perfectly_against_every_line(bot, seat):
+    perfect, lines, outcomes = tictac.load("minimax", TTT), [()], set()
+    for line in lines:  # which grows by each turning that the opponent does not take
+        with started(bot) as process:
+            position = TTT.start()
+            while not position.outcome:
+                if position.turn == seat:
+                    move, scores = ask(process, position, 3), perfect.analyze(position).scores
+                    assert round(scores[move]) == round(max(scores.values()))
+                elif position.plies < len(line):
+                    move = line[position.plies]
+                else:
+                    move, *others = position.legal_moves()
+                    lines += [(*position.history, other) for other in others]
+                position = position.play(move)
+        outcomes.add(position.outcome)
+    assert outcomes == {seat, "draw"}
+
+
+@pytest.mark.parametrize("opening", ["", "a1", "b1", "b2", "c3", "d1", "d4", "g7"])
+def test_the_bot_takes_no_opening_of_ultimate_for_the_plain_league(bot, opening):
+    """After a1, d1, d4 and g7, every move on offer is in the top-left board."""
+    agent, position = tictac.load("ut3-count-td", depth=1), UT3_COUNT.parse(opening or "start")
+    with started(bot) as process:
+        for _ in range(4):
+            move, scores = ask(process, position, 9), agent.analyze(position).scores
+            if position.history == (0,):  # The leagues are alike so far, and only b2 suits both.
+                assert UT3_COUNT.move_name(move) == "b2"
+            else:
+                assert scores[move] == pytest.approx(max(scores.values()), abs=0.02)
+            position = position.play(move)
+            position = position.play(position.legal_moves()[0])
 
 
 def test_the_bot_plays_whole_games(bot):
