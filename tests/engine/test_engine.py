@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tictac
-from tests.support.common import KERNEL_GAMES, UT3, random_game, seeds
+from tests.support.common import ENGINE_ROUNDING, KERNEL_GAMES, UT3, random_game, seeds
 from tests.support.networks import pattern_network_of
 from tictac.core.scoring import Output, result_for
 from tictac.core.searcher import Limits
@@ -18,8 +18,6 @@ from tictac.engine.tree import Tree
 from tictac.networks.interface import predictor
 from tictac.networks.pattern import plain_weights
 from tictac.search.scores import Evaluator
-
-ENGINE_TOLERANCE = 0.01
 
 
 @pytest.fixture(scope="module", params=KERNEL_GAMES)
@@ -63,12 +61,18 @@ def test_inputs_and_symmetries_agree_with_the_planes(game):
 
 
 def test_the_engine_gives_the_values_of_keras(game):
-    network, positions = pattern_network_of(game), some_positions(game)[::3]
+    network, positions = pattern_network_of(game), some_positions(game, 40)
+    positions = positions[:: max(1, game.move_count // 30)]  # fewer where each has many moves
     agent = tictac.load(network, game, depth=1)
     expected = Evaluator(game, predictor(network, game), Output.VALUE).scores(positions)
     assert np.std([score for scores in expected for score in scores.values()]) > 0.03
-    for position, scores in zip(positions, expected, strict=True):
-        assert agent.analyze(position).scores == pytest.approx(scores, abs=ENGINE_TOLERANCE)
+    gaps = [
+        abs(score - scores[move])
+        for position, scores in zip(positions, expected, strict=True)
+        for move, score in agent.analyze(position).scores.items()
+    ]
+    assert len(gaps) == sum(map(len, expected))
+    assert np.mean(gaps) < 0.003 and max(gaps) < ENGINE_ROUNDING
 
 
 @given(seed=seeds, edits=st.lists(st.tuples(seeds, st.integers(0, 255)), min_size=1, max_size=3))

@@ -11,7 +11,16 @@ from tensorflow_serving.apis import prediction_log_pb2
 
 import tictac
 from tests.support.c_api import library_path, run_in_c
-from tests.support.common import RULE_CASES, TTT, TTT_MODELS, UT3, UT3_MODELS, random_game, seeds
+from tests.support.common import (
+    ENGINE_ROUNDING,
+    RULE_CASES,
+    TTT,
+    TTT_MODELS,
+    UT3,
+    UT3_MODELS,
+    random_game,
+    seeds,
+)
 from tests.support.rest_double import FOLDERS, call, folder_of, signatures
 from tictac.agents.base import Orders, winning_moves
 from tictac.core.scoring import OPENING_PLIES
@@ -68,7 +77,7 @@ def test_every_signature_runs_through_the_c_api(model):
             ("step", {"position": texts, "move": moves}),
         ],
     )
-    tolerance = 0.01 if model in PATTERN_MODELS else 1e-4
+    tolerance = ENGINE_ROUNDING if model in PATTERN_MODELS else 1e-4
     assert ("value" in best) == (model not in ("ttt-transformer", "ttt-cmaes"))
     assert set(played) == {"status", "move", "square", "next_position", "outcome"}
     for row, position in enumerate(positions):

@@ -25,6 +25,8 @@ LINE_GAMES = [
     "lines,rows=15,columns=15,k=3",
 ]
 KERNEL_GAMES = ["ut3", "ut3-count", *LINE_GAMES]
+ENGINE_ROUNDING = 0.04
+"""The most that 16-bit integers move a score. benchmarks/rounding.py measures it."""
 RULE_CASES = json.loads((DATA / "ut3_rules.json").read_text())
 
 TTT, UT3, UT3_COUNT = map(tictac.game, ["ttt", "ut3", "ut3-count"])
