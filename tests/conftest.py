@@ -42,6 +42,12 @@ def without_export(monkeypatch):
     return exported
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_state(tmp_path_factory):
+    """Keeps the key of the records' fingerprints out of the user's home."""
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
 def pytest_addoption(parser):
     parser.addoption("--sanitize", help="Run the engine under this sanitizer of the system's cc.")
 

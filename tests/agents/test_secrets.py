@@ -1,13 +1,15 @@
 """An agent's text is shown without its secrets, and its control characters stay text."""
 
 import base64
+import json
 
 import pytest
 
 import tictac
-from tests.support.common import TTT
+from tests.support.common import ROOT, TTT
 from tests.support.players import engine, minimax_server
 from tictac.agents.spec import shown
+from tictac_cli.web.roster import Roster
 
 
 @pytest.mark.parametrize(
@@ -16,17 +18,18 @@ from tictac.agents.spec import shown
         ("http://me:secret@host/v1/models/m,level=2", "http://***@host/v1/models/m,level=2"),
         ("https://me:se/c r@t@host/v1/models/m", "https://***@host/v1/models/m"),
         ("http://host/v1/models/m?key=secret", "http://host/v1/models/m?***"),
-        ("ugi:env KEY=secret A=b ./bot,ms=5", "ugi:env KEY=*** A=*** ./bot,ms=5"),
-        ("ugi:KEY=secret ./bot", "ugi:KEY=*** ./bot"),
-        ("ugi:env KEY='two words' \"B=two words\" ./bot", 'ugi:env KEY=*** "B=***" ./bot'),
-        ("ugi:./bot --token secret,ms=0.5,seed=1", "ugi:./bot --token ***,ms=0.5,seed=1"),
-        ("ugi:./bot --api-key=secret --hash 16", "ugi:./bot --api-key=*** --hash 16"),
-        ("ugi:./bot --password 'never closed", "ugi:./bot --password ***"),
-        ("ugi:sshpass -p secret ssh box bot", "ugi:sshpass -p *** ssh box bot"),
-        ("ugi:docker run --env=A=secret bot", "ugi:docker run --env=A=*** bot"),
-        ("ugi:relay -u me:secret wss://me:secret@box", "ugi:relay -u me:*** wss://***@box"),
-        ("ugi:relay -H 'Authorization: Bearer secret'", "ugi:relay -H 'Authorization: ***'"),
-        ("codingame:./bot k_0123456789abcdefghijklmn", "codingame:./bot ***"),
+        ("https://host/secret/v1/models/m", "https://host/***/v1/models/m"),
+        ("ugi:./bot -psecret,ms=0.5,seed=1", "ugi:./bot ***,ms=0.5,seed=1"),
+        ("ugi:./bot secret", "ugi:./bot ***"),
+        ("ugi:KEY=secret ./bot", "ugi:***"),
+        ("ugi:'./bot -psecret'", "ugi:***"),
+        ("ugi:env KEY='two words' \"B=two words\" ./bot", "ugi:env ***"),
+        ("ugi:./bot --password 'never closed", "ugi:./bot ***"),
+        ("ugi:relay -u me:secret wss://me:secret@box", "ugi:relay ***"),
+        (f"ugi:python -u {ROOT}/setup.py secret", f"ugi:python *** {ROOT}/setup.py ***"),
+        ("codingame:./bot secret", "codingame:./bot ***"),
+        ("uci:./bot secret", "uci:./bot ***"),
+        ("./bot -psecret", "./bot ***"),
         ("bot\x1b[2J\n\x9b\u202e", r"bot\x1b[2J\n\x9b\u202e"),
     ],
 )
@@ -37,9 +40,9 @@ def test_what_is_hidden(text, expected):
 @pytest.mark.parametrize(
     "text",
     [
-        "ugi:python -u bot.py --net big.nn --depth=3,ms=5",
-        "ugi:tictac engine py:bot.py:move --game ut3",
-        "ugi:/usr/bin/ssh me@box bot",
+        "ugi:./bot,ms=5",
+        "py:my bots/bot.py:move",
+        "http://host:8501/v1/models/m/versions/2",
         "runs/lr=0.1/modèle,depth=2",
         r"C:\Users\me\my runs\td",
     ],
@@ -65,12 +68,32 @@ def test_a_text_that_is_refused_is_quoted_without_its_secret(text):
 
 
 def test_a_match_tells_why_an_engine_ended_and_none_of_its_secrets(tmp_path, caplog, capsys):
-    text = engine("complain", "--token", "hunter2", before=["env", "KEY=swordfish"])
+    text = engine("complain", "-phunter2", before=["env", "KEY=swordfish"])
     result = tictac.match(text, "minimax", 2, seed=0, record=tmp_path / "games", progress=True)
     record = (tmp_path / "games").read_text()
-    assert "no licence for ***" in record
+    assert "no licence for ***" in caplog.text
+    assert "ended (exit status 1)" in record
+    assert "licence" not in record  # what a program says may hold secrets that are in no command
     everything = f"{record} {result} {result!r} {caplog.text} {capsys.readouterr().err}"
     assert not any(part in everything for part in ("hunter2", "swordfish", "\x1b", "\\u001b"))
+
+
+def test_a_secret_cannot_be_guessed_from_a_fingerprint_without_the_users_key(tmp_path, monkeypatch):
+    def fingerprints(home):
+        monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / home))
+        tictac.match(engine("first", "-p1234"), "minimax", 1, record=tmp_path / "games")
+        last = (tmp_path / "games").read_text().splitlines()[-1]
+        return json.loads(last)["match"]["fingerprints"]
+
+    mine, theirs = fingerprints("mine"), fingerprints("theirs")
+    assert mine == fingerprints("mine")
+    assert (mine[0] != theirs[0], mine[1]) == (True, theirs[1])
+
+
+def test_the_page_tells_apart_two_programs_that_are_shown_alike():
+    roster = Roster([engine("first"), engine("slow")], "ttt")
+    first, second = (entry.name for entry in roster.opponents)
+    assert second == f"{first}#2"
 
 
 def test_a_login_goes_to_its_server_alone():

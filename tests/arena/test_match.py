@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tictac
+from tests.support.common import NIM, cli_json
 from tictac.arena import ratings
 from tictac.store.records import GameRecord
 
@@ -48,6 +49,20 @@ def test_pairs_share_an_opening_and_swap_seats(tmp_path):
     assert result.wins == sum(getattr(record, record.outcome, "") == "greedy" for record in records)
     assert result.score == (result.wins + result.draws / 2) / 20
     assert result.elo_low < result.elo < result.elo_high
+
+
+def test_each_seats_results_are_shown():
+    result = tictac.match("random", "random", 100, game="ttt", seed=0, openings=0)
+    x, o = result.seats
+    assert (x.player, x.draws, x.wins + x.draws + x.losses) == ("x", result.draws, 100)
+    assert (o.player, o.wins, o.draws, o.losses) == ("o", x.losses, x.draws, x.wins)
+    assert f"X won {x.wins}, drew {x.draws} and lost {x.losses}" in str(result)
+    [shown] = cli_json("match", "minimax", "minimax", "--game", NIM, "--games", 4, "--openings", 0)
+    assert (shown["wins"], shown["losses"]) == (2, 2)
+    assert shown["seats"] == [
+        {"player": "x", "wins": 4, "draws": 0, "losses": 0},
+        {"player": "o", "wins": 0, "draws": 0, "losses": 4},
+    ]
 
 
 def test_jobs_play_the_same_games(tmp_path):

@@ -26,7 +26,10 @@ def engine(*arguments, before=()):
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.logins.append(self.headers["Authorization"])
-        self._reply(404, {"error": "no such page"})
+        if not self.path.endswith("/minimax") or not self.server.version:
+            return self._reply(404, {"error": "no such page"})
+        status = {"version": self.server.version, "state": "AVAILABLE"}
+        return self._reply(200, {"model_version_status": [status]})
 
     def do_POST(self):
         self.server.logins.append(self.headers["Authorization"])
@@ -53,10 +56,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def minimax_server():
-    """Yields a server with a `url`, the `logins` that it has seen, and a `refusal` to set."""
+    """Yields a server with a `url` and the `logins` it has seen. Set its `refusal` or `version`."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}/v1/models/minimax"
-        server.logins, server.refusal = [], None
+        server.logins, server.refusal, server.version = [], None, None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server

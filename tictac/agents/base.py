@@ -13,10 +13,12 @@ from tictac.agents.spec import shown
 from tictac.core.game import Game, Position
 from tictac.core.scoring import TIE
 from tictac.core.searcher import Analysis, Limits
+from tictac.core.survey import survey
 from tictac.errors import AgentError, PositionError, quoted
 
 SAMPLES = 20
 """How often an agent is asked in one position, when its habits can only be observed."""
+_PROBES = 64
 
 
 class Orders(NamedTuple):
@@ -47,6 +49,8 @@ class Agent(ABC):
 
     needs_whole_games = False
     """Whether it can only play games that it has seen from the first move."""
+    is_repeatable = True
+    """False if its scores come from sampling, and so differ each time."""
     promised_ms: float | None = None
     """The time for a move that it has been told to keep by itself, which a referee checks."""
 
@@ -84,6 +88,11 @@ class Agent(ABC):
             self.release()
 
     @property
+    def all_dice(self) -> list[random.Random]:
+        """Its own `dice`, and those of any agent inside it."""
+        return [self.dice]
+
+    @property
     def lock(self) -> AbstractContextManager[object]:
         """The methods above hold this. So must any other caller of those below."""
         return self._locks.get()
@@ -103,6 +112,10 @@ class Agent(ABC):
         """How it plays in each position, for the audit."""
         samples = ([self.choose(each, orders) for _ in range(SAMPLES)] for each in positions)
         return Habits([shares(moves) for moves in samples], exact=False)
+
+    def makeup(self) -> object:
+        """All that decides its moves. A record knows the agent by a digest of this."""
+        return {key: each for key, each in vars(self).items() if key not in ("dice", "_locks")}
 
     def prepare(self) -> object:
         """Does any slow start-up, so that it stays off the clock of the next move."""
@@ -143,8 +156,6 @@ class ScoringAgent(Agent):
 
     estimates_value = True
     """Whether the best score is the value of the position."""
-    is_repeatable = True
-    """Whether it scores a position alike every time."""
 
     @abstractmethod
     def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
@@ -177,6 +188,12 @@ def winning_moves(position: Position) -> list[int]:
     return [
         move for move in position.legal_moves() if position.after(move).outcome == position.turn
     ]
+
+
+def probes(game: Game) -> list[Position]:
+    """Some positions from all stages of a game, in which two networks would answer differently."""
+    positions = survey(game).positions
+    return positions[:: 1 + len(positions) // _PROBES]
 
 
 def shares(moves: Sequence[int]) -> dict[int, float]:

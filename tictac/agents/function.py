@@ -25,6 +25,9 @@ class FunctionAgent(Agent):
     def _function(self) -> Any:
         return getattr(self._player.value, "move", self._player.value)
 
+    def makeup(self) -> object:
+        return self.game, self._player.value
+
     def choose(self, position: Position, orders: Orders) -> int:
         try:
             answer = self._function(position)

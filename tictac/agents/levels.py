@@ -1,6 +1,7 @@
 """Five levels, around any agent that scores its moves."""
 
 import math
+import random
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
@@ -27,7 +28,12 @@ class LevelledAgent(Agent):
     def __init__(self, inner: ScoringAgent, level: int) -> None:
         super().__init__(inner.name, inner.game)
         self._inner, self._level = inner, level
+        self.is_repeatable = inner.is_repeatable
         self.dice.seed(inner.dice.getrandbits(63))
+
+    @property
+    def all_dice(self) -> list[random.Random]:
+        return [self.dice, *self._inner.all_dice]
 
     @property
     def lock(self) -> AbstractContextManager[object]:
@@ -55,7 +61,7 @@ class LevelledAgent(Agent):
         scores = self._inner.score(
             positions, orders._replace(max_depth=FORESIGHT[self._level].depth)
         )
-        return Habits(list(map(self._chances, positions, scores)), self._inner.is_repeatable)
+        return Habits(list(map(self._chances, positions, scores)), self.is_repeatable)
 
     def _chances(self, position: Position, scores: dict[int, float]) -> dict[int, float]:
         if wins := winning_moves(position):

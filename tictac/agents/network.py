@@ -33,6 +33,9 @@ class NetworkAgent(EvaluatorAgent):
             state["_network"] = files.to_bytes(self._network)
         return state
 
+    def makeup(self) -> object:
+        return super().makeup(), self._network.get_weights()
+
     @cached_property
     def evaluator(self) -> Evaluator:  # type: ignore[override]
         if isinstance(self._network, bytes):

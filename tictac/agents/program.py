@@ -16,7 +16,7 @@ from typing import IO
 
 import psutil
 
-from tictac.agents.secrets import hide_echoes
+from tictac.agents.secrets import Complaint
 from tictac.agents.spec import shown
 from tictac.errors import AgentError, first_line, quoted
 from tictac.workers import shielded_from_ctrl_c
@@ -41,7 +41,7 @@ def split_command(command: str) -> list[str]:
 
 
 def _quoted(command: str) -> str:
-    return quoted(shown(f" {command}").lstrip())  # its first word, too, may set a secret
+    return quoted(shown(f"run:{command}").removeprefix("run:"))
 
 
 class Program:
@@ -110,9 +110,9 @@ class Program:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
         self._overhearing.join(_GRACE_SECONDS)
-        said = hide_echoes(b"".join(self._last_complaint).decode(errors="replace"), self._command)
-        reason = f": {quoted(said.strip(), limit=300)}" if said else ""
-        return AgentError(f"{self._name} ended (exit status {self._process.returncode}){reason}.")
+        said = b"".join(self._last_complaint).decode(errors="replace")
+        gist = f"{self._name} ended (exit status {self._process.returncode})"
+        return Complaint(gist, said, self._command)
 
 
 def _start(work: Callable[..., None], *arguments: object) -> threading.Thread:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tictac.agents.base import Habits, Orders, ScoringAgent, shares
+from tictac.agents.base import Habits, Orders, ScoringAgent, probes, shares
 from tictac.core.game import Game, Position
 from tictac.core.searcher import Analysis, Limits, Searcher
 from tictac.engine.kernel import Weights, kernel_of
@@ -61,6 +61,11 @@ class EngineAgent(SearchAgent):
     ) -> None:
         super().__init__(name, game, limits if any(limits) else _ENGINE_LIMITS)
         self.searcher, self._book = EngineSearcher(kernel_of(game), weights, self.limits), book
+        self._weights = weights
+
+    def makeup(self) -> object:
+        entries = self._book.entries.values() if self._book else ()
+        return self.game, self.limits, dict(self._weights), repr(list(entries))
 
     def choose(self, position: Position, orders: Orders) -> int:
         ms, nodes, depth = self.limits_for(orders)
@@ -79,6 +84,11 @@ class EvaluatorAgent(SearchAgent):
     @property
     def searcher(self) -> Searcher:  # type: ignore[override]
         return TreeSearcher(self.evaluator)
+
+    def makeup(self) -> object:
+        """A network's answers show what its weights do not, such as the code of its layers."""
+        answers = self.evaluator([position.state for position in probes(self.game)])
+        return self.game, self.limits, self.evaluator.output.value, answers
 
     def forget(self) -> None:
         pass

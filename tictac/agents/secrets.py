@@ -1,49 +1,68 @@
-"""Finding the passwords and keys in an agent's address or command."""
+"""Keeping the passwords and keys in an agent's address or command out of sight.
 
+Any argument may be a secret, so this lists what is shown, and hides all the rest.
+"""
+
+import os
 import re
 
-_MASK = "***"
-_SHORTEST_ECHO = 4  # a shorter value, such as the 1 of THREADS=1, is in many a line by chance
+from tictac.errors import AgentError, quoted
 
-_WORD = r"""(?:"[^"]*"?|'[^']*'?|\\.|[^\s"'])+"""
-_TELLING_NAME = r"[\w.-]{0,40}(?:key|token|secret|pass|pw|auth|cred|cookie|login|user)[\w.-]{0,40}"
-_PATTERNS = [
-    re.compile(pattern, re.IGNORECASE | re.DOTALL)
-    for pattern in (
-        r"\A\w+://(.+)@",  # http://me:secret@host
-        r"://(\S+)@",  # the same, within a command
-        r"://[^\s?#]*[?#](\S+)",  # http://host/path?key=secret
-        r'"\w+=([^"]+)',  # env "KEY=two words"
-        r"'\w+=([^']+)",
-        rf"(?<=[\s:;=(])(?<!\w\()\w+=({_WORD})",  # env KEY=secret
-        rf"""(?<=[\s"']){_TELLING_NAME}=({_WORD})""",  # --token=secret
-        rf"(?<=\s)(?:-{_TELLING_NAME}|-[pk])\s+({_WORD})",  # --token secret, -p secret
-        rf"(?<=\s)-u\s*[^\s:]+:({_WORD})",  # -u me:secret
-        rf"""["']{_TELLING_NAME}["']?:\s*["']?([^"']+)""",  # "Authorization: Bearer secret"
-        r"(?<=[\s=])((?=[\w-]*\d)[\w-]{24,})(?!\S)",  # a long word with digits, such as a bare key
-    )
-]
+_MASK = "***"
+_SHORTEST_ECHO = 4  # a shorter piece, such as the 1 of THREADS=1, is in many a line by chance
+
+_WORD = re.compile(r"""(?:"[^"]*"?|'[^']*'?|\\.|[^\s"'])+""", re.DOTALL)
+_SCHEME = re.compile(r"(?!py:)(\w{2,}:|(?=.*\s-\S))")  # or a command whose scheme was forgotten
+_ADDRESS = re.compile(
+    r"\w+://(?:(?P<login>.*)@)?[^/?#]*(?:/(?P<prefix>[^?#]+)/v1/models/)?[^?#]*(?:.(?P<query>.+))?",
+    re.DOTALL,
+)
+
+
+class Complaint(AgentError):
+    """A failure that a program or a server has explained, given its command or address as `text`.
+
+    Its words may hold any secret that it knows. So they are shown, but only the `gist` is stored.
+    """
+
+    def __init__(self, gist: str, said: str = "", text: str = "") -> None:
+        said = hide_echoes(said, text).strip()
+        super().__init__(f"{gist}: {quoted(said, limit=300)}." if said else f"{gist}.")
+        self.gist = f"{gist}."
 
 
 def hide_secrets(text: str) -> str:
-    """An address or a command with a mask in place of each part that may be a secret."""
-    pieces, shown_from = [], 0
-    for start, end in _secret_spans(text):
-        if start > shown_from:
-            pieces += [text[shown_from:start], _MASK]
-        shown_from = max(shown_from, end)
-    return "".join([*pieces, text[shown_from:]])
+    """An agent's text, with a mask in place of each part that could be a secret."""
+    scheme = _SCHEME.match(text)
+    if not scheme or os.path.exists(text):
+        return text
+    for start, end in reversed(_private_spans(text, scheme.end())):
+        text = text[:start] + _MASK + text[end:]
+    return text
 
 
 def hide_echoes(said: str, text: str) -> str:
-    """What a program or a server has said, less any secret that it repeats from `text`."""
-    secrets = [text[start:end].strip("\"'") for start, end in _secret_spans(text)]
-    parts = [part for secret in secrets for part in (secret, *re.split(r"[\s:]", secret))]
-    for part in sorted(parts, key=len, reverse=True):
-        if len(part) >= _SHORTEST_ECHO:
-            said = said.replace(part, _MASK)
-    return said
+    """What a program or a server has said, less any piece of a secret in its command or address."""
+    private = " ".join(text[start:end] for start, end in _private_spans(text))
+    letters = list(said)
+    for piece in re.finditer(rf"(?=(\S{{{_SHORTEST_ECHO}}}))", said):
+        if piece[1] in private:
+            letters[slice(*piece.span(1))] = "\0" * _SHORTEST_ECHO
+    return re.sub("\0+", _MASK, "".join(letters))
 
 
-def _secret_spans(text: str) -> list[tuple[int, int]]:
-    return sorted(found.span(1) for pattern in _PATTERNS for found in pattern.finditer(text))
+def _private_spans(text: str, command_start: int = 0) -> list[tuple[int, int]]:
+    """An address shows its host and its model, and a command shows the programs in it."""
+    if address := _ADDRESS.match(text):
+        return [address.span(name) for name, part in address.groupdict().items() if part]
+    spans: list[tuple[int, int]] = []
+    for place, word in enumerate(_WORD.finditer(text, command_start)):
+        if _is_program(word[0].strip("\"'")) or (place == 0 and not re.search(r"[\s=@]", word[0])):
+            continue
+        follows = spans and text[spans[-1][1] : word.start()].isspace()
+        spans.append((spans.pop()[0] if follows else word.start(), word.end()))
+    return spans
+
+
+def _is_program(path: str) -> bool:
+    return os.path.isfile(path) and (path.endswith(".py") or os.access(path, os.X_OK))

@@ -15,9 +15,9 @@ from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
-from tictac.agents.base import SAMPLES, Agent, Habits, Orders, ScoringAgent, shares
+from tictac.agents.base import SAMPLES, Agent, Habits, Orders, ScoringAgent, probes, shares
 from tictac.agents.searcher import EvaluatorAgent
-from tictac.agents.secrets import hide_echoes
+from tictac.agents.secrets import Complaint
 from tictac.agents.spec import shown
 from tictac.core import registry
 from tictac.core.game import Game, Position
@@ -37,7 +37,7 @@ _MAX_REPLY_BYTES = 16 * 2**20
 _PROBES = 30
 
 
-class _Refused(AgentError):
+class _Refused(Complaint):
     """A request that the server found bad or too large."""
 
 
@@ -53,7 +53,8 @@ class Server:
                 f"cannot tell the host in {quoted(shown(url))}: "
                 "write a / in a password as %2F, and an @ in a path as %40."
             )
-        self.url, self._login = parts[1] + parts[3], parts[2]
+        self._address, self._login = parts[1] + parts[3], parts[2]
+        self.url = shown(self._address)
         self._with_login, self._timeout = unquote(url), timeout
         self._max_rows = _MAX_ROWS
 
@@ -102,14 +103,24 @@ class Server:
             rows += answers
         return rows
 
+    def versions(self) -> list[str]:
+        """The versions that are being served, if the server says."""
+        with suppress(AgentError, LookupError, TypeError):
+            found = self._send(None)["model_version_status"]
+            return sorted(str(each["version"]) for each in found if each["state"] == "AVAILABLE")
+        return []
+
     def confused(self) -> AgentError:
         """The error for a reply of the wrong shape."""
         return AgentError(f"{self.url} does not answer as a tictac model does.")
 
     def _post(self, request: dict[str, Any]) -> Any:
+        return self._send(json.dumps(request).encode())
+
+    def _send(self, body: bytes | None) -> Any:
+        """The reply to a prediction's `body`; with none, the model's status."""
         # A socket's timeout starts anew with every byte, so a thread keeps the time for the whole.
         reply: Future[bytes] = Future()
-        body = json.dumps(request).encode()
         threading.Thread(target=self._fetch, args=(body, reply), daemon=True).start()
         try:
             return json.loads(reply.result(self._timeout))
@@ -118,22 +129,22 @@ class Server:
         except (ValueError, RecursionError):
             raise self.confused() from None
 
-    def _fetch(self, body: bytes, reply: Future[bytes]) -> None:
+    def _fetch(self, body: bytes | None, reply: Future[bytes]) -> None:
         try:
             with urllib.request.urlopen(self._request(body), timeout=self._timeout + 1) as response:
                 reply.set_result(response.read(_MAX_REPLY_BYTES))
         except urllib.error.HTTPError as error:
-            reason = quoted(hide_echoes(_reason(error), self._with_login), limit=200)
-            kind = _Refused if error.code in (400, 413) else AgentError
-            reply.set_exception(kind(f"{self.url} answered {error.code}: {reason}."))
+            kind = _Refused if error.code in (400, 413) else Complaint
+            gist = f"{self.url} answered {error.code}"
+            reply.set_exception(kind(gist, _reason(error), self._with_login))
         except Exception as error:  # whatever it is, the waiting thread must hear of it
             cause = getattr(error, "reason", error)
             reason = first_line(cause) if isinstance(cause, Exception) else str(cause)
             reply.set_exception(AgentError(f"cannot reach {self.url}: {reason}."))
 
-    def _request(self, body: bytes) -> urllib.request.Request:
+    def _request(self, body: bytes | None) -> urllib.request.Request:
         headers = {"Content-Type": "application/json"}
-        request = urllib.request.Request(f"{self.url}:predict", body, headers)
+        request = urllib.request.Request(self._address + ":predict" * bool(body), body, headers)
         if self._login:
             user, _, password = self._login.partition(":")
             token = base64.b64encode(unquote_to_bytes(f"{user}:{password}")).decode()
@@ -147,6 +158,10 @@ class ServedAgent(ScoringAgent):
     def __init__(self, name: str, game: Game, server: Server) -> None:
         super().__init__(name, game)
         self._server = server
+
+    def makeup(self) -> object:
+        """A version's number can be used twice, so its answers count too."""
+        return self.game, self._server.versions(), self.score(probes(self.game), Orders())
 
     def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
         rows = self._server.predict("serving_default", [{"position": str(p)} for p in positions])
@@ -177,6 +192,9 @@ class ServedNetwork(EvaluatorAgent):
         self.evaluator = Evaluator(game, self._predict, kind, self.name)
         self.estimates_value = kind.has_value
 
+    def makeup(self) -> object:
+        return super().makeup(), self._server.versions()
+
     def _predict(self, planes: np.ndarray) -> np.ndarray:
         rows = self._server.predict(
             "serving_default", [{"planes": each} for each in planes.tolist()]
@@ -198,6 +216,9 @@ class ServedOpponent(Agent):
     def __init__(self, name: str, game: Game, server: Server, level: int) -> None:
         super().__init__(name, game)
         self._server, self._level = server, level
+
+    def makeup(self) -> object:
+        return self._level, ServedAgent(self.name, self.game, self._server).makeup()
 
     def choose(self, position: Position, orders: Orders) -> int:
         return self._ask([position])[0]

@@ -1,9 +1,10 @@
 """The grammar of an agent's text: `NAME[,key=value...]`."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from functools import partial
+from itertools import chain, count
 from typing import Any
 
 from tictac import checks
@@ -31,6 +32,12 @@ def shown(text: str) -> str:
     """An agent's text as it may be shown or recorded: without secrets or control characters."""
     name = _KNOWN_PAIRS.sub("", text)
     return printable(hide_secrets(name) + text[len(name) :])
+
+
+def free_label(name: str, taken: Container[str]) -> str:
+    """A name, with `#2`, `#3` ... on it if it is taken."""
+    numbered = (f"{name}#{number}" for number in count(2))
+    return next(each for each in chain([name], numbered) if each not in taken)
 
 
 def split_options(text: str) -> tuple[str, dict[str, Any]]:

@@ -4,28 +4,44 @@ import logging
 import os
 import random
 from collections.abc import Container, Iterator, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
-from itertools import chain, count, starmap
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from itertools import starmap
 
 import numpy as np
 
 from tictac import checks
 from tictac.agents.base import Agent
 from tictac.agents.loading import AgentLike, load_all
+from tictac.agents.spec import free_label
 from tictac.arena import ratings
+from tictac.arena.fingerprints import fingerprint
 from tictac.arena.jobs import Referees
 from tictac.arena.openings import opening_plies, varied_openings
 from tictac.arena.referee import Played, Referee
-from tictac.arena.resuming import read_earlier
+from tictac.arena.resuming import Earlier, read_earlier
 from tictac.arena.tally import Tally
 from tictac.core.registry import GameLike
 from tictac.errors import SettingError, quoted
 from tictac.machine import MAX_JOBS
 from tictac.progress import progress_bar
-from tictac.store.records import Terms, record_writer
+from tictac.store.record_files import RecordFile, claimed
+from tictac.store.records import GameRecord, Terms
 
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Seat:
+    """The results of one seat of a match, whichever agent sat there."""
+
+    player: str
+    wins: int
+    draws: int
+    losses: int
+
+    def __str__(self) -> str:
+        return f"{self.player.upper()} won {self.wins}, drew {self.draws} and lost {self.losses}"
 
 
 @dataclass(frozen=True)
@@ -46,6 +62,8 @@ class Match:
     wins: int
     draws: int
     losses: int
+    seats: list[Seat] = field(hash=False)
+    """Each seat's `player`, `wins`, `draws` and `losses`. They show whom the game favours."""
     cut_off: int
     """The draws that the game's `max_plies` made."""
     score: float
@@ -71,6 +89,7 @@ class Match:
             f"{self.a} against {self.b}: {self.wins} won, {drawn}, {self.losses} lost\n"
             f"score {self.score:.1%} ({low:.1%} to {high:.1%}), "
             f"Elo {self.elo:+.0f} ({self.elo_low:+.0f} to {self.elo_high:+.0f}), at 95% confidence"
+            f"\nby seat: {'; '.join(map(str, self.seats))}"
         )
 
 
@@ -91,16 +110,16 @@ def match(
     """Plays games in pairs: the same `openings` random moves twice, with the seats swapped.
 
     `sprt=(elo0, elo1)` stops as soon as the games favour one of the two differences. `record`
-    names a file that each game is appended to, and `resume` goes on from the games in it. Ctrl-C
-    ends the match with the games so far. `jobs` games are played at once, if both agents are
-    given as texts or paths.
+    names a file that each game is appended to, and `resume` goes on from the games in it that
+    these very agents played. Ctrl-C ends the match with the games so far. `jobs` games are played
+    at once, if both agents are given as texts or paths.
 
     >>> tictac.match("minimax", "random", games=20, seed=0).losses
     0
     """
     bounds = None if sprt is None else _check_sprt(sprt)
-    plan = Plan.settle([a, b], games, game, openings, seed, jobs, record, resume)
-    return plan.play(0, 1, bounds, progress)
+    with Plan.settle([a, b], games, game, openings, seed, jobs, record, resume) as plan:
+        return plan.play(0, 1, bounds, progress)
 
 
 @dataclass(frozen=True)
@@ -113,10 +132,13 @@ class Plan:
     games: int
     terms: Terms
     jobs: int
-    record: str | os.PathLike[str] | None
-    earlier: dict[tuple[str, str], dict[int, Played]]
+    record: RecordFile | None
+    fingerprints: Sequence[str]
+    """The agents', if their games are recorded."""
+    earlier: dict[tuple[str, str], Earlier]
 
     @classmethod
+    @contextmanager
     def settle(
         cls,
         sources: Sequence[AgentLike],
@@ -127,42 +149,49 @@ class Plan:
         jobs: int,
         record: str | os.PathLike[str] | None,
         resume: bool,
-    ) -> "Plan":
-        """Checks the terms, loads the agents, and fills in what was left open."""
+    ) -> Iterator["Plan"]:
+        """Checks the terms, loads the agents, fills in what was left open, and holds the record."""
         games = checks.whole_number("games", games, 1)
-        jobs = checks.whole_number("jobs", jobs, 1, MAX_JOBS)
+        jobs = min(checks.whole_number("jobs", jobs, 1, MAX_JOBS), games)
         seed = None if seed is None else checks.whole_number("seed", seed, 0)
+        if resume and record is None:
+            raise SettingError("resume needs the record file that holds the games so far.")
         agents = load_all(sources, game)
-        rules, labels = agents[0].game, _labels(agents)
+        rules, labels = agents[0].game, list[str]()
+        for agent in agents:
+            labels.append(free_label(agent.name, labels))
         terms = Terms(
             random.SystemRandom().getrandbits(31) if seed is None else seed,
             opening_plies(agents, openings, games),
             fair=openings is None and rules.parts.is_solved,
         )
-        old_terms, earlier = (
-            read_earlier(record, rules, labels, seed, openings) if resume else (None, {})
-        )
-        return cls(
-            sources, agents, labels, games, old_terms or terms, min(jobs, games), record, earlier
-        )
+        with nullcontext() if record is None else claimed(record) as file:
+            known = [fingerprint(agent, file.path) for agent in agents] if file else []
+            old_terms, earlier = (
+                read_earlier(file, rules, dict(zip(labels, known, strict=True)), seed, openings)
+                if file and resume
+                else (None, {})
+            )
+            yield cls(
+                sources, agents, labels, games, old_terms or terms, jobs, file, known, earlier
+            )
 
     def play(self, a: int, b: int, sprt: tuple[float, float] | None, progress: bool) -> Match:
         """Plays the match between two of the agents."""
         labels = self.labels[a], self.labels[b]
         tally, verdict, interrupted = Tally(), sprt and "undecided", False
         with ExitStack() as stack:
-            write = stack.enter_context(record_writer(self.record))
             bar = stack.enter_context(progress_bar(" v ".join(labels), progress))
             try:
-                earlier = self.earlier.get(labels, {})
-                new_games = self._play_games(a, b, earlier.keys(), stack)
+                earlier = self.earlier.get(labels, Earlier())
+                new_games = self._play_games(a, b, earlier.proved, stack)
                 for number in range(self.games):
-                    if not (played := earlier.get(number)):
+                    if not (played := earlier.proved.get(number)):
                         played = next(new_games)
-                        write(played.record)
+                        self._write(a, b, earlier.to_record(played.record))
                     tally.add(played)
-                    if any(played.forfeits):
-                        _log.warning("Game %d: %s", tally.games, played.record.termination)
+                    if played.complaint:
+                        _log.warning("Game %d: %s", tally.games, played.complaint)
                     bar(tally.games / self.games, tally.__str__)
                     if sprt and tally.games % 2 == 0:
                         ratio = ratings.log_likelihood_ratio(tally.evidence(), *sprt)
@@ -172,6 +201,12 @@ class Plan:
             except KeyboardInterrupt:
                 interrupted = True
         return self._summarise(labels, tally, verdict, interrupted)
+
+    def _write(self, a: int, b: int, games: list[GameRecord]) -> None:
+        if self.record:
+            players = self.fingerprints[a], self.fingerprints[b]
+            for game in games:
+                self.record.append(replace(game, fingerprints=players))
 
     def _play_games(
         self, a: int, b: int, done: Container[int], stack: ExitStack
@@ -193,9 +228,13 @@ class Plan:
     def _summarise(
         self, labels: tuple[str, str], tally: Tally, verdict: str | None, interrupted: bool
     ) -> Match:
-        def pace(seat: int) -> float | None:
-            moves = tally.moves[seat]
-            return float(1000 * tally.seconds[seat] / moves) if moves else None
+        def pace(agent: int) -> float | None:
+            moves = tally.moves[agent]
+            return float(1000 * tally.seconds[agent] / moves) if moves else None
+
+        def seat(player: str) -> Seat:
+            wins, draws = tally.outcomes[player], tally.outcomes["draw"]
+            return Seat(player, wins, draws, tally.games - wins - draws)
 
         _, low, high = ratings.estimate(tally.evidence())
         return Match(
@@ -207,6 +246,7 @@ class Plan:
             wins=tally.results[1],
             draws=tally.results[0.5],
             losses=tally.results[0],
+            seats=list(map(seat, "xo")),
             cut_off=tally.cut_off,
             score=tally.score,
             elo=ratings.elo(tally.score) if tally.games else tally.score,
@@ -218,15 +258,6 @@ class Plan:
             interrupted=interrupted,
             _evidence=tally.evidence(),
         )
-
-
-def _labels(agents: Sequence[Agent]) -> list[str]:
-    """The agents' names, with `#2`, `#3` ... on any that is taken."""
-    labels: list[str] = []
-    for agent in agents:
-        numbered = (f"{agent.name}#{number}" for number in count(2))
-        labels.append(next(each for each in chain([agent.name], numbered) if each not in labels))
-    return labels
 
 
 def _check_sprt(sprt: Sequence[float]) -> tuple[float, float]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tictac.agents.base import Agent
 from tictac.agents.loading import AgentLike, load_all
+from tictac.agents.secrets import Complaint
 from tictac.core.game import Game, Position
 from tictac.core.rules import opponent
 from tictac.errors import AgentError, DataError, RulesError, TictacError, quoted, summary
@@ -27,6 +28,8 @@ class Played(NamedTuple):
     seconds: list[float]
     moves: list[int]
     """Those that `seconds` were spent on."""
+    complaint: str
+    """Why the game was forfeited, if it was. It may say more than the record does."""
 
     @classmethod
     def recorded(cls, record: GameRecord) -> "Played":
@@ -36,7 +39,7 @@ class Played(NamedTuple):
         points = _points(record)
         has_forfeited = record.termination.startswith(_FORFEIT)
         forfeits = [int(has_forfeited and points == own) for own in (0, 1)]
-        return cls(record, points, forfeits, [0, 0], [0, 0])
+        return cls(record, points, forfeits, [0, 0], [0, 0], record.termination * has_forfeited)
 
 
 class Referee:
@@ -54,7 +57,7 @@ class Referee:
         dice = random.Random(f"{self._terms.seed} game {number}")
         seats = {"x": number % 2, "o": 1 - number % 2}
         seconds, moves, forfeits = [0.0, 0.0], [0, 0], [0, 0]
-        termination = "normal"
+        termination, complaint = "normal", ""
         while not (outcome := position.outcome):
             seat = seats[position.turn]
             agent = self._agents[seat]
@@ -68,7 +71,8 @@ class Referee:
                 raise
             except Exception as error:  # whatever an agent does wrong costs it only this game
                 outcome, forfeits[seat] = opponent(position.turn), 1
-                termination = _FORFEIT + _reason(agent, error)
+                complaint = _FORFEIT + _reason(agent, error)
+                termination = _FORFEIT + error.gist if isinstance(error, Complaint) else complaint
                 break
             seconds[seat] += spent
             moves[seat] += 1
@@ -76,7 +80,7 @@ class Referee:
         x, o = (self._labels[seats[player]] for player in "xo")
         played = game.start(), position.history or ()
         record = GameRecord(*played, x, o, outcome, termination, self._terms, number)
-        return Played(record, _points(record), forfeits, seconds, moves)
+        return Played(record, _points(record), forfeits, seconds, moves, complaint)
 
     def close(self) -> None:
         """Ends the agents' programs."""

@@ -1,47 +1,109 @@
 """Going on with a match or a tournament, from the games that its record file holds."""
 
-import os
+import logging
+import re
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 
+from tictac.agents.spec import free_label, shown
 from tictac.arena.referee import Played
 from tictac.core.game import Game
-from tictac.errors import DataError, SettingError
-from tictac.store.records import Terms, read_match_games
+from tictac.errors import DataError
+from tictac.store.record_files import RecordFile
+from tictac.store.records import GameRecord, Terms, place_of
+
+_log = logging.getLogger(__name__)
 
 
-class Earlier(NamedTuple):
-    """The games that have been played, by the labels of A and B and then by their number."""
+@dataclass
+class Earlier:
+    """The recorded games between two labels, by their number."""
 
-    terms: Terms | None
-    games: dict[tuple[str, str], dict[int, Played]]
+    proved: dict[int, Played] = field(default_factory=dict)
+    """Those whose fingerprints show that today's agents played them. They count as they are."""
+    unproved: dict[int, GameRecord | None] = field(default_factory=dict)
+    """The others, which are played again. None is one that today's rules do not allow."""
+    _repeated: list[GameRecord] = field(default_factory=list)
+
+    def to_record(self, game: GameRecord) -> list[GameRecord]:
+        """What the file lacks once a game has been played.
+
+        It lacks nothing while the games repeat the unproved ones. When one does not, those were
+        another player's, and all of today's are recorded beside them.
+        """
+        if game.number not in self.unproved:
+            return [game]
+        self._repeated.append(game)
+        old = self.unproved[game.number]
+        if old and (old.start, old.moves, old.outcome) == (game.start, game.moves, game.outcome):
+            return []
+        _log.warning(
+            "Game %d went another way than in the record, so the match is played anew.",
+            game.number + 1,
+        )
+        self.unproved.clear()
+        return self._repeated
 
 
 def read_earlier(
-    record: str | os.PathLike[str] | None,
+    file: RecordFile,
     game: Game,
-    labels: Sequence[str],
+    players: dict[str, str],
     seed: int | None,
     openings: int | None,
-) -> Earlier:
-    """The latest games between these agents, with this `seed` and `openings` if they are given."""
-    if record is None:
-        raise SettingError("resume needs the record file that holds the games so far.")
-    found: dict[Terms, dict[tuple[str, str], dict[int, Played]]] = {}
+) -> tuple[Terms | None, dict[tuple[str, str], Earlier]]:
+    """The latest match between some `players`, with this `seed` and `openings` if they are given.
+
+    `players` has the fingerprint for each label. The games are by the labels of A and B.
+    """
+    labels = list(players)
+    found: dict[Terms, dict[tuple[str, str], Earlier]] = defaultdict(lambda: defaultdict(Earlier))
     latest, other = None, None
-    for each in read_match_games(record, game):
-        a, b = (each.x, each.o) if each.number % 2 == 0 else (each.o, each.x)
-        terms = each.terms
+    for line, terms, number, (a, b), fingerprints in _games_in(file, game):
         fits = terms and seed in (None, terms.seed) and openings in (None, terms.openings)
-        if terms and fits and a in labels and b in labels[labels.index(a) + 1 :]:
-            latest = terms
-            found.setdefault(terms, defaultdict(dict))[a, b][each.number] = Played.recorded(each)
+        if not (terms and fits and a in labels and b in labels[labels.index(a) + 1 :]):
+            how = f"seed {terms.seed} and openings {terms.openings}" if terms else "no seed"
+            other = f"{a} against {b}, recorded with {how}"
+            continue
+        latest, earlier = terms, found[terms][a, b]
+        if fingerprints == (players[a], players[b]) and all(fingerprints):
+            earlier.proved[number] = Played.recorded(GameRecord.from_line(line, game))
         else:
-            how = (
-                f"with seed {terms.seed} and openings {terms.openings}" if terms else "with no seed"
+            earlier.unproved[number] = None
+            with suppress(DataError):
+                earlier.unproved[number] = GameRecord.from_line(line, game)
+    if not latest:
+        if other:
+            raise DataError(f"cannot resume: {file.path} holds other games, such as {other}.")
+        return None, {}
+    for (a, b), earlier in found[latest].items():
+        if earlier.unproved.keys() - earlier.proved.keys():
+            _log.warning(
+                "The record does not show that %s and %s, and the files that they name, are the "
+                "same as then. So their games are played again.",
+                *(a, b),
             )
-            other = f"{a} against {b}, recorded {how}"
-    if other and not latest:
-        raise DataError(f"cannot resume: {record} holds other games, such as {other}.")
-    return Earlier(latest, found[latest] if latest else {})
+    return latest, found[latest]
+
+
+def _games_in(
+    file: RecordFile, game: Game
+) -> Iterator[tuple[str, Terms | None, int, tuple[str, str], tuple[str, ...]]]:
+    """Each line of a game with its place, and with the labels that A and B would have today."""
+    renamed: dict[Terms | None, dict[str, str]] = defaultdict(dict)
+    for line, fields in file.lines():
+        if fields["game"] != game.name:
+            continue
+        terms, number, fingerprints = place_of(fields)
+        labels = [str(fields.get(seat, "")) for seat in ("xo", "ox")[number % 2]]
+        today = renamed[terms]
+        for label in labels:
+            name = re.sub(r"#\d+\Z", "", label)
+            if fingerprints:
+                today[label] = label
+            elif label not in today:  # a release that wrote none also hid less of a command
+                is_same = shown(name) == name and label not in today.values()
+                today[label] = label if is_same else free_label(shown(name), today.values())
+        yield line, terms, number, (today[labels[0]], today[labels[1]]), fingerprints

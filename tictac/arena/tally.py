@@ -36,6 +36,7 @@ class Tally:
     def __init__(self) -> None:
         self.results: Counter[float] = Counter()
         """How many games gave A 1, 0.5 and 0 points."""
+        self.outcomes: Counter[str] = Counter()
         self.distinct, self.cut_off = MoveLists(), 0
         self.forfeits, self.seconds, self.moves = np.zeros((3, 2))
         self._pairs = ratings.pair_counts([])
@@ -44,6 +45,7 @@ class Tally:
     def add(self, played: Played) -> None:
         """Counts the next game."""
         self.results[played.points] += 1
+        self.outcomes[played.record.outcome] += 1
         self.distinct.add(played.record.moves)
         self.cut_off += played.record.termination == CUT_OFF
         self.forfeits += played.forfeits

@@ -81,9 +81,11 @@ def tournament(
     """
     if isinstance(agents, str) or not isinstance(agents, Sequence) or len(agents) < 2:
         raise SettingError("a tournament takes a list of at least two agents.")
-    plan = Plan.settle(agents, games, game, openings, seed, jobs, record, resume)
     matches: dict[tuple[int, int], Match] = {}
-    with suppress(KeyboardInterrupt):
+    with (
+        Plan.settle(agents, games, game, openings, seed, jobs, record, resume) as plan,
+        suppress(KeyboardInterrupt),
+    ):
         for a, b in itertools.combinations(range(len(agents)), 2):
             result = plan.play(a, b, None, progress)
             if result.games:

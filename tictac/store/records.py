@@ -1,22 +1,15 @@
 """Recorded games: one line of JSON each."""
 
 import json
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from tictac import checks
 from tictac.core import registry
 from tictac.core.game import Game, Position
-from tictac.core.notation import MAX_BYTES
-from tictac.errors import DataError, TictacError, first_line, quoted
+from tictac.errors import DataError, TictacError, quoted
 from tictac.store.formats import FORMAT, parse_versioned
 
 _LABELS = ("x", "o", "outcome", "termination")
-_OPENING = b'{"format": '
 
 
 class Terms(NamedTuple):
@@ -26,6 +19,20 @@ class Terms(NamedTuple):
     openings: int
     fair: bool
     """Whether the openings keep the game's value."""
+
+
+KEYS = (
+    "format",
+    "game",
+    "start",
+    "moves",
+    *_LABELS,
+    "match",
+    *Terms._fields,
+    "number",
+    "fingerprints",
+)
+"""Those of a match's line, in the order in which they are written."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,8 @@ class GameRecord:
     terms: Terms | None = None
     number: int = 0
     """Its place in its match, from 0. A is X in the even ones."""
+    fingerprints: tuple[str, ...] = ()
+    """Those of A and B, which say who played where a label cannot."""
 
     def to_line(self) -> str:
         """The game as a line of a record file."""
@@ -50,7 +59,8 @@ class GameRecord:
         fields |= {"moves": [rules.move_name(move) for move in self.moves]}
         fields |= {name: getattr(self, name) for name in _LABELS}
         if self.terms:
-            fields["match"] = self.terms._asdict() | {"number": self.number}
+            place = {"number": self.number, "fingerprints": self.fingerprints}
+            fields["match"] = self.terms._asdict() | place
         return json.dumps(fields) + "\n"
 
     @classmethod
@@ -69,7 +79,7 @@ class GameRecord:
             x, o, outcome, termination = (str(fields.get(key, "")) for key in _LABELS)
             moves = tuple(map(rules.move_index, fields["moves"]))
             record = cls(
-                rules.parse(fields["start"]), moves, x, o, outcome, termination, *_place(fields)
+                rules.parse(fields["start"]), moves, x, o, outcome, termination, *place_of(fields)
             )
             record.positions()
         except KeyError as missing:
@@ -86,67 +96,14 @@ class GameRecord:
         return positions
 
 
-def _place(fields: dict) -> tuple[Terms | None, int]:
-    match fields.get("match"):
+def place_of(fields: dict[str, Any]) -> tuple[Terms | None, int, tuple[str, ...]]:
+    """The `terms`, `number` and `fingerprints` in the fields of a line."""
+    match place := fields.get("match", {}):
         case {"seed": int(seed), "openings": int(plies), "fair": bool(fair), "number": int(number)}:
-            return Terms(seed, plies, fair), number
-    return None, 0
-
-
-def read_match_games(path: str | os.PathLike[str], game: Game) -> Iterator[GameRecord]:
-    """The games of one game in a record file, which loses a last line that a kill has cut off."""
-    path = checks.path("record", path)
-    if not path.is_file():
-        return
-    with open(path, "r+b") as file:
-        for number, line in enumerate(file, start=1):
-            try:
-                text = line.decode("utf-8-sig")
-                is_wanted = text.strip() and json.loads(text)["game"] == game.name
-            except (ValueError, KeyError, TypeError):
-                if not _OPENING.startswith(line[: len(_OPENING)].rstrip(b"\n")):
-                    raise DataError(f"{path}, line {number}, is no recorded game.") from None
-                if not line.endswith(b"\n"):
-                    file.truncate(file.tell() - len(line))
-            else:
-                yield from [GameRecord.from_line(text, game)] if is_wanted else []
+            known = place.get("fingerprints")
+            return Terms(seed, plies, fair), number, tuple(known if type(known) is list else ())
+    return None, 0, ()
 
 
 def _is_another_name(name: str, game: Game) -> bool:
     return name.lower() in (game.name.lower(), *game.parts.aliases)
-
-
-@contextmanager
-def record_writer(path: str | os.PathLike[str] | None) -> Iterator[Callable[[GameRecord], None]]:
-    """Yields a function that appends a game to a file at once; with no path, it does nothing."""
-    if path is None:
-        yield lambda _: None
-        return
-
-    path = checks.path("record", path)
-
-    def append(text: str) -> None:
-        try:
-            with open(path, "a", encoding="utf-8") as file:
-                file.write(text)
-        except OSError as error:
-            raise DataError(f"cannot write {path}: {first_line(error)}.") from None
-
-    is_cut_off = False
-    if path.is_file() and path.stat().st_size:
-        _check_holds_games(path)
-        with open(path, "rb") as file:
-            file.seek(-1, os.SEEK_END)
-            is_cut_off = file.read() != b"\n"
-    append("\n" if is_cut_off else "")
-    yield lambda record: append(record.to_line())
-
-
-def _check_holds_games(path: Path) -> None:
-    """Refuses a file that is not blank, unless it begins with a recorded game in UTF-8."""
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        first = file.read(16 * MAX_BYTES).lstrip().partition("\n")[0]
-    with suppress(ValueError, RecursionError, AttributeError):
-        if not first or json.loads(first).keys() >= {"format", "game", "start", "moves"}:
-            return
-    raise DataError(f"{path} holds something other than recorded games in UTF-8.")

@@ -11,7 +11,7 @@ from werkzeug.exceptions import TooManyRequests
 import tictac
 from tictac.agents.base import Agent, ScoringAgent
 from tictac.agents.loading import best_analyst, best_player, games_of
-from tictac.agents.spec import shown
+from tictac.agents.spec import free_label, shown
 from tictac.core.game import Game
 from tictac.errors import AgentError
 from tictac.store.models import find_model, installed_names
@@ -29,11 +29,8 @@ class Entry:
     game: Game
     has_levels: bool = True
     idle: list[Agent] = field(default_factory=list)
-
-    @property
-    def name(self) -> str:
-        """What the page and its links call the agent: its text, without any secret."""
-        return shown(self.text)
+    name: str = ""
+    """What the page and its links call an opponent: its text, without any secret."""
 
 
 class Roster:
@@ -53,6 +50,9 @@ class Roster:
             self.opponents = [Entry(m.name, m.game) for m in models if only in (None, m.game)]
         if only and not self.opponents:
             self.opponents = [Entry(best_player(only), only)]
+        for entry in self.opponents:
+            taken = [each.name for each in self.opponents if each.game == entry.game]
+            entry.name = free_label(shown(entry.text), taken)
         self.games = {entry.game.name: entry.game for entry in self.opponents}
         self.analysts = {name: self._analyst(each) for name, each in self.games.items()}
 
