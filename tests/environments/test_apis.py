@@ -2,6 +2,7 @@
 
 import sys
 
+import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
@@ -46,6 +47,57 @@ def test_pettingzoo_follows_extra_turns_and_rewards_the_winner():
     result = {"x": 1, "o": -1, "draw": 0}[env.position.outcome]
     assert rewards == {"player_0": result, "player_1": -result}
     assert any(map(str.__eq__, turns, turns[1:]))
+
+
+@pytest.mark.parametrize("game", ["ttt", "connect4", "ut3"])
+def test_each_agent_observes_from_its_own_side(game):
+    env = tictac.environment(game, api="pettingzoo")
+    env.reset(seed=0)
+    while not env.position.outcome:
+        env.step(env.position.legal_moves()[0])
+        for agent, marks in (("player_0", "XO"), ("player_1", "OX")):
+            seen = env.observe(agent)
+            planes = seen["observation"].reshape(len(env.position.cells), -1).T.tolist()
+            assert planes[:2] == [[cell == mark for cell in env.position.cells] for mark in marks]
+            assert planes[2] == seen["action_mask"].tolist()
+
+
+def test_where_the_rules_show_only_the_movers_side_the_other_keeps_its_last_view():
+    env = tictac.environment(BOXES, api="pettingzoo")
+    env.reset(seed=0)
+    assert not env.observe("player_1")["observation"].any()
+    env.step(env.position.legal_moves()[0])
+    own = env.game.planes([env.position])[0]
+    env.step(env.position.legal_moves()[0])
+    assert env.agent_selection == "player_0"
+    assert env.observe("player_1")["observation"].tolist() == own.tolist()
+
+
+@pytest.mark.parametrize("opponent", ["random", "mcts,sims=20,level=3"])
+@pytest.mark.parametrize("is_reset", [False, True])
+def test_np_random_drives_the_opponent(opponent, is_reset):
+    def game(seed):
+        env = tictac.environment("connect4", opponent, api="gymnasium", seat="x")
+        env.reset()
+        env.np_random = np.random.default_rng(seed)
+        if is_reset:
+            env.reset()
+        while not env.position.outcome:
+            env.step(env.position.legal_moves()[0])
+        return env.position.history
+
+    assert game(1) == game(1) != game(2)
+
+
+@pytest.mark.parametrize("game", ["lines,rows=15,columns=15,k=5", "openspiel:hex(board_size=19)"])
+def test_a_picture_holds_the_whole_board(game):
+    env = tictac.environment(game, api="gymnasium", render_mode="rgb_array")
+    env.reset(seed=0)
+    first = env.render()
+    env.step(env.position.legal_moves()[0])
+    assert env.render().shape == first.shape
+    assert first.shape[0] > 15 * len(env.position.draw().splitlines())
+    assert first[-4:].min() == first[:, -4:].min() == 255 > first.min()
 
 
 def test_a_missing_library_is_named(monkeypatch):

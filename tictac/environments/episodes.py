@@ -13,6 +13,7 @@ from tictac.errors import SettingError
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 _ATTEMPTS = 1000
+_SMALLEST_PICTURE, _DPI = (480, 320), 100
 
 
 class Episodes:
@@ -33,8 +34,14 @@ class Episodes:
         self._openings = checks.whole_number("openings", openings, 0, game.rules.max_plies - 1)
         self._opponent = None if opponent is None else load(opponent, game)
         self.is_self_play = opponent is None
-        self.dice = [random.Random(seed), *([self._opponent.dice] if self._opponent else [])]
-        """All the sources of randomness. The first seeds the other."""
+        self.seed = None if seed is None else checks.whole_number("seed", seed, 0)
+        self.dice = [random.Random(self.seed), *(self._opponent.all_dice if self._opponent else [])]
+        """All the sources of randomness. The first seeds the others."""
+
+    def reseed(self, seed: int) -> None:
+        """Makes what follows, even within a game, depend on `seed`."""
+        for place, dice in enumerate(self.dice):
+            dice.seed(f"{seed} {place}")
 
     def begin(self, seed: int | None = None) -> None:
         """Starts a game, and plays on until the learner is to move."""
@@ -74,7 +81,7 @@ class Episodes:
         if checks.choice("mode", mode, RENDER_MODES) == "human":
             print(drawing)
             return None
-        return drawing if mode == "ansi" else _picture(drawing)
+        return drawing if mode == "ansi" else _picture(drawing, self.game.start().draw())
 
     def close(self) -> None:
         """Ends any program of the opponent's."""
@@ -86,12 +93,24 @@ class Episodes:
             self.position = self.position.play(self._opponent.move(self.position))
 
 
-def _picture(drawing: str) -> np.ndarray:
-    """A text as uint8 `[height, width, 3]`, of one size whatever it says."""
+def _picture(drawing: str, first: str) -> np.ndarray:
+    """A text as uint8 `[height, width, 3]`.
+
+    A video's frames have one size, so the `first` sets it, and a text that needs more is shrunk.
+    """
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    canvas = FigureCanvasAgg(Figure(figsize=(4.8, 3.2), dpi=100))
-    canvas.figure.text(0.03, 0.97, drawing, family="monospace", va="top", parse_math=False)
+    canvas = FigureCanvasAgg(figure := Figure(dpi=_DPI))
+    text = figure.text(0.03, 0.97, first, family="monospace", va="top", parse_math=False)
+
+    def needed() -> np.ndarray:
+        return text.get_window_extent().size / 0.94
+
+    size = np.maximum(_SMALLEST_PICTURE, 16 * np.ceil(needed() / 16))  # as video codecs like it
+    figure.set_size_inches(*size / _DPI)
+    text.set_text(drawing)
+    while (needed() > size).any() and (points := float(text.get_fontsize())) > 1:
+        text.set_fontsize(0.9 * points)
     canvas.draw()
     return np.array(canvas.buffer_rgba())[..., :3]

@@ -23,6 +23,7 @@ class Environment(gymnasium.Env):
 
     The legal moves are in `info["action_mask"]`, and in `action_masks()` for Stable-Baselines3.
     The reward is 1, 0 or -1 at the end of a game, for whoever acted. An illegal move loses.
+    All chance, the opponent's too, comes from `np_random`.
     """
 
     metadata = METADATA
@@ -32,6 +33,7 @@ class Environment(gymnasium.Env):
         self.render_mode = episodes.render_mode
         self.observation_space = plane_space(self.game)
         self.action_space = gymnasium.spaces.Discrete(self.game.move_count)
+        super().reset(seed=episodes.seed)
 
     @property
     def position(self) -> Position:
@@ -40,10 +42,11 @@ class Environment(gymnasium.Env):
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[np.ndarray, dict]:
         super().reset(seed=seed)
-        self._episodes.begin(seed)
+        self._episodes.begin(self._next_seed())
         return self._episodes.planes(), self._info()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:
+        self._episodes.reseed(self._next_seed())
         result = self._episodes.act(int(action))
         is_cut_off = self.position.is_cut_off
         has_ended = result is not None and not is_cut_off
@@ -58,6 +61,9 @@ class Environment(gymnasium.Env):
 
     def close(self) -> None:
         self._episodes.close()
+
+    def _next_seed(self) -> int:
+        return int(self.np_random.integers(2**63))
 
     def _info(self) -> dict[str, Any]:
         if self.render_mode == "human":

@@ -11,10 +11,14 @@ from tictac.environments.episodes import Episodes
 from tictac.environments.gymnasium import METADATA, plane_space
 
 _AGENTS = {"x": "player_0", "o": "player_1"}
+_PLAYERS = {agent: player for player, agent in _AGENTS.items()}
 
 
 class Environment(AECEnv):
-    """`player_0` is X. An observation has the mover's planes as `observation`, and `action_mask`.
+    """`player_0` is X. An observation has an agent's planes as `observation`, and `action_mask`.
+
+    An agent that is not to move gets the rules' `waiting_planes`. Where there are none, it keeps
+    the planes of its last turn, and has zeros before its first.
 
     The rewards are 1, 0 or -1 at the end of a game. An illegal move loses.
     """
@@ -47,11 +51,16 @@ class Environment(AECEnv):
         self.rewards, self._cumulative_rewards = self._for_each(0.0), self._for_each(0.0)
         self.terminations, self.truncations = self._for_each(False), self._for_each(False)
         self.infos: dict[str, dict] = {agent: {} for agent in self.agents}
+        self._last_seen = self._for_each(np.zeros(self.game.plane_shape, np.float32))
         self._pass_turn()
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        mask = self._episodes.mask() & (agent == _AGENTS[self.position.turn])
-        return {"observation": self._episodes.planes(), "action_mask": mask.astype(np.int8)}
+        player, planes = _PLAYERS[agent], self._last_seen[agent]
+        is_to_move = player == self.position.turn
+        if not is_to_move and (view := getattr(self.game.rules, "waiting_planes", None)):
+            planes = self.position.ask(view, player)
+        mask = self._episodes.mask() & is_to_move
+        return {"observation": np.array(planes, np.float32), "action_mask": mask.astype(np.int8)}
 
     def step(self, action: Any) -> None:
         mover = self.agent_selection
@@ -76,5 +85,6 @@ class Environment(AECEnv):
 
     def _pass_turn(self) -> None:
         self.agent_selection = _AGENTS[self.position.turn]
+        self._last_seen[self.agent_selection] = self._episodes.planes()
         if self.render_mode == "human":
             self.render()

@@ -56,6 +56,12 @@ class MarkRules(Rules):
             planes[self.legal_moves(state), 2] = 1
         return planes.reshape(self.rows, self.columns, 3)
 
+    def waiting_planes(self, state: Any, player: str) -> np.ndarray:
+        """The planes from the side of a player who is not to move, and so has no legal move."""
+        planes = self.planes(state._replace(turn=player))
+        planes[..., 2] = 0
+        return planes
+
     def symmetries(self, planes: np.ndarray) -> list[tuple[np.ndarray, list[int]]]:
         by_cell = planes.reshape(self.move_count, -1)
         return [(by_cell[cells].reshape(planes.shape), cells.tolist()) for cells in self.images]
