@@ -220,3 +220,13 @@ def test_any_game_is_played_on_its_board_or_from_a_list(page, game, button):  # 
         page.reload()
         expect_moves(page, moves)
     assert tictac.game(game).parse(" ".join(moves)).turn == "x"
+
+
+def test_a_review_by_mcts_says_only_what_chance_cannot_change(page):  # noqa: F811
+    with web_server("mcts,sims=10", "--game", "lines,rows=3,columns=3,k=3") as address:
+        page.goto(f"{address}#side=o&moves=a1+b2+c3+c1+a3+a2+b3")
+        page.click("#lesson")
+        expect(page.locator(".fault")).to_have_attribute("data-square", "c1")
+        expect(page.locator("#moves :is(.blunder, .mistake, .inaccuracy)")).to_have_text("4c1??")
+        page.click("#moves button[data-ply='2']")
+        expect(page.locator("#comment")).to_have_text("")

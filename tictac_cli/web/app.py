@@ -14,7 +14,7 @@ import tictac
 from tictac import checks
 from tictac.agents.base import ScoringAgent
 from tictac.agents.levels import LevelledAgent
-from tictac.arena.review import ReviewedMove
+from tictac.arena.review import ReviewedMove, judge
 from tictac.core.game import Game, Position
 from tictac.core.scoring import TOP_LEVEL
 from tictac.core.searcher import Analysis
@@ -98,20 +98,21 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
     def analysis() -> Response:
         position = _positions(roster)[-1]
         with roster.borrow(roster.analysts[position.game.name]) as (agent, stop):
-            return jsonify(_judged(agent.analyze(position, stop=stop)))
+            return jsonify(_judged(*judge(agent, position, stop)))
 
     return app
 
 
-def _judged(found: Analysis) -> dict[str, Any]:
+def _judged(found: Analysis, blunders: frozenset[int] | None) -> dict[str, Any]:
     """The best move, and what each move scores and costs."""
     name = found.position.game.move_name
-    steps = (ReviewedMove(found, move) for move in found.scores)
+    steps = (ReviewedMove(found, move, blunders) for move in found.scores)
     moves = {
         name(s.played): {"score": found.scores[s.played], "cost": s.cost, "verdict": s.verdict}
         for s in steps
     }
-    return {"best": name(found.move), "value": found.value, "moves": moves}
+    is_sampled = blunders is not None
+    return {"best": name(found.move), "value": found.value, "moves": moves, "sampled": is_sampled}
 
 
 def _refuse_strangers(names: set[str]) -> None:

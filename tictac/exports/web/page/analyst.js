@@ -45,9 +45,14 @@ export class Analyst {
     return value === undefined || turn === "x" ? value : -value;
   }
 
-  /** The score, cost and verdict of the move that was made after `ply` moves, if they are known. */
+  /**
+   * The score, cost and verdict of the move that was made after `ply` moves, if they are known.
+   * Sampled scores differ each time, so they say nothing of a move that has no verdict.
+   */
   judgement(ply) {
-    return ply < 0 ? undefined : this.at(ply)?.moves[this.game.moves[ply]];
+    const analysis = ply < 0 ? undefined : this.at(ply);
+    const judgement = analysis?.moves[this.game.moves[ply]];
+    return analysis?.sampled && !judgement.verdict ? undefined : judgement;
   }
 
   /** The plies at which the loser of a finished game moved; after a draw, those at which I did. */
@@ -64,7 +69,8 @@ export class Analyst {
   get turningPoint() {
     const drawn = this.game.current.outcome === "draw";
     const cost = (ply) => this.judgement(ply).cost;
-    const faults = this.suspects.filter((ply) => this.judgement(ply).verdict);
+    const faults = this.suspects.filter((ply) => this.judgement(ply)?.verdict);
+    if (this.suspects.some((ply) => this.at(ply).sampled)) return faults.at(-1);
     const lastHope = this.suspects.findLast((ply) => this.at(ply).value > LOSING);
     const fatal = drawn ? [] : faults.filter((ply) => ply >= lastHope);
     const slips = drawn ? [] : this.suspects.filter((ply) => cost(ply) >= 0.01);
