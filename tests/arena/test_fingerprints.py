@@ -65,7 +65,7 @@ def test_a_book_counts():
     found = [known_as("model", UT3)]
     cards.write(version / CARD, cards.read(version / CARD) | {"book": {}})
     for move in (0, 40):
-        books.write(books.Book([books.Entry(b"*" * 81, move, 10**9)]), version)
+        books.write(books.Book([books.Entry(b"*" * 81, move, 10**9)]), UT3, version)
         found.append(known_as("model", UT3))
     assert len(set(found)) == 3
 
