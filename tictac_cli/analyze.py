@@ -1,21 +1,20 @@
 """`tictac analyze`"""
 
 import re
+import zlib
 from collections.abc import Iterator, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from contextlib import nullcontext
+from typing import IO, Any, NamedTuple, TextIO
 
 import click
 
 import tictac
 from tictac.arena.review import ReviewedMove, review
 from tictac.core.game import Game, Position
-from tictac.core.svg import SVG_OPENING
 from tictac.errors import DataError
-from tictac.store.atomic import replace_text
 from tictac.store.position_files import Row, read_rows
 from tictac.store.records import GameRecord
-from tictac_cli.common import check_output, game_option, json_option, print_json, reserved_stdout
+from tictac_cli.common import game_option, json_option, output_file, print_json, reserved_stdout
 from tictac_cli.terminal import coloured_board
 
 _SCORES_IN_A_LINE = 9
@@ -59,16 +58,18 @@ def command(
     for word in (agent, *positions):
         if re.fullmatch("--[a-z][a-z-]*(=.*)?", word) and word.strip("-xob"):
             raise click.NoSuchOption(word, possibilities=[])
-    if svg:
-        if file or each_move or len(positions) > 1:
-            raise click.UsageError("--svg draws one position: not several, --file or --each-move.")
-        check_output(svg, replaces=SVG_OPENING)
-    with reserved_stdout() as stdout, tictac.load(agent, game) as analyst:
+    if svg and (file or each_move or len(positions) > 1):
+        raise click.UsageError("--svg draws one position: not several, --file or --each-move.")
+    with (
+        output_file(svg, _is_sealed) if svg else nullcontext() as picture,
+        reserved_stdout() as stdout,
+        tictac.load(agent, game) as analyst,
+    ):
         texts = positions if positions or file else ("start",)
         entries = [_Entry(analyst.game.parse_all(text)) for text in texts]
         if each_move and any(len(entry.positions) < 2 for entry in entries):
             raise click.UsageError('--each-move needs the moves of a game, such as "e5 d4 b2".')
-        report = _Report(analyst, stdout, as_json, brief=bool(file), svg=svg)
+        report = _Report(analyst, stdout, as_json, brief=bool(file), svg=picture)
         for entry in _chain(entries, file, analyst.game):
             if entry.fault:
                 report.invalid(entry)
@@ -98,11 +99,20 @@ def _read(row: Row, game: Game) -> _Entry:
     return _Entry(GameRecord.from_line(row.position, game).positions(), is_record=True)
 
 
+def _sealed(svg: bytes) -> bytes:
+    """A picture with its checksum, which shows later that no one has edited it."""
+    return b"%b<!-- tictac %08x -->\n" % (svg, zlib.crc32(svg))
+
+
+def _is_sealed(contents: bytes) -> bool:
+    return contents == _sealed(contents.rpartition(b"<!--")[0])
+
+
 class _Report:
     """Prints analyses: as JSON, as a line each (`brief`), or with the board."""
 
     def __init__(
-        self, agent: tictac.Agent, stdout: TextIO, as_json: bool, brief: bool, svg: str | None
+        self, agent: tictac.Agent, stdout: TextIO, as_json: bool, brief: bool, svg: IO[bytes] | None
     ) -> None:
         self._agent, self._stdout = agent, stdout
         self._as_json, self._brief, self._svg = as_json, brief, svg
@@ -117,7 +127,7 @@ class _Report:
         self._agent.new_game()  # so that no row's answer depends on the rows before it
         analysis = None if position.outcome else self._agent.analyze(position)
         if self._svg:
-            replace_text(Path(self._svg), analysis.svg() if analysis else position.picture().svg())
+            self._svg.write(_sealed((analysis or position.picture()).svg().encode()))
         fields = self._fields(str(position), "ok" if analysis else "game over", analysis)
         verdict = self._verdict(analysis) if analysis else "game over"
         if self._brief:

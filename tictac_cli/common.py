@@ -3,17 +3,19 @@
 import json
 import math
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any, TextIO
 
 import click
+from filelock import FileLock, Timeout
 
 from tictac.errors import DataError
+from tictac.store.atomic import replacing
+from tictac.store.formats import MEGABYTE
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 game_option = click.option(
@@ -74,13 +76,32 @@ def reserved_stdout() -> Iterator[TextIO]:
             os.dup2(stdout.fileno(), 1)
 
 
-def check_output(path: str, replaces: re.Pattern[bytes] | None = None) -> None:
-    """Refuses to overwrite a file, unless it is empty or begins with `replaces`."""
-    if not Path(path).absolute().parent.is_dir():
+@contextmanager
+def output_file(path: str, is_ours: Callable[[bytes], bool] | None = None) -> Iterator[IO[bytes]]:
+    """Yields the file of an option such as `--out`, which no other command may write meanwhile.
+
+    It appears once it is whole. It replaces only an empty file, or one whose contents `is_ours`.
+    """
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
         raise DataError(f"cannot write {path}: its folder does not exist.")
-    if os.path.isdir(path):
+    if target.is_dir():
         raise DataError(f"cannot write {path}: it is a folder.")
-    if os.path.isfile(path) and os.path.getsize(path):
-        with open(path, "rb") as file:
-            if not replaces or not replaces.match(file.read(1024)):
-                raise DataError(f"{path} already holds something else, so it was left alone.")
+
+    def check_is_free() -> None:
+        size = os.path.getsize(path) if os.path.isfile(path) else 0
+        if size and not (is_ours and size < 16 * MEGABYTE and is_ours(target.read_bytes())):
+            raise DataError(f"{path} already holds something else, so it was left alone.")
+
+    with ExitStack() as stack:
+        if os.path.isfile(path) or not os.path.exists(path):  # a device or a pipe loses nothing
+            lock = target.with_name(f".{target.name}.tictac-lock")
+            try:
+                stack.enter_context(FileLock(lock, timeout=0))
+            except Timeout:
+                raise DataError(f"another command is writing {path}. Name another file.") from None
+            stack.callback(lock.unlink, missing_ok=True)
+        check_is_free()
+        with replacing(Path(path)) as file:
+            yield file
+            check_is_free()

@@ -4,7 +4,7 @@ import codecs
 import csv
 from collections.abc import Iterator
 from contextlib import ExitStack
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 import click
@@ -13,8 +13,8 @@ import tictac
 from tictac.agents.loading import best_player
 from tictac.core import registry
 from tictac.learners.datasets import self_play_rows
-from tictac.store.atomic import replacing
-from tictac_cli.common import check_output, game_option, reserved_stdout
+from tictac.store.tables import inert
+from tictac_cli.common import game_option, output_file, reserved_stdout
 
 
 @click.command("dataset")
@@ -48,10 +48,9 @@ def command(
     rules = None if game is None else tictac.game(game)
     if labels and (agent or rules not in (None, TTT)):
         raise click.UsageError("--labels is for ttt, and --agent for games of self-play.")
-    if out != "-":
-        check_output(out)
     with ExitStack() as stack:
-        file: Any = stack.enter_context(reserved_stdout())
+        saved = None if out == "-" else stack.enter_context(output_file(out))
+        stdout = stack.enter_context(reserved_stdout())
         rows: Iterator[dict[str, Any]]
         if labels or (rules == TTT and not agent):
             rows = labelled_rows(labels or "rules")
@@ -61,9 +60,8 @@ def command(
             )
             rows = self_play_rows(player, **self_play)
         first = next(rows)
-        if out != "-":
-            file = codecs.getwriter("utf-8")(stack.enter_context(replacing(Path(out))))
+        file = codecs.getwriter("utf-8")(saved) if saved else stdout
         writer = csv.DictWriter(file, list(first), lineterminator="\n")
         writer.writeheader()
-        writer.writerow(first)
-        writer.writerows(rows)
+        for row in chain([first], rows):
+            writer.writerow({name: inert(value) for name, value in row.items()})

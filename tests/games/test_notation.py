@@ -98,3 +98,26 @@ def test_errors_name_the_cause(game, text, cause):
         game.parse(text)
     assert "\n" not in str(caught.value)
     assert len(str(caught.value)) < 300
+
+
+@pytest.mark.parametrize(
+    ("game", "text", "cause"),
+    [
+        *(
+            ("connect4", text, "may be a score")
+            for text in ("4453 2", "4453 -2", "4453 0", "44 12", "4453,2", "1\t4453", "d d e c 2")
+        ),
+        ("connect4", "d6 0.5", "'0.5' is no column"),
+        ("connect4", "4453.", "'4453.' is no column"),
+        ("lines,rows=4,columns=12,k=4,gravity=1", "12", "one column or two"),
+        ("connect4", ",".join("b" * 12 + "xo" + "b" * 28) + ",win", "UCI Connect-4"),
+        ("connect4", ",".join("b" * 36 + "xobbbb"), "UCI Connect-4"),  # valid by rows too
+        ("connect4", "0" * 38 + "1200", "Kaggle"),
+        ("connect4", str([0] * 38 + [1, 2, 0, 0]), "Kaggle"),
+        ("lines,rows=15,columns=15,k=5", "8,8,120", "Gomocup"),
+    ],
+    ids=lambda value: value[-12:],
+)
+def test_a_form_that_others_publish_is_named_and_not_misread(game, text, cause):
+    with pytest.raises(tictac.TictacError, match=cause):
+        tictac.game(game).parse(text)

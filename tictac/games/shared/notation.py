@@ -19,7 +19,7 @@ TO_PLAY = re.compile(r"\b([XO]) to play")
 _CELL_LETTERS = "XxOo._Bb-"
 _TO_CELLS = str.maketrans(_CELL_LETTERS, "XXOO.....")
 _MOVES_WORD = re.compile(r"\bmoves\b:?", re.IGNORECASE)
-_MOVE_NUMBER = re.compile(r"^[0-9]+\.+")
+_MOVE_NUMBER = re.compile(r"^[0-9]{1,3}\.+(?![0-9])")
 _DRAWN_ROW = re.compile(r"^[ \t]*[1-9][0-9]? \|(.*)\|", re.MULTILINE)
 _RETRACE_ATTEMPTS, _STEPS_PER_ATTEMPT = 200, 400
 
@@ -67,7 +67,7 @@ class MarkNotation(Notation):
 
     def move_names(self, words: list[str]) -> list[str]:
         """The moves in a list, which may be numbered."""
-        return [name for word in words if (name := _MOVE_NUMBER.sub("", word))]
+        return [name for word in words if (name := _MOVE_NUMBER.sub("", word))] or words
 
     def read_drawing(self, text: str) -> str:
         """A drawn board in notation, unchecked."""
