@@ -74,7 +74,9 @@ def test_a_plain_list_keeps_its_bad_rows_and_its_commas(saved):
     ]
 
 
-@pytest.mark.parametrize("title", ["My openings, 2026\n\n", "# my notes\n", "Start\nposition\n"])
+@pytest.mark.parametrize(
+    "title", ["My openings, 2026\n\n", "My moves\n", "# my notes\n", "Start\nposition\n"]
+)
 def test_a_title_above_a_list_is_skipped(saved, title):
     rows = read_rows(saved(f"{title}b2\n'--X/-O-/--- x\n"), TTT)
     assert [row.position for row in rows] == ["b2", "--X/-O-/--- x"]
@@ -146,7 +148,7 @@ def test_a_record_may_name_its_game_in_capitals(saved):
         (CLEAN + "." * 70_000, "line 4: it is longer than 64 KB"),
         ("position,move\n", "no rows"),
         (b"PK\x03\x04...", "workbook"),
-        (CLEAN.encode("utf-16-le"), "line 1: its encoding is not UTF-8"),
+        (CLEAN.encode("utf-16-le"), "line 1: .* its encoding is not UTF-8"),
         (CLEAN.replace("...", "…").encode("cp1252"), "line 2: its encoding is not UTF-8"),
     ],
     ids=lambda value: str(value)[-20:],
@@ -187,7 +189,7 @@ def positions_in(path, game):
         "moves,column\n4453,4\n4,4\n",
         "moves,score\n4453,2\n4,-1\n",
         "id\tmoves\n1\t4453\n2\t4\n",
-        "set,columns,best\neasy,4453,67\nhard,4,4\n",
+        "set,columns,best\neasy,4453,67\nhard,4,346\n",
         "Moves\n4453\n4\n",
         "Moves:\n4453\nMoves:\n4\n",
         "| Moves |\n| ----- |\n| 4453 |\n| 4 |\n",
@@ -209,6 +211,7 @@ def test_a_table_is_read_by_its_header(saved, contents):
         ("4 4 5 3,2\n", "needs a header row, above line 1"),
         ("position\nd6 d5,e6\n", "needs a header row, above line 2"),
         ("played,column\n4,4\n", "needs a header row, above line 2"),
+        ("id,mv\n1,4\n", "needs a header row, above line 2"),
         ("played score\n4 2\n", "needs a header row, above line 2"),
         ("game,moves\n4453,4\n", "line 2: '4453' may be the position too"),
         ("board,position\n4453,4\n", "line 2: '4453' may be the position too"),
@@ -250,6 +253,11 @@ def test_the_header_says_whose_turn_it_is(saved, contents, turn):
 def test_a_doubt_about_the_turn_is_refused(saved, contents):
     with pytest.raises(tictac.TictacError, match="turn"):
         list(read_rows(saved(contents), TTT))
+
+
+def test_an_empty_row_under_a_title_is_not_the_start(saved):
+    game = tictac.game(variant())
+    assert positions_in(saved("Report,,\n,,\nposition,a,b\n1 2,3,\n"), game) == [game.parse("1 2")]
 
 
 def test_labels_are_for_the_player_that_the_table_names(saved):

@@ -11,7 +11,7 @@ from tictac.errors import TictacError
 from tictac.store.tables import DELIMITERS, delimiters, split
 
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[?!])")  # but `#NAME?` is what a spreadsheet left of a row
-_WORD = re.compile(r"(?!start)\b(?![xob]+\b)[^\W\d_]{3,}\b|\ufffd{3}", re.IGNORECASE)
+_WORD = re.compile(r"(?i)\b(?!start|[xob]+\b)([^\W\d_]{3,}|[^\W\d_xo]{2})\b|\ufffd{3}")
 """A word that no position holds, not even a mistyped one."""
 
 
@@ -26,7 +26,7 @@ class Fields:
 
     def _parse(self, text: str) -> Position | None:
         try:
-            return self._game.parse(text)
+            return self._game.parse(text) if text.strip(", ") else None
         except TictacError:
             return None
 
@@ -58,7 +58,8 @@ class Fields:
         if self.is_entry(line) or self.has_others(line) or self.cells(words):
             return False
         names_cells = len(set(words)) == len(words) >= self._cell_count > 0 and " " not in line
-        is_mostly_moves = 2 * sum(bool(self.parse(word)) for word in words) >= len(words)
+        moves = [bool((position := self.parse(word)) and position.plies) for word in words]
+        is_mostly_moves = moves[0] and 2 * sum(moves) >= len(moves)
         return names_cells or bool(_WORD.search(line) and not is_mostly_moves)
 
     def has_others(self, line: str) -> bool:

@@ -80,34 +80,37 @@ class _File:
         return top, header
 
     def _list(self, lines: Lines) -> Iterator[Row]:
-        title, in_title = (0, ""), True
+        """The entries of a file in which no header names the position."""
+        title = (0, "")
+        for number, line in self._filled(lines):
+            if re.match(r"\s*(\{\s*$|\[\s*(\{|$))", line):
+                raise self._error(number, _ONE_DOCUMENT)
+            if number > _TOP_LINES or not self._fields.is_title(line):
+                break
+            _log.info("%s, line %d: took %s for a title.", self._path, number, quoted(tidy(line)))
+            title = number, line
+        else:
+            return iter(())
+        lines = chain([(number, line)], lines)
+        for delimiter in delimiters(line):
+            names, fields = as_names(split(title[1], delimiter)), split(line, delimiter)
+            if 1 < sum(map(bool, fields)) <= sum(map(bool, names)):  # the title is a header
+                if not self._fields.cells(fields):
+                    raise self._headerless(number, "the column position", line)
+                return self._table(Header(title[0], delimiter, names), chain([title], lines))
+        return (self._row(number, [line], line) for number, line in self._filled(lines))
+
+    def _filled(self, lines: Lines) -> Lines:
+        """The lines that are neither blank nor comments."""
         for number, line in lines:
             if self._fields.is_comment(line):
                 continue
             if line.count('"') % 2 and split(line, ",")[-1].endswith("\n") and line[0] != "{":
                 raise self._error(number, UNCLOSED)
-            if not tidy(line):
-                continue
-            if in_title and re.match(r"\s*(\{\s*$|\[\s*(\{|$))", line):
-                raise self._error(number, _ONE_DOCUMENT)
-            if in_title and number <= _TOP_LINES and self._fields.is_title(line):
-                title = number, line.strip()
-                _log.info(
-                    "%s, line %d: skipped the title %s.", self._path, number, quoted(title[1])
-                )
-                continue
-            for delimiter in delimiters(line) if in_title else ():
-                names, fields = as_names(split(title[1], delimiter)), split(line, delimiter)
-                if 1 < sum(map(bool, fields)) <= sum(map(bool, names)):  # the title is a header
-                    if not self._fields.cells(fields):
-                        raise self._headerless(number, "the column position", line)
-                    header, seen = Header(title[0], delimiter, names), [title, (number, line)]
-                    yield from self._table(header, chain(seen, lines), with_moves=False)
-                    return
-            in_title = False
-            yield self._row(number, [line], line)
+            if tidy(line):
+                yield number, line
 
-    def _table(self, header: Header, lines: Lines, with_moves: bool) -> Iterator[Row]:
+    def _table(self, header: Header, lines: Lines, with_moves: bool = False) -> Iterator[Row]:
         kinds = ("position", "move", "share") if with_moves else ("position",)
         columns = {kind: at for kind in kinds if (at := header.column(kind)) is not None}
         for name in (header.names[at] for at in columns.values()):
@@ -115,13 +118,19 @@ class _File:
                 raise self._error(header.line, f"the header has more than one {name} column.")
         if with_moves and "move" not in columns:
             raise self._error(header.line, "the header has no move column.")
+        is_unproved = True  # so far the column could as well hold single moves, or counts
         for number, fields in header.rows(lines, partial(self._is_row, header), self._path):
             text = self._position(header, fields)
             if self._fields.is_comment(fields[0]) and not self._fields.is_entry(text):
                 continue
             row = self._row(number, fields, text)
+            is_unproved &= len(row.position) < 3
+            for field in header.rivals(fields) if is_unproved else ():
+                if len(field) >= 3 and self._fields.parse(field):
+                    cause = f"{quoted(field)} may be the position too. Rename the wrong column."
+                    raise self._error(number, cause)
             found = {kind: tidy(fields[at]) for kind, at in columns.items()}
-            yield row._replace(**found | {"position": self._settled(row, header, fields)})
+            yield row._replace(**found | {"position": self._with_player(row, header, fields)})
 
     def _position(self, header: Header, fields: Sequence[str]) -> str:
         """A row's position, which has one column, or one for each cell."""
@@ -151,27 +160,24 @@ class _File:
                 raise self._error(number, _MISPLACED)
         return Row(number, text)
 
-    def _settled(self, row: Row, header: Header, fields: Sequence[str]) -> str:
-        """A row's position, once its other fields have had their say."""
+    def _with_player(self, row: Row, header: Header, fields: Sequence[str]) -> str:
+        """A row's position, with the player to move that its other fields name."""
         text, parse = row.position, self._fields.parse
         if not (position := parse(text)):
             return text
-        for field in header.rivals(fields) if len(text) < 3 else ():  # it may be a move or a count
-            if (rival := parse(field)) and rival.plies > position.plies:
-                cause = f"{quoted(field)} may be the position too. Rename the wrong column."
-                raise self._error(row.line, cause)
         at = header.column("player")
         player, other = "" if at is None else tidy(fields[at]).lower(), opponent(position.turn)
         if position.outcome or player == position.turn:
             return text
-        if (turned := parse(f"{text} {other}")) and turned.plies == position.plies:
-            if player == other:
-                return f"{text} {other}"
-            if player or other in map(str.lower, header.unknown(fields)):
-                cause = "either player may be to move. Write x or o in a column named turn."
-                raise self._error(row.line, cause)
-        elif player == other:
+        turned = parse(f"{text} {other}")
+        is_open = turned is not None and turned.plies == position.plies
+        if player == other and is_open:
+            return f"{text} {other}"
+        if player == other:
             cause = f"its player is {other.upper()}, but {position.turn.upper()} is to move there."
+            raise self._error(row.line, cause)
+        if is_open and (player or other in map(str.lower, header.unknown(fields))):
+            cause = "either player may be to move. Write x or o in a column named turn."
             raise self._error(row.line, cause)
         return text
 

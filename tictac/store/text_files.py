@@ -25,7 +25,7 @@ def read_lines(path: str | os.PathLike[str]) -> Iterator[str]:
             text = io.TextIOWrapper(file, "utf-16" if is_marked else "utf-8", "replace")
             for number, line in enumerate(iter(lambda: text.readline(MAX_BYTES + 2), ""), start=1):
                 if "\0" in line:
-                    raise DataError(f"{path}, line {number}: {NOT_UTF_8}")
+                    raise DataError(f"{path}, line {number}: it has NUL bytes, so {NOT_UTF_8}")
                 if len(line.rstrip("\n")) > MAX_BYTES:
                     raise DataError(f"{path}, line {number}: it is longer than 64 KB.")
                 yield line.rstrip("\n").translate(_INVISIBLE) + "\n"
