@@ -72,7 +72,7 @@ class _File:
             top.append((number, line))
             # One word, such as `Start`, may be a title. A pipe's writer may be awaiting an answer.
             may_be_title = not header and self._path != "-" and tidy(line).isalnum()
-            fields = split(line, header.delimiter) if header else []
+            fields: list[str] = split(line, header.delimiter) if header else []
             if found := Header.read(number, line):
                 header = header if header and header.names == found.names else found
             elif not may_be_title and any(map(self._fields.is_entry, [line, *fields])):
@@ -130,7 +130,8 @@ class _File:
                     cause = f"{quoted(field)} may be the position too. Rename the wrong column."
                     raise self._error(number, cause)
             found = {kind: tidy(fields[at]) for kind, at in columns.items()}
-            yield row._replace(**found | {"position": self._with_player(row, header, fields)})
+            text = self._with_player(row, header, fields)
+            yield Row(number, text, found.get("move", ""), found.get("share"), row.is_record)
 
     def _position(self, header: Header, fields: Sequence[str]) -> str:
         """A row's position, which has one column, or one for each cell."""
