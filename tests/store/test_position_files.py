@@ -312,3 +312,9 @@ def test_a_dataset_holds_no_formula_and_reads_back(tmp_path):
     assert min(float(row["value"]) for row in rows) < 0
     read = positions_in(path, tictac.game(name))
     assert [f"'{position}" for position in read] == [row["position"] for row in rows]
+
+
+@pytest.mark.parametrize("other", ["", ",note"])
+def test_a_field_may_hold_a_drawn_board(saved, other):
+    position = TTT.parse("a1")
+    assert positions_in(saved(f'position{other}\n"{position.draw()}"\n'), TTT) == [position]

@@ -106,6 +106,7 @@ def delimiters(line: str) -> str:
 
 def split(line: str, delimiter: str) -> list[str]:
     """The fields of one line. The last keeps the line's end if its quotation mark is open."""
+    line = re.sub(r"\n(?!\Z)", " ", line)  # a field of a table may be split in its turn
     fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     return [field.strip(" \t") for field in fields]
 
