@@ -34,8 +34,9 @@ MAIN = f"""
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     """Its folder, and the games that its two bots play against themselves in Node."""
-    if not shutil.which("npm"):
-        pytest.skip("npm is not on PATH")
+    node = re.findall(r"\d+", subprocess.getoutput("node --version"))
+    if not shutil.which("npm") or list(map(int, node)) < [20, 19]:
+        pytest.skip("Vite needs npm, and Node 20.19 or later")
     folder = tmp_path_factory.mktemp("app")
     sites = [
         tictac.export(model, folder / "src" / to, format="web") for to, model in MODELS.items()

@@ -35,7 +35,7 @@
     const script = await fetch("main.js").catch(() => null);
     const type = script?.headers.get("Content-Type") ?? "no type";
     if (!script && window.origin === "null") {
-      return "This page cannot run in a sandboxed frame, unless the frame has allow-same-origin or the host sends Access-Control-Allow-Origin.";
+      return "In a sandboxed frame, this page needs allow-same-origin, or a host that sends CORS headers.";
     }
     if (script?.ok && !/(java|ecma)script/i.test(type)) {
       return `The host sends scripts as ${type}. It must send .js files as text/javascript.`;
@@ -47,7 +47,8 @@
   const onError = async ({ target, message, reason }) => {
     await parsed;
     if (target === window) {
-      if (isLoading()) giveUp(`This browser may be too old for the page. ${message ?? reason}`);
+      // The error may be a browser extension's, so the page is still free to start.
+      if (isLoading()) say(`This browser may be too old for the page. ${message ?? reason}`);
     } else if (target.matches("[data-needed]")) {
       giveUp(await causeOfFailure(target.src ?? target.href));
     }
