@@ -39,12 +39,12 @@ def games(agent: tictac.Agent, count: str = "10") -> None:
     """From the empty board in each seat, against a perfect player that varies among its best."""
     import bitbully
 
-    solver, dice = bitbully.BitBully(), random.Random(0)
+    solver, rng = bitbully.BitBully(), random.Random(0)
 
     def perfect(position: tictac.Position) -> int:
         scores = solver.score_all_moves(bitbully.Board([move % 7 for move in position.retrace()]))
         best = [column for column, score in scores.items() if score == max(scores.values())]
-        return position.legal_move(str(dice.choice(best) + 1))
+        return position.legal_move(str(rng.choice(best) + 1))
 
     for seat in "xo":
         ends = []

@@ -12,9 +12,9 @@ import tictac
 from tictac.arena.openings import random_opening
 
 for ms, count in ((1, 2000), (10, 1000), (100, 300)):
-    agent, dice, took = tictac.load("ut3-td", ms=ms), random.Random(0), []
+    agent, rng, took = tictac.load("ut3-td", ms=ms), random.Random(0), []
     while len(took) < count:
-        position = random_opening(agent.game, 4, dice)
+        position = random_opening(agent.game, 4, rng)
         agent.new_game()
         while not position.outcome and len(took) < count:
             began = time.perf_counter()

@@ -30,13 +30,13 @@ signatures = tf.saved_model.load(str(model.path)).signatures
 
 def game_positions(count: int) -> list[tictac.Position]:
     """The positions of random games, shuffled."""
-    dice, positions = random.Random(0), []
+    rng, positions = random.Random(0), []
     while len(positions) < count:
         position = model.game.start()
         while not position.outcome:
             positions.append(position)
-            position = position.play(dice.choice(position.legal_moves()))
-    return dice.sample(positions, count)
+            position = position.play(rng.choice(position.legal_moves()))
+    return rng.sample(positions, count)
 
 
 def seconds(case: str, positions: list[tictac.Position]) -> float:

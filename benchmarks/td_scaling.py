@@ -15,7 +15,7 @@ import numpy as np
 from measuring import peak_gigabytes, tictac_json
 
 from tictac.learners.td.settings import TD
-from tictac.machine import ONE_CORE
+from tictac.support.machine import ONE_CORE
 
 
 def train(*options: object, cores: tuple[int, ...] = (0, 1)) -> dict[str, float]:
@@ -54,10 +54,10 @@ def rates() -> None:
     from tictac.core.scoring import Output
     from tictac.learners.td.in_engine import Boards, EngineSelfPlay
     from tictac.learners.td.learner import Learner
-    from tictac.runs.descent import Descent
+    from tictac.runs.optimizer import RunOptimizer
 
     game, settings = tictac.game("ut3"), TD()
-    learner = Learner(tictac.keras_model("ut3-td"), Output.VALUE, Descent(None, {}), {})
+    learner = Learner(tictac.keras_model("ut3-td"), Output.VALUE, RunOptimizer(None, {}), {})
     weights, rng, playing = learner.weights(), np.random.default_rng(0), {}
     for nodes in (150, 225, 525, 1200):
         player = EngineSelfPlay(TD(nodes=nodes), game)

@@ -31,7 +31,7 @@ def assert_plays_as_it_did(model, then):
     agent = tictac.load(model, game, depth=1)
     for row in then["analyses"]:
         position = game.parse(row["position"])
-        assert list(position.history) == row["moves"] or game.is_built_in
+        assert game.is_built_in or list(position.history) == row["moves"]
         now = agent.analyze(position)
         scores = [now.scores[move] for move in position.legal_moves()]
         assert scores == pytest.approx(row["scores"], abs=1e-5)

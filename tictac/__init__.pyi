@@ -15,7 +15,6 @@ from .core.registry import game as game
 from .core.rules import Rules as Rules
 from .core.searcher import Analysis as Analysis
 from .environments.environment import environment as environment
-from .errors import TictacError as TictacError
 from .exports.formats import export as export
 from .learners.sweeps.results import Sweep as Sweep
 from .learners.sweeps.sweep import sweep as sweep
@@ -23,5 +22,6 @@ from .learners.train import train as train
 from .networks.files import keras_model as keras_model
 from .runs.run import Run as Run
 from .runs.run import open_run as open_run
+from .support.errors import TictacError as TictacError
 
 __version__: str

@@ -11,9 +11,9 @@ import click
 import tictac
 from tictac.arena.review import ReviewedMove, review
 from tictac.core.game import Game, Position
-from tictac.errors import DataError
 from tictac.store.position_files import Row, read_rows
 from tictac.store.records import GameRecord
+from tictac.support.errors import DataError
 from tictac_cli.common import game_option, json_option, output_file, print_json, reserved_stdout
 from tictac_cli.terminal import coloured_board
 

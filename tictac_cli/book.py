@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from tictac import checks
-from tictac.errors import SettingError
-from tictac.machine import core_count
-from tictac.progress import progress_bar
+from tictac.support import checks
+from tictac.support.errors import SettingError
+from tictac.support.machine import core_count
+from tictac.support.progress import progress_bar
 from tictac_cli.common import game_option, json_option, print_json
 
 

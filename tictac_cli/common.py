@@ -13,9 +13,9 @@ from typing import IO, Any, TextIO
 import click
 from filelock import FileLock, Timeout
 
-from tictac.errors import DataError
 from tictac.store.atomic import replacing
 from tictac.store.formats import MEGABYTE
+from tictac.support.errors import DataError
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 game_option = click.option(

@@ -4,7 +4,7 @@ import click
 
 from tictac.agents.loading import loader
 from tictac.agents.ugi_server import serve
-from tictac.workers import take_stdin
+from tictac.support.workers import take_stdin
 from tictac_cli.common import game_option, reserved_stdout
 
 

@@ -3,9 +3,9 @@
 import click
 
 from tictac.core.scoring import USER_OUTPUTS
-from tictac.errors import printable
 from tictac.exports.formats import FORMATS, SAVED_MODEL, prepare
 from tictac.exports.source import Source
+from tictac.support.errors import printable
 from tictac_cli.common import game_option, json_option, print_json, reserved_stdout
 
 

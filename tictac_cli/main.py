@@ -11,9 +11,9 @@ from typing import NoReturn
 import click
 
 import tictac
-from tictac.chatter import LOG_LEVEL, ONLY_FATAL
-from tictac.errors import first_line, printable
-from tictac.machine import THREAD_POOLS, core_count
+from tictac.support.chatter import LOG_LEVEL, ONLY_FATAL
+from tictac.support.errors import first_line, printable
+from tictac.support.machine import THREAD_POOLS, core_count
 
 BAD_INPUT, INTERRUPTED = 2, 130
 _COMMANDS = """analyze audit bench book check dataset engine export match models play sweep

@@ -11,7 +11,7 @@ from tictac.agents.levels import LevelledAgent
 from tictac.agents.loading import best_analyst, best_player
 from tictac.core import registry
 from tictac.core.game import Position
-from tictac.errors import MoveError
+from tictac.support.errors import MoveError
 from tictac_cli.common import game_option
 from tictac_cli.terminal import coloured_board
 

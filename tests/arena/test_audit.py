@@ -4,7 +4,6 @@ import xo.board
 
 import tictac
 from tests.support.common import BOXES, NIM, TTT, TTT_MODELS
-from tictac.agents.base import Orders
 from tictac.core import solver
 from tictac.games.ttt.tree import swap_sides
 
@@ -71,8 +70,8 @@ def test_the_installed_transformer_obeys_the_rules():
     from tictac.games.ttt import newell_simon
     from tictac.games.ttt.tree import tree
 
-    habits = tictac.load("ttt-transformer").habits(tree().positions, Orders())
-    for position, chances in zip(tree().positions, habits.chances, strict=True):
+    policy = tictac.load("ttt-transformer").policy(tree().positions)
+    for position, chances in zip(tree().positions, policy.chances, strict=True):
         assert set(chances) <= set(newell_simon.decide(position)[1])
 
 

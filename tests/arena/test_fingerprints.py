@@ -123,7 +123,7 @@ def test_arguments_that_are_not_shown_count():
 
 class Player:
     def __init__(self, cell):
-        self.cell, self.dice, self.lock = cell, random.Random(), threading.Lock()
+        self.cell, self.rng, self.lock = cell, random.Random(), threading.Lock()
 
     def move(self, position):
         return self.cell

@@ -84,7 +84,7 @@ def lazy_play(self, state, move):
             "not hashable, so `play` could change it in place",
         ),
         ({"start": lambda _: Heap(), "play": in_place}, "changes the state in place"),
-        ({"play": lazy_play}, "must use no chance"),
+        ({"play": lazy_play}, "must not call `random`: give their luck with `chances`"),
         (
             {"legal_moves": lambda _, state: [] if state[0] else [0]},
             "after the moves '0', .*A pass must be a move",
@@ -193,10 +193,10 @@ def test_an_exception_in_the_rules_shows_the_users_line(tmp_path, command):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("openspiel:pig", "it has chance"),
+        ("openspiel:stones_and_gems", "luck whose chances it does not tell"),
+        ("openspiel:oshi_zumo", "simultaneous moves"),
         ("openspiel:phantom_ttt", "it has hidden information"),
-        ("openspiel:quoridor(players=4)", "4 players in place of two"),
-        ("openspiel:chess(chess960=true)", "it has chance"),
+        ("openspiel:pig(players=9)", "9 players, which is more than 8"),
         ("openspiel:hex(num_rows=3,num_cols=4,swap=true)", "swap on a board that is not square"),
         ("openspiel:hexx", "Did you mean 'hex'"),
         ("openspiel:hex(size=3)", "cannot load"),

@@ -22,7 +22,7 @@ from tests.support.common import (
     seeds,
 )
 from tests.support.rest_double import FOLDERS, call, folder_of, signatures
-from tictac.agents.base import Orders, winning_moves
+from tictac.agents.base import winning_moves
 from tictac.core.scoring import OPENING_PLIES
 from tictac.games.ttt.tree import tree
 from tictac.store.models import WARMUP, find_model
@@ -243,7 +243,7 @@ def test_levels_choose_as_the_librarys_do(model, level):
     )
     seen, [chances] = (
         Counter(row["move"] for row in rows),
-        agent.habits([position], Orders()).chances,
+        agent.policy([position]).chances,
     )
     assert set(seen) <= set(chances)
     assert {move: seen[move] / draws for move in chances} == pytest.approx(chances, abs=0.035)

@@ -11,7 +11,6 @@ from tests.support.browser import browser, click_a_move, moves_of, page  # noqa:
 from tests.support.common import random_game
 from tests.support.networks import pattern_network_of
 from tests.support.site import in_node, static_server
-from tictac.agents.base import Orders
 from tictac.exports.web import views
 
 GOMOKU = "lines,rows=5,columns=9,k=4"
@@ -95,7 +94,7 @@ def test_a_level_chooses_as_the_librarys_does(tmp_path, model):
         return Promise.all(Array.from({{ length: {draws} }}, ask));
     """
     seen = Counter(map(position.game.move_index, in_node(site, code, str(position))))
-    [chances] = agent.habits([position], Orders()).chances
+    [chances] = agent.policy([position]).chances
     assert {move: seen[move] / draws for move in chances} == pytest.approx(chances, abs=0.045)
 
 

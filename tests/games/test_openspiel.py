@@ -19,6 +19,10 @@ VARIANTS = [
     "quoridor(board_size=3,ansi_color_output=true)",
     "dots_and_boxes(num_rows=1,num_cols=3)",
     "y(board_size=4)",
+    "chess(chess960=true)",
+    "quoridor(board_size=5,players=3)",
+    "pig(players=3,winscore=10)",
+    "dots_and_boxes(utility_margin=true)",
 ]
 # For each game with a board: how OpenSpiel draws an empty cell, X's and O's, and a blocked one.
 DRAWN = {"hex": ".xo", "havannah": ".O@", "y": ".O@", "othello": "-xo", "amazons": ".XO#"}
@@ -48,12 +52,15 @@ def test_a_game_is_what_openspiel_says(name):
             legal, planes = state.legal_actions(), game.planes([position]).tobytes()
             assert position.legal_moves() == legal
             choices = len(legal) if name == "hive" else legal  # its moves name pieces by number
-            assert by_planes.setdefault(planes, choices) == choices
+            if state.is_chance_node():
+                assert position.chances() == pytest.approx(dict(state.chance_outcomes()))
+            else:
+                assert by_planes.setdefault(planes, choices) == choices
             assert by_position.setdefault(position, planes) == planes
             if position.cells:
                 assert position.cells.replace(" ", "") == drawn_cells(name, state)
             move = rng.choice(legal)
-            names.append(state.action_to_string(move).strip())
+            names.append(" ".join(state.action_to_string(move).split()))
             assert position.move_name(move) == names[-1]
             assert game.move_name(move) in (names[-1], str(move))
             assert position.legal_move(str(move)) == move
@@ -62,6 +69,7 @@ def test_a_game_is_what_openspiel_says(name):
         plies += len(names)
         assert list(position.history) == state.history()
         assert bool(position.outcome) == state.is_terminal()
+        assert sorted(position.returns) == pytest.approx(sorted(state.returns()))
         for text in (str(position), " ".join(map(str, state.history()))):
             assert game.parse(text).history == position.history
         assert str(position).startswith(names[0])

@@ -41,7 +41,7 @@ def test_two_minutes_of_classic_td_beat_greedy(tmp_path):
 
 
 def test_ten_kills(tmp_path):
-    dice, saved = random.Random(0), 0
+    rng, saved = random.Random(0), 0
     partial = tmp_path / "checkpoint" / ".state.npz.tictac-partial"
     for kill in range(10):
         partial.unlink(missing_ok=True)
@@ -51,7 +51,7 @@ def test_ten_kills(tmp_path):
             if kill % 3 == 2:
                 wait_until(partial.exists)
             else:
-                time.sleep(dice.uniform(0, 1.8 * CHECKPOINT_SECONDS))
+                time.sleep(rng.uniform(0, 1.8 * CHECKPOINT_SECONDS))
             assert (run.poll(), run.children()) == (None, [])
             run.kill()
         if checkpoint := read_checkpoint(tmp_path):

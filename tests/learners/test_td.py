@@ -23,7 +23,7 @@ from tictac.learners.td.targets import td_targets
 from tictac.networks.graph import ValueGraph
 from tictac.networks.layers import glorot
 from tictac.runs.checkpoint import read_checkpoint
-from tictac.runs.descent import Descent
+from tictac.runs.optimizer import RunOptimizer
 from tictac.runs.reports import Reports
 from tictac.store import cards
 from tictac.store.models import CARD, find_model
@@ -36,7 +36,7 @@ def self_play(request):
     network = (
         tictac.keras_model("ut3-td") if searches else conv_network(UT3, np.random.default_rng(0))
     )
-    weights = Learner(network, Output.VALUE, Descent(None, {}), {}).weights()
+    weights = Learner(network, Output.VALUE, RunOptimizer(None, {}), {}).weights()
 
     def play(**options):
         settings = TD(**{"game": "ut3-count", "length_scaling": 0, **options})

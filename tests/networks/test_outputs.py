@@ -13,7 +13,7 @@ from keras import layers
 import tictac
 from tests.support.common import TTT, TTT_MODELS, python
 from tests.support.rest_double import call
-from tictac.agents.base import Orders, winning_moves
+from tictac.agents.base import winning_moves
 from tictac.games.ttt.tree import tree
 from tictac.store.models import find_model
 
@@ -41,8 +41,8 @@ def test_every_installed_model_takes_every_win_in_one(model):
         each for each, wins in zip(tree().positions, tree().wins, strict=True) if any(wins)
     ]
     assert len(positions) == 2358
-    habits = tictac.load(model).habits(positions, Orders())
-    for position, chances in zip(positions, habits.chances, strict=True):
+    policy = tictac.load(model).policy(positions)
+    for position, chances in zip(positions, policy.chances, strict=True):
         assert set(chances) <= set(winning_moves(position))
 
 

@@ -38,9 +38,9 @@ seeds = st.integers(0, 2**32)
 
 def random_game(game, seed):
     """Every position of a random game, the finished one last."""
-    dice, positions = random.Random(seed), [game.start()]
+    rng, positions = random.Random(seed), [game.start()]
     while not positions[-1].outcome:
-        positions.append(positions[-1].play(dice.choice(positions[-1].legal_moves())))
+        positions.append(positions[-1].play(rng.choice(positions[-1].legal_moves())))
     return positions
 
 

@@ -4,33 +4,25 @@ import random
 import threading
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
+from functools import wraps
 from typing import Any, NamedTuple, Self
 
 from tictac.agents.per_process import PerProcess
 from tictac.agents.spec import shown
 from tictac.core.game import Game, Position
 from tictac.core.scoring import TIE
-from tictac.core.searcher import Analysis, Limits
+from tictac.core.searcher import Analysis, Limits, Stop
 from tictac.core.survey import survey
-from tictac.errors import AgentError, PositionError, quoted
+from tictac.support.errors import AgentError, PositionError, quoted
 
 SAMPLES = 20
-"""How often an agent is asked in one position, when its habits can only be observed."""
+"""How often an agent is asked in one position, when its policy can only be observed."""
 _PROBES = 64
 
 
-class Orders(NamedTuple):
-    """What one call asks of an agent that searches. Any other agent ignores it."""
-
-    limits: Limits | None = None
-    """In place of the agent's own."""
-    stop: threading.Event | None = None
-    max_depth: int | None = None
-
-
-class Habits(NamedTuple):
+class Policy(NamedTuple):
     """The chance of each move in each of some positions."""
 
     chances: list[dict[int, float]]
@@ -57,77 +49,61 @@ class Agent(ABC):
     def __init__(self, name: str, game: Game) -> None:
         self.name, self.game = shown(name), game
         self.seed: int | None = None
-        self.dice = random.Random()
+        self.rng = random.Random()
         """The source of all its randomness."""
         self._locks = PerProcess(threading.RLock)
 
-    def move(
-        self, position: Position, limits: Limits | None = None, stop: threading.Event | None = None
-    ) -> int:
+    def __init_subclass__(cls) -> None:
+        """Whichever of these a subclass defines holds the lock, and gets only sound positions."""
+        for name in vars(cls).keys() & {"move", "analyze"}:
+            setattr(cls, name, _guarded(vars(cls)[name]))
+        for name in vars(cls).keys() & {"new_game", "close"}:
+            setattr(cls, name, _locked(vars(cls)[name]))
+
+    @abstractmethod
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
         """The agent's move. A search obeys any `limits` in place of its own, and ends at `stop`."""
-        with self.lock:
-            return self.choose(self._playable(position), Orders(limits, stop))
 
     def analyze(
-        self, position: Position, limits: Limits | None = None, stop: threading.Event | None = None
+        self, position: Position, limits: Limits | None = None, stop: Stop = None
     ) -> Analysis:
         """The best move and, if the agent scores moves, a score for every legal one."""
-        with self.lock:
-            return self.examine(self._playable(position), Orders(limits, stop))
+        move = self.move(position, limits, stop)
+        return Analysis(position, move, None, False, {}, [move])
+
+    def policy(self, positions: Sequence[Position]) -> Policy:
+        """How it plays in each position, for the audit."""
+        samples = ([self.move(each) for _ in range(SAMPLES)] for each in positions)
+        return Policy([shares(moves) for moves in samples], exact=False)
 
     def new_game(self, seed: int | None = None) -> None:
         """Forgets earlier games. What follows depends only on `seed` and the agent's own seed."""
         with self.lock:
             if seed is not None or self.seed is not None:
-                self.dice.seed(f"{self.seed} {seed}")
-            self.forget()
+                self.rng.seed(f"{self.seed} {seed}")
 
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027
         """Ends any program that the agent has started. A later move starts it again."""
-        with self.lock:
-            self.release()
 
     @property
-    def all_dice(self) -> list[random.Random]:
-        """Its own `dice`, and those of any agent inside it."""
-        return [self.dice]
+    def all_rngs(self) -> list[random.Random]:
+        """Its own `rng`, and those of any agent inside it."""
+        return [self.rng]
 
     @property
     def lock(self) -> AbstractContextManager[object]:
-        """The methods above hold this. So must any other caller of those below."""
+        """Whoever calls `policy` or `score` must hold this. The others take it themselves."""
         return self._locks.get()
-
-    # What a subclass defines.
-
-    @abstractmethod
-    def choose(self, position: Position, orders: Orders) -> int:
-        """`move`, in a position that is known to need one."""
-
-    def examine(self, position: Position, orders: Orders) -> Analysis:
-        """`analyze`, in such a position."""
-        move = self.choose(position, orders)
-        return Analysis(position, move, None, False, {}, [move])
-
-    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
-        """How it plays in each position, for the audit."""
-        samples = ([self.choose(each, orders) for _ in range(SAMPLES)] for each in positions)
-        return Habits([shares(moves) for moves in samples], exact=False)
 
     def makeup(self) -> object:
         """All that decides its moves. A record knows the agent by a digest of this."""
-        return {key: each for key, each in vars(self).items() if key not in ("dice", "_locks")}
+        return {key: each for key, each in vars(self).items() if key not in ("rng", "_locks")}
 
     def prepare(self) -> object:
         """Does any slow start-up, so that it stays off the clock of the next move."""
         return None
 
-    def forget(self) -> None:  # noqa: B027
-        """Forgets whatever the agent remembers of earlier games."""
-
-    def release(self) -> None:  # noqa: B027
-        """Ends whatever the agent has started."""
-
-    def _playable(self, position: Position) -> Position:
+    def _check(self, position: Position) -> None:
         if not isinstance(position, Position):
             raise PositionError(f"{quoted(position)} is not a position. Make one with game.parse.")
         if position.game != self.game:
@@ -139,7 +115,11 @@ class Agent(ABC):
             raise AgentError(f"{self.name} plays {self.game}, not {other}.")
         if position.outcome:
             raise PositionError(f"there is no move to make in {position}: the game is over.")
-        return position
+        if position.chances():
+            raise PositionError(
+                f"there is no move to choose in {quoted(str(position))}: a roll comes next. Add "
+                f"one, such as {quoted(position.move_name(position.legal_moves()[0]))}."
+            )
 
     def __enter__(self) -> Self:
         return self
@@ -151,30 +131,54 @@ class Agent(ABC):
         return f"<agent {self.name} for {self.game}>"
 
 
+def _locked(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def locked(self: Agent, *arguments: Any, **options: Any) -> Any:
+        with self.lock:
+            return method(self, *arguments, **options)
+
+    return locked
+
+
+def _guarded(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def guarded(self: Agent, position: Position, *arguments: Any, **options: Any) -> Any:
+        self._check(position)
+        return method(self, position, *arguments, **options)
+
+    return _locked(guarded)
+
+
 class ScoringAgent(Agent):
     """An agent that scores every legal move, and plays one of the best."""
 
     estimates_value = True
     """Whether the best score is the value of the position."""
+    limits = Limits()
+    """Those of its search, if it has one."""
 
     @abstractmethod
-    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
+    def score(
+        self, positions: Sequence[Position], limits: Limits | None = None, stop: Stop = None
+    ) -> list[dict[int, float]]:
         """Each position's scores, by legal move."""
 
-    def choose(self, position: Position, orders: Orders) -> int:
-        return self.dice.choice(best_moves(self.score([position], orders)[0]))
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
+        return self.rng.choice(best_moves(self.score([position], limits, stop)[0]))
 
-    def examine(self, position: Position, orders: Orders) -> Analysis:
-        [scores] = self.score([position], orders)
+    def analyze(
+        self, position: Position, limits: Limits | None = None, stop: Stop = None
+    ) -> Analysis:
+        [scores] = self.score([position], limits, stop)
         move = best_moves(scores)[0]
         value = scores[move] if self.estimates_value else None
-        wins = position.after(move).outcome == position.turn
-        return Analysis(position, move, value, wins and value == 1, scores, [move])
+        proved = value == 1 and move in winning_moves(position)
+        return Analysis(position, move, value, proved, scores, [move])
 
-    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
+    def policy(self, positions: Sequence[Position]) -> Policy:
         if not self.is_repeatable:
-            return super().habits(positions, orders)
-        return Habits([shares(best_moves(each)) for each in self.score(positions, orders)], True)
+            return super().policy(positions)
+        return Policy([shares(best_moves(each)) for each in self.score(positions)], exact=True)
 
 
 def best_moves(scores: dict[int, float], margin: float = TIE) -> list[int]:
@@ -184,15 +188,14 @@ def best_moves(scores: dict[int, float], margin: float = TIE) -> list[int]:
 
 
 def winning_moves(position: Position) -> list[int]:
-    """The moves that win the game at once."""
-    return [
-        move for move in position.legal_moves() if position.after(move).outcome == position.turn
-    ]
+    """The moves that win the game at once. Where there is a score, that may not be the aim."""
+    moves = [] if position.game.has_returns else position.legal_moves()
+    return [move for move in moves if position.after(move).outcome == position.turn]
 
 
 def probes(game: Game) -> list[Position]:
     """Some positions from all stages of a game, in which two networks would answer differently."""
-    positions = survey(game).positions
+    positions = survey(game).decisions
     return positions[:: 1 + len(positions) // _PROBES]
 
 

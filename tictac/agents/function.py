@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from tictac.agents.base import Agent, Orders
+from tictac.agents.base import Agent
 from tictac.core.game import Game, Position
 from tictac.core.imports import Copied, Imported
-from tictac.errors import AgentError, MoveError, summary
+from tictac.core.searcher import Limits, Stop
+from tictac.support.errors import AgentError, MoveError, summary
 
 
 class FunctionAgent(Agent):
@@ -28,7 +29,7 @@ class FunctionAgent(Agent):
     def makeup(self) -> object:
         return self.game, self._player.value
 
-    def choose(self, position: Position, orders: Orders) -> int:
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
         try:
             answer = self._function(position)
         except (Exception, SystemExit) as error:

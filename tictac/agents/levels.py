@@ -7,16 +7,16 @@ from contextlib import AbstractContextManager
 
 from tictac.agents.base import (
     Agent,
-    Habits,
-    Orders,
+    Policy,
     ScoringAgent,
     best_moves,
     shares,
     winning_moves,
 )
 from tictac.core.game import Position
-from tictac.core.scoring import FORESIGHT, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
-from tictac.core.searcher import Analysis
+from tictac.core.scoring import LEVEL_LIMITS, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
+from tictac.core.searcher import Analysis, Limits, Stop
+from tictac.core.survey import scale_of
 
 
 class LevelledAgent(Agent):
@@ -29,47 +29,57 @@ class LevelledAgent(Agent):
         super().__init__(inner.name, inner.game)
         self._inner, self._level = inner, level
         self.is_repeatable = inner.is_repeatable
-        self.dice.seed(inner.dice.getrandbits(63))
+        self.rng.seed(inner.rng.getrandbits(63))
 
     @property
-    def all_dice(self) -> list[random.Random]:
-        return [self.dice, *self._inner.all_dice]
+    def all_rngs(self) -> list[random.Random]:
+        return [self.rng, *self._inner.all_rngs]
 
     @property
     def lock(self) -> AbstractContextManager[object]:
         return self._inner.lock
 
-    def forget(self) -> None:
-        self._inner.new_game(self.dice.getrandbits(63))
+    def new_game(self, seed: int | None = None) -> None:
+        super().new_game(seed)
+        self._inner.new_game(self.rng.getrandbits(63))
 
-    def release(self) -> None:
+    def close(self) -> None:
         self._inner.close()
 
     def prepare(self) -> object:
         return self._inner.prepare()
 
-    def choose(self, position: Position, orders: Orders) -> int:
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
         if self._level == TOP_LEVEL and position.plies >= OPENING_PLIES:
-            return (winning_moves(position) or [self._inner.choose(position, orders)])[0]
-        [chances] = self.habits([position], orders).chances
-        return self.dice.choices(list(chances), list(chances.values()))[0]
+            return (winning_moves(position) or [self._inner.move(position, limits, stop)])[0]
+        [scores] = self._inner.score([position], self._capped(limits), stop)
+        chances = self._chances(position, scores)
+        return self.rng.choices(list(chances), list(chances.values()))[0]
 
-    def examine(self, position: Position, orders: Orders) -> Analysis:
-        return self._inner.examine(position, orders)
+    def analyze(
+        self, position: Position, limits: Limits | None = None, stop: Stop = None
+    ) -> Analysis:
+        return self._inner.analyze(position, limits, stop)
 
-    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
-        scores = self._inner.score(
-            positions, orders._replace(max_depth=FORESIGHT[self._level].depth)
-        )
-        return Habits(list(map(self._chances, positions, scores)), self.is_repeatable)
+    def policy(self, positions: Sequence[Position]) -> Policy:
+        scores = self._inner.score(positions, self._capped(None))
+        return Policy(list(map(self._chances, positions, scores)), self.is_repeatable)
+
+    def _capped(self, limits: Limits | None) -> Limits | None:
+        """A level looks no further ahead than it may, and makes no agent search that does not."""
+        if limits is None and not any(self._inner.limits):
+            return None
+        return (limits or self._inner.limits).no_deeper_than(LEVEL_LIMITS[self._level].depth)
 
     def _chances(self, position: Position, scores: dict[int, float]) -> dict[int, float]:
         if wins := winning_moves(position):
             return shares(wins)
+        scale = scale_of(self.game) if self._inner.estimates_value else 1
         if self._level == TOP_LEVEL:
-            in_opening = position.plies < OPENING_PLIES
-            return shares(best_moves(scores, OPENING_MARGIN if in_opening else TIE))
-        temperature = self.game.parts.temperatures[self._level - 1]
-        weights = {move: math.exp(score / temperature) for move, score in scores.items()}
+            varies = position.plies < OPENING_PLIES and not self.game.has_chance  # as luck does
+            return shares(best_moves(scores, OPENING_MARGIN * scale if varies else TIE))
+        temperature = self.game.parts.temperatures[self._level - 1] * scale
+        best = max(scores.values())
+        weights = {move: math.exp((score - best) / temperature) for move, score in scores.items()}
         total = sum(weights.values())
         return {move: weight / total for move, weight in weights.items()}

@@ -24,7 +24,6 @@ from tictac.core.imports import Copied, Imported
 from tictac.core.registry import GameLike
 from tictac.core.searcher import Limits
 from tictac.engine.kernel import Weights, kernel_of
-from tictac.errors import AgentError, SettingError, did_you_mean, quoted
 from tictac.store import books
 from tictac.store.models import (
     check_source,
@@ -33,6 +32,7 @@ from tictac.store.models import (
     is_keras_model,
     network_file,
 )
+from tictac.support.errors import AgentError, SettingError, did_you_mean, quoted
 
 AgentLike: TypeAlias = Any
 """A text, a path, a loaded agent, a function from position to move, or a Keras model."""
@@ -262,7 +262,7 @@ def _in_keras(read: Callable[[], Any], own_game: Game | None, usual_game: Game) 
     def build(name: str, game: Game, output: str | None = None, **limits: Any) -> Agent:
         from tictac.agents.network import NetworkAgent
 
-        return NetworkAgent(name, game, read(), Limits(**limits), output)
+        return NetworkAgent(name, own_game or game, read(), Limits(**limits), output)
 
     return _Kind(build, own_game, (*Limits._fields, "output"), usual_game)
 

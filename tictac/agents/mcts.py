@@ -1,92 +1,118 @@
-"""Monte Carlo tree search with random playouts: the yardstick for a game that has no other."""
+"""Monte Carlo tree search with random playouts: the yardstick for a game that has no other.
+
+It shares nothing with the search of the networks, so that it can judge that one.
+"""
 
 import math
 from collections.abc import Sequence
 
-from tictac.agents.base import Orders, ScoringAgent, winning_moves
+from tictac.agents.base import ScoringAgent, winning_moves
+from tictac.core.dynamics import Ending, Returns
 from tictac.core.game import Game, Position
 from tictac.core.rules import State
-from tictac.core.scoring import MAX_ESTIMATE, result_for
+from tictac.core.scoring import MAX_ESTIMATE
+from tictac.core.searcher import Analysis, Limits, Stop
+from tictac.core.survey import scale_of
 
 _EXPLORATION = 1.4
 
 
 class _Node:
-    """`total` adds up the results of its playouts, for the `player` who made its `move`."""
+    """`totals` adds up the returns of its playouts, for each seat."""
 
-    __slots__ = ("children", "move", "player", "state", "total", "untried", "visits")
+    __slots__ = ("children", "ending", "state", "totals", "untried", "visits")
 
-    def __init__(self, state: State, move: int, player: str) -> None:
-        self.state, self.move, self.player = state, move, player
-        self.total = self.visits = 0
-        self.children: list[_Node] = []
+    def __init__(self, state: State, ending: Ending | None, players: int) -> None:
+        self.state, self.ending = state, ending
+        self.totals, self.visits = [0.0] * players, 0
+        self.children: dict[int, _Node] = {}
         self.untried: list[int] | None = None
 
-    def ucb1(self, parent_log: float) -> float:
-        return self.total / self.visits + _EXPLORATION * math.sqrt(parent_log / self.visits)
+    def mean(self, seat: int) -> float:
+        return self.totals[seat] / self.visits
 
 
 class MctsAgent(ScoringAgent):
-    """UCT, with one playout for each of `sims` simulations. It plays its most visited move."""
+    """UCT, with one playout for each of `sims` simulations. It plays its most visited move.
+
+    Each player maximises their own return, and rolls are sampled.
+    """
 
     is_repeatable = False
 
     def __init__(self, name: str, game: Game, sims: int = 1000) -> None:
         super().__init__(name, game)
-        self._sims = sims
+        self._sims, self._exploration = sims, _EXPLORATION * scale_of(game)
 
-    def choose(self, position: Position, orders: Orders) -> int:
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
         if wins := winning_moves(position):
             return wins[0]
-        children = self._search(position, orders).children
-        return int(max(children, key=lambda child: (child.visits, child.total)).move)
+        children, seat = self._search(position, stop).children, position.seat
+        return max(children, key=lambda move: (children[move].visits, children[move].totals[seat]))
 
-    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
-        return [self._scores(position, orders) for position in positions]
+    def score(
+        self, positions: Sequence[Position], limits: Limits | None = None, stop: Stop = None
+    ) -> list[dict[int, float]]:
+        return [self.analyze(position, stop=stop).scores for position in positions]
 
-    def _scores(self, position: Position, orders: Orders) -> dict[int, float]:
-        children = self._search(position, orders).children
-        means = {child.move: MAX_ESTIMATE * child.total / child.visits for child in children}
-        means |= dict.fromkeys(winning_moves(position), 1.0)
-        return {move: means.get(move, 0.0) for move in position.legal_moves()}
+    def analyze(
+        self, position: Position, limits: Limits | None = None, stop: Stop = None
+    ) -> Analysis:
+        root, doubt = self._search(position, stop), 1 if self.game.has_returns else MAX_ESTIMATE
+        wins, seats = winning_moves(position), range(len(self.game.players))
+        values = {
+            move: tuple(doubt * root.children.get(move, root).mean(seat) for seat in seats)
+            for move in position.legal_moves()
+        } | {move: position.after(move).returns for move in wins}
+        scores = {move: each[position.seat] for move, each in values.items()}
+        best = max(scores, key=scores.__getitem__)
+        return Analysis(position, best, scores[best], bool(wins), scores, [best], values[best])
 
-    def _search(self, position: Position, orders: Orders) -> _Node:
-        root = _Node(position.state, -1, position.turn)
+    def _search(self, position: Position, stop: Stop) -> _Node:
+        root = _Node(position.state, None, len(self.game.players))
         with self.game.blamed():
             for _ in range(self._sims):
                 path = self._select(root, position.plies)
-                outcome = self._play_out(path[-1].state, position.plies + len(path) - 1)
+                returns = self._play_out(path[-1], position.plies + len(path) - 1)
                 for node in path:
                     node.visits += 1
-                    node.total += result_for(node.player, outcome)
-                if orders.stop and orders.stop.is_set():
+                    node.totals = [sum(pair) for pair in zip(node.totals, returns, strict=True)]
+                if stop and stop.is_set():
                     break
         return root
 
     def _select(self, root: _Node, plies: int) -> list[_Node]:
-        """Follows UCB1 to a node with an untried move, and adds a child for that move."""
-        rules, path = self.game.rules, [root]
-        while True:
-            node = path[-1]
-            if node.untried is None:
-                is_over = rules.outcome(node.state) or plies + len(path) > rules.max_plies
-                node.untried = [] if is_over else list(rules.legal_moves(node.state))
-                self.dice.shuffle(node.untried)
-            if node.untried:
-                move = node.untried.pop()
-                node.children.append(
-                    _Node(rules.play(node.state, move), move, rules.turn(node.state))
-                )
-                return [*path, node.children[-1]]
-            if not node.children:
-                return path
-            parent_log = math.log(node.visits)
-            path.append(max(node.children, key=lambda child: child.ucb1(parent_log)))
+        """Follows UCB1 and the dice to a move that is new, and adds a node for it."""
+        path = [root]
+        while not (node := path[-1]).ending:
+            move = self._next_move(node)
+            if move not in node.children:
+                after = self.game.dynamics.step(node.state, move, plies + len(path) - 1)
+                node.children[move] = _Node(*after, len(node.totals))
+                return [*path, node.children[move]]
+            path.append(node.children[move])
+        return path
 
-    def _play_out(self, state: State, plies: int) -> str:
-        rules = self.game.rules
-        for _ in range(plies, rules.max_plies):
-            if outcome := rules.outcome(state):
-                return outcome
-            state = rules.play(state, self.dice.choice(list(rules.legal_moves(state))))
-        return rules.outcome(state) or "draw"
+    def _next_move(self, node: _Node) -> int:
+        dynamics, children = self.game.dynamics, node.children
+        if node.untried is None:
+            if dynamics.chances(node.state):
+                return dynamics.random_move(node.state, self.rng)
+            node.untried = dynamics.legal_moves(node.state)
+            self.rng.shuffle(node.untried)
+        if node.untried:
+            return node.untried.pop()
+        seat, log_visits = dynamics.seat(node.state), math.log(node.visits)
+
+        def ucb1(move: int) -> float:
+            child = children[move]
+            return child.mean(seat) + self._exploration * math.sqrt(log_visits / child.visits)
+
+        return max(children, key=ucb1)
+
+    def _play_out(self, leaf: _Node, plies: int) -> Returns:
+        dynamics, state, ending = self.game.dynamics, leaf.state, leaf.ending
+        while not ending:
+            state, ending = dynamics.step(state, dynamics.random_move(state, self.rng), plies)
+            plies += 1
+        return ending.returns

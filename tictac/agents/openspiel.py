@@ -8,9 +8,10 @@ from functools import cache
 from importlib import import_module, metadata
 from typing import Any
 
-from tictac.agents.base import Agent, Orders
+from tictac.agents.base import Agent
 from tictac.core.game import Game, Position
-from tictac.errors import AgentError, SettingError
+from tictac.core.searcher import Limits, Stop
+from tictac.support.errors import AgentError, SettingError
 
 _OLDEST_VERSION = (2, 0, 1)
 _INSTALL = '`pip install "open-spiel>=2.0.1"`'
@@ -60,8 +61,8 @@ class OpenSpielAgent(Agent):
         self._bridge, self._sims = bridge_of(game), sims
         import_pyspiel()
 
-    def choose(self, position: Position, orders: Orders) -> int:
-        pyspiel, seed = import_module("pyspiel"), self.dice.getrandbits(31)
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
+        pyspiel, seed = import_module("pyspiel"), self.rng.getrandbits(31)
         rules, playouts = _load(self._bridge.name), pyspiel.RandomRolloutEvaluator(1, seed)
         bot = pyspiel.MCTSBot(
             rules, playouts, _EXPLORATION, self._sims, _MAX_MEGABYTES, True, seed, False

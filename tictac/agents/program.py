@@ -18,8 +18,8 @@ import psutil
 
 from tictac.agents.secrets import Complaint
 from tictac.agents.spec import shown
-from tictac.errors import AgentError, first_line, quoted
-from tictac.workers import shielded_from_ctrl_c
+from tictac.support.errors import AgentError, first_line, quoted
+from tictac.support.workers import shielded_from_ctrl_c
 
 _MAX_LINE = 64 * 1024
 _POLL_SECONDS = 0.1

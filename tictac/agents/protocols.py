@@ -5,12 +5,13 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from tictac.agents.base import Agent, Orders
+from tictac.agents.base import Agent
 from tictac.agents.per_process import PerProcess, nothing
 from tictac.agents.program import Program, split_command
 from tictac.agents.secrets import hide_echoes
 from tictac.core.game import Game, Position
-from tictac.errors import AgentError, MoveError, SettingError
+from tictac.core.searcher import Limits, Stop
+from tictac.support.errors import AgentError, MoveError, SettingError
 
 _DEFAULT_MS = 100
 
@@ -23,7 +24,7 @@ class ProgramAgent(Agent):
         self.command, self.timeout = split_command(command), timeout
         self.running: PerProcess[Program | None] = PerProcess(nothing)
 
-    def release(self) -> None:
+    def close(self) -> None:
         if program := self.running.get():
             self.running.set(None)
             program.close()
@@ -42,7 +43,7 @@ class ProgramAgent(Agent):
     def ask(self, position: Position) -> int | str:
         """The program's answer, unchecked."""
 
-    def choose(self, position: Position, orders: Orders) -> int:
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
         with self._killing_on_failure():
             try:
                 return position.legal_move(self.ask(position))
@@ -79,7 +80,8 @@ class UgiAgent(ProgramAgent):
             self.promised_ms, self._stop_ms = max(1, round(ms or _DEFAULT_MS)), None
             self._go = f"go movetime {self.promised_ms}"
 
-    def forget(self) -> None:
+    def new_game(self, seed: int | None = None) -> None:
+        super().new_game(seed)
         if program := self.running.get():
             # If it has failed between games, a fresh process gets the next one.
             with suppress(AgentError), self._killing_on_failure():

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from tictac.agents.base import Habits, Orders, ScoringAgent, probes, shares
+from tictac.agents.base import Policy, ScoringAgent, best_moves, probes, shares
 from tictac.core.game import Game, Position
-from tictac.core.searcher import Analysis, Limits, Searcher
+from tictac.core.searcher import Analysis, Limits, Searcher, Stop
 from tictac.engine.kernel import Weights, kernel_of
 from tictac.engine.searcher import NODES_PER_MS, EngineSearcher
 from tictac.search.scores import Evaluator
@@ -23,29 +23,27 @@ class SearchAgent(ScoringAgent):
         super().__init__(name, game)
         self.limits = limits
 
-    def limits_for(self, orders: Orders) -> Limits:
-        """What holds for one call."""
-        limits = self.limits if orders.limits is None else orders.limits
-        depths = filter(None, (limits.depth, orders.max_depth))
-        return limits._replace(depth=min(depths, default=None))
-
-    def forget(self) -> None:
+    def new_game(self, seed: int | None = None) -> None:
+        super().new_game(seed)
         self.searcher.forget()
 
-    def choose(self, position: Position, orders: Orders) -> int:
-        return self.searcher.search(position, self.limits_for(orders), orders.stop)
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
+        return self.searcher.search(position, limits or self.limits, stop)
 
-    def examine(self, position: Position, orders: Orders) -> Analysis:
-        return self.searcher.analyze([position], self.limits_for(orders), orders.stop)[0]
+    def analyze(
+        self, position: Position, limits: Limits | None = None, stop: Stop = None
+    ) -> Analysis:
+        return self.searcher.analyze([position], limits or self.limits, stop)[0]
 
-    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
-        analyses = self.searcher.analyze(positions, self.limits_for(orders), orders.stop)
+    def score(
+        self, positions: Sequence[Position], limits: Limits | None = None, stop: Stop = None
+    ) -> list[dict[int, float]]:
+        analyses = self.searcher.analyze(positions, limits or self.limits, stop)
         return [analysis.scores for analysis in analyses]
 
-    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
+    def policy(self, positions: Sequence[Position]) -> Policy:
         """A search uses no chance, so one move says all, unless a clock limits it."""
-        moves = [self.choose(position, orders) for position in positions]
-        return Habits([shares([move]) for move in moves], exact=not self.limits_for(orders).ms)
+        return Policy([{self.move(each): 1.0} for each in positions], exact=not self.limits.ms)
 
 
 class EngineAgent(SearchAgent):
@@ -67,13 +65,13 @@ class EngineAgent(SearchAgent):
         entries = self._book.entries.values() if self._book else ()
         return self.game, self.limits, dict(self._weights), repr(list(entries))
 
-    def choose(self, position: Position, orders: Orders) -> int:
-        ms, nodes, depth = self.limits_for(orders)
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
+        ms, nodes, depth = limits or self.limits
         if self._book and ms and not (nodes or depth):
             moves = self._book.moves_in(position, ms * NODES_PER_MS)
             if moves:
-                return self.dice.choice(moves)
-        return super().choose(position, orders)
+                return self.rng.choice(moves)
+        return super().move(position, limits, stop)
 
 
 class EvaluatorAgent(SearchAgent):
@@ -90,24 +88,35 @@ class EvaluatorAgent(SearchAgent):
         answers = self.evaluator([position.state for position in probes(self.game)])
         return self.game, self.limits, self.evaluator.output.value, answers
 
-    def forget(self) -> None:
-        pass
+    def new_game(self, seed: int | None = None) -> None:
+        ScoringAgent.new_game(self, seed)  # its searcher remembers nothing, and need not be built
 
-    def choose(self, position: Position, orders: Orders) -> int:
-        return self._kind(orders).choose(self, position, orders)
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
+        if self._searches(limits):
+            return super().move(position, limits, stop)
+        return self.rng.choice(best_moves(self.evaluator.scores([position])[0]))
 
-    def examine(self, position: Position, orders: Orders) -> Analysis:
-        return self._kind(orders).examine(self, position, orders)
+    def analyze(
+        self, position: Position, limits: Limits | None = None, stop: Stop = None
+    ) -> Analysis:
+        if self._searches(limits):
+            return super().analyze(position, limits, stop)
+        if self.game.value_count > 1 and self.estimates_value:  # only a tree has them all
+            return super().analyze(position, Limits(depth=1))
+        return ScoringAgent.analyze(self, position, limits)
 
-    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
-        return self._kind(orders).habits(self, positions, orders)
-
-    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
-        if self._kind(orders) is SearchAgent:
-            return super().score(positions, orders)
+    def score(
+        self, positions: Sequence[Position], limits: Limits | None = None, stop: Stop = None
+    ) -> list[dict[int, float]]:
+        if self._searches(limits):
+            return super().score(positions, limits, stop)
         return self.evaluator.scores(positions)
 
-    def _kind(self, orders: Orders) -> type[ScoringAgent]:
-        """Whose methods answer a call. At a depth of 1 there is nothing to search."""
-        has_limits = orders.limits is not None or any(self.limits)
-        return SearchAgent if has_limits and self.limits_for(orders).depth != 1 else ScoringAgent
+    def policy(self, positions: Sequence[Position]) -> Policy:
+        if self._searches(None):
+            return super().policy(positions)
+        return Policy([shares(best_moves(each)) for each in self.score(positions)], exact=True)
+
+    def _searches(self, limits: Limits | None) -> bool:
+        """At a depth of 1 there is nothing to search."""
+        return (limits is not None or any(self.limits)) and (limits or self.limits).depth != 1

@@ -6,7 +6,7 @@ Any argument may be a secret, so this lists what is shown, and hides all the res
 import os
 import re
 
-from tictac.errors import AgentError, quoted
+from tictac.support.errors import AgentError, quoted
 
 _MASK = "***"
 _SHORTEST_ECHO = 4  # a shorter piece, such as the 1 of THREADS=1, is in many a line by chance

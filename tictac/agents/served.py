@@ -15,17 +15,17 @@ from urllib.parse import unquote, unquote_to_bytes
 
 import numpy as np
 
-from tictac.agents.base import SAMPLES, Agent, Habits, Orders, ScoringAgent, probes, shares
+from tictac.agents.base import SAMPLES, Agent, Policy, ScoringAgent, probes, shares
 from tictac.agents.searcher import EvaluatorAgent
 from tictac.agents.secrets import Complaint
 from tictac.agents.spec import shown
 from tictac.core import registry
 from tictac.core.game import Game, Position
 from tictac.core.scoring import Output
-from tictac.core.searcher import Analysis, Limits
+from tictac.core.searcher import Analysis, Limits, Stop
 from tictac.core.survey import random_games
-from tictac.errors import AgentError, first_line, quoted
 from tictac.search.scores import Evaluator
+from tictac.support.errors import AgentError, first_line, quoted
 
 _ADDRESS = re.compile(
     r"https?://[^/\s]+(/\S*)?/v1/models/[^/\s:?#]+(/(versions|labels)/[^/\s:?#]+)?"
@@ -161,9 +161,11 @@ class ServedAgent(ScoringAgent):
 
     def makeup(self) -> object:
         """A version's number can be used twice, so its answers count too."""
-        return self.game, self._server.versions(), self.score(probes(self.game), Orders())
+        return self.game, self._server.versions(), self.score(probes(self.game))
 
-    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
+    def score(
+        self, positions: Sequence[Position], limits: Limits | None = None, stop: Stop = None
+    ) -> list[dict[int, float]]:
         rows = self._server.predict("serving_default", [{"position": str(p)} for p in positions])
         self.estimates_value = "value" in rows[0]
         try:
@@ -220,19 +222,21 @@ class ServedOpponent(Agent):
     def makeup(self) -> object:
         return self._level, ServedAgent(self.name, self.game, self._server).makeup()
 
-    def choose(self, position: Position, orders: Orders) -> int:
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
         return self._ask([position])[0]
 
-    def examine(self, position: Position, orders: Orders) -> Analysis:
+    def analyze(
+        self, position: Position, limits: Limits | None = None, stop: Stop = None
+    ) -> Analysis:
         return ServedAgent(self.name, self.game, self._server).analyze(position)
 
-    def habits(self, positions: Sequence[Position], orders: Orders) -> Habits:
+    def policy(self, positions: Sequence[Position]) -> Policy:
         rounds = [self._ask(positions) for _ in range(SAMPLES)]
-        return Habits([shares(moves) for moves in zip(*rounds, strict=True)], exact=False)
+        return Policy([shares(moves) for moves in zip(*rounds, strict=True)], exact=False)
 
     def _ask(self, positions: Sequence[Position]) -> list[int]:
         instances = [
-            {"position": str(position), "level": self._level, "seed": self.dice.getrandbits(31)}
+            {"position": str(position), "level": self._level, "seed": self.rng.getrandbits(31)}
             for position in positions
         ]
         moves: list[Any] = [row.get("move") for row in self._server.predict("play", instances)]

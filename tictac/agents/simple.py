@@ -1,13 +1,11 @@
 """The agents that need no training and no search: `random`, `greedy` and `minimax`."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from tictac.agents.base import Agent, Orders, ScoringAgent, best_moves, winning_moves
+from tictac.agents.base import Agent, Policy, ScoringAgent, best_moves, shares, winning_moves
 from tictac.core import solver
 from tictac.core.game import Game, Position
-from tictac.core.scoring import proved_score
-from tictac.core.searcher import Analysis
+from tictac.core.searcher import Analysis, Limits, Stop
 
 _LONGEST_LINE = 100
 
@@ -15,22 +13,24 @@ _LONGEST_LINE = 100
 class RandomAgent(Agent):
     """Plays any legal move."""
 
-    def choose(self, position: Position, orders: Orders) -> int:
-        return self.dice.choice(position.legal_moves())
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
+        return self.rng.choice(position.legal_moves())
 
 
 class GreedyAgent(Agent):
-    """Wins the game if it can, else captures if the game has captures, else plays at random."""
+    """Wins the game if it can, else scores or captures all that it can, else plays at random."""
 
-    def choose(self, position: Position, orders: Orders) -> int:
-        material, me, legal = self.game.parts.material, position.turn, position.legal_moves()
-        owned = material(position.state, me)
-        taking = [move for move in legal if material(position.after(move).state, me) > owned]
-        return self.dice.choice(winning_moves(position) or taking or legal)
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
+        material, seat, legal = self.game.parts.material, position.seat, position.legal_moves()
+        if self.game.has_returns:
+            return self.rng.choice(best_moves({m: position.after(m).returns[seat] for m in legal}))
+        owned = material(position.state, seat)
+        taking = [move for move in legal if material(position.after(move).state, seat) > owned]
+        return self.rng.choice(winning_moves(position) or taking or legal)
 
 
 class MinimaxAgent(ScoringAgent):
-    """Plays a small game perfectly: it wins as soon, and loses as late, as it can."""
+    """Plays a small game perfectly, by expectimax. It wins soonest, and loses latest."""
 
     def __init__(self, name: str, game: Game) -> None:
         super().__init__(name, game)
@@ -39,25 +39,30 @@ class MinimaxAgent(ScoringAgent):
     def prepare(self) -> object:
         return solver.solve_moves(self.game.start())
 
-    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
-        return [
-            {move: proved_score(*end) for move, end in solver.solve_moves(position).items()}
-            for position in positions
-        ]
+    def score(
+        self, positions: Sequence[Position], limits: Limits | None = None, stop: Stop = None
+    ) -> list[dict[int, float]]:
+        solved = map(solver.solve_moves, positions)
+        return [{move: each.score for move, each in moves.items()} for moves in solved]
 
-    def choose(self, position: Position, orders: Orders) -> int:
-        return self.dice.choice(_best(position))
+    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
+        return self.rng.choice(_best(position))
 
-    def examine(self, position: Position, orders: Orders) -> Analysis:
+    def policy(self, positions: Sequence[Position]) -> Policy:
+        return Policy([shares(_best(position)) for position in positions], exact=True)
+
+    def analyze(
+        self, position: Position, limits: Limits | None = None, stop: Stop = None
+    ) -> Analysis:
         line: list[int] = []
         current = position
-        while not current.outcome and len(line) < _LONGEST_LINE:
+        while not (current.outcome or current.chances()) and len(line) < _LONGEST_LINE:
             line.append(_best(current)[0])
             current = current.after(line[-1])
-        return replace(super().examine(position, orders), move=line[0], proved=True, line=line)
+        [scores], values = self.score([position]), solver.solve_moves(position)[line[0]].returns
+        values = None if self.game.is_combinatorial else values  # type: ignore[assignment]
+        return Analysis(position, line[0], scores[line[0]], True, scores, line, values)
 
 
 def _best(position: Position) -> list[int]:
-    """By the exact number of plies, which a score cannot hold when it is very large."""
-    ends = solver.solve_moves(position).items()
-    return best_moves({move: result * (solver.MATE - plies) for move, (result, plies) in ends})
+    return [move for move, each in solver.solve_moves(position).items() if each.is_best]

@@ -7,10 +7,10 @@ from functools import partial
 from itertools import chain, count
 from typing import Any
 
-from tictac import checks
 from tictac.agents.secrets import hide_secrets
 from tictac.core.scoring import TOP_LEVEL, USER_OUTPUTS
-from tictac.errors import SettingError, did_you_mean, printable, quoted
+from tictac.support import checks
+from tictac.support.errors import SettingError, did_you_mean, printable, quoted
 
 _DAY = 24 * 60 * 60
 _OPTIONS: dict[str, Callable[[str, Any], Any]] = {

@@ -9,7 +9,14 @@ from itertools import chain, pairwise
 from tictac.agents.base import Agent
 from tictac.core.game import Position
 from tictac.core.searcher import Limits
-from tictac.errors import MoveError, PositionError, SettingError, TictacError, first_line, quoted
+from tictac.support.errors import (
+    MoveError,
+    PositionError,
+    SettingError,
+    TictacError,
+    first_line,
+    quoted,
+)
 
 _RESULTS = {"x": "p1win", "o": "p2win", "draw": "draw", None: "none"}
 _MOVES_LEFT = 20  # the share of the clock that one move may use is one over this
@@ -115,7 +122,7 @@ class _Engine:
             if position is None or position.outcome:
                 raise MoveError("there is no move to make.")
             limits = Limits() if self._is_endless else _read_limits(words, position.turn)
-            answer = position.game.move_name(self._agent.move(position, limits, self._stop))
+            answer = position.move_name(self._agent.move(position, limits, self._stop))
         except (Exception, SystemExit) as error:
             self.complain(error)
         if self._is_endless:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tictac.agents.base import Orders
 from tictac.agents.loading import AgentLike, load_all
 from tictac.core import registry, solver
 from tictac.core.enumeration import FINISHED, Graph, enumerate_from
@@ -50,10 +49,10 @@ def audit(agent: AgentLike, game: registry.GameLike | None = None) -> Audit:
     ways, exact = [], True
     with closing(player), player.lock:
         for graph in map(enumerate_from, solver.starts_of(player.game)):
-            habits = player.habits(graph.positions, Orders())
+            policy = player.policy(graph.positions)
             moves = zip(graph.origin.tolist(), graph.move.tolist(), strict=True)
-            ways.append((graph, np.array([habits.chances[at].get(move, 0) for at, move in moves])))
-            exact &= habits.exact
+            ways.append((graph, np.array([policy.chances[at].get(move, 0) for at, move in moves])))
+            exact &= policy.exact
     return audit_chances(ways, exact)
 
 
@@ -73,7 +72,7 @@ def audit_chances(ways: list[tuple[Graph, np.ndarray]], exact: bool = True) -> A
         optimal=int((errors == 0).sum()),
         unbeatable=not defeats,
         exact=exact,
-        losing_line=list(map(start.game.move_name, line)) if start else None,
+        losing_line=start.game.notation.names_along(line) if start else None,
         losing_start=str(start) if start else None,
         vs_random=_results(graph, chances, graph.evenly(np.ones(len(chances)))),
         vs_minimax=_results(graph, chances, graph.evenly(solver.best(graph))),
@@ -83,8 +82,8 @@ def audit_chances(ways: list[tuple[Graph, np.ndarray]], exact: bool = True) -> A
 def _results(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> dict[str, dict[str, float]]:
     results = {}
     for seat in "xo":
-        is_mine = graph.x_to_move[graph.origin] == (seat == "x")
-        chances, ends = np.where(is_mine, mine, theirs), np.where(is_mine, 1, -1) * graph.result
+        is_mine = graph.seat == "xo".index(seat)
+        chances, ends = np.where(is_mine, mine, theirs), graph.rewards[:, "xo".index(seat)]
         win, loss = (_chance_of(graph, chances, ends == end) for end in (1, -1))
         results[seat] = {"win": win, "draw": max(0.0, 1 - win - loss), "loss": loss}
     return results
@@ -106,8 +105,8 @@ def _shortest_defeat(graph: Graph, possible: np.ndarray, seat: str) -> list[int]
     start = graph.positions[0]
     if solver.value(start) * (1 if start.turn == seat else -1) < 0:
         return None
-    is_mine = graph.x_to_move[graph.origin] == (seat == "x")
-    is_open, loses = possible | ~is_mine, graph.result == np.where(is_mine, -1, 1)
+    is_mine = graph.seat == "xo".index(seat)
+    is_open, loses = possible | ~is_mine, graph.rewards[:, "xo".index(seat)] < 0
     reached_by, frontier = np.full(len(graph.positions), -1), np.zeros(1, int)
     for _ in range(start.game.rules.max_plies):
         entries = np.flatnonzero(is_open & np.isin(graph.origin, frontier))

@@ -26,8 +26,9 @@ import numpy as np
 import tictac
 from tictac.agents.base import Agent
 from tictac.agents.protocols import ProgramAgent
-from tictac.arena.sources import Sources, is_library, nested
+from tictac.arena.sources import Sources, is_library
 from tictac.core.game import Game
+from tictac.core.rules_code import nested
 from tictac.store.models import is_keras_model
 
 _KEY_BYTES = 32

@@ -7,9 +7,9 @@ from concurrent.futures import Future
 from typing import Any
 
 from tictac.arena.referee import Played
-from tictac.errors import RunError
-from tictac.pool import Pool
-from tictac.workers import WorkerDied
+from tictac.support.errors import RunError
+from tictac.support.pool import Pool
+from tictac.support.workers import WorkerDied
 
 _TRIES = 3
 

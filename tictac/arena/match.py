@@ -10,7 +10,6 @@ from itertools import starmap
 
 import numpy as np
 
-from tictac import checks
 from tictac.agents.base import Agent
 from tictac.agents.loading import AgentLike, load_all
 from tictac.agents.spec import free_label
@@ -22,11 +21,12 @@ from tictac.arena.referee import Played, Referee
 from tictac.arena.resuming import Earlier, read_earlier
 from tictac.arena.tally import Tally
 from tictac.core.registry import GameLike
-from tictac.errors import SettingError, quoted
-from tictac.machine import MAX_JOBS
-from tictac.progress import progress_bar
 from tictac.store.record_files import RecordFile, claimed
 from tictac.store.records import GameRecord, Terms
+from tictac.support import checks
+from tictac.support.errors import SettingError, quoted
+from tictac.support.machine import MAX_JOBS
+from tictac.support.progress import progress_bar
 
 _log = logging.getLogger(__name__)
 

@@ -7,25 +7,25 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, count, islice
 from statistics import median_high
 
-from tictac import checks
 from tictac.agents.base import Agent
 from tictac.arena.tally import MoveLists
 from tictac.core import solver
 from tictac.core.game import Game, Position
 from tictac.core.survey import survey
-from tictac.errors import SettingError
+from tictac.support import checks
+from tictac.support.errors import SettingError
 
 _ATTEMPTS = 1000
 _ATTEMPTS_AT_A_NEW_ONE = 20
 _SHARE_OF_FAIR = 0.3  # of the openings of a solved game, roughly
 
 
-def random_opening(game: Game, plies: int, dice: random.Random) -> Position:
+def random_opening(game: Game, plies: int, rng: random.Random) -> Position:
     """A position after random moves, in which the game is not yet over."""
     for _ in range(_ATTEMPTS):
         position = game.start()
         while position.plies < plies and not position.outcome:
-            position = position.after(dice.choice(position.legal_moves()))
+            position = position.after(rng.choice(position.legal_moves()))
         if not position.outcome:
             return position
     raise SettingError(f"openings of {plies} random moves leave no game of {game} to play.")
@@ -38,8 +38,8 @@ def varied_openings(game: Game, plies: int, seed: int, fair: bool) -> Iterator[t
     """
     seen, attempts = MoveLists(), _ATTEMPTS_AT_A_NEW_ONE
     for number in count():
-        dice = random.Random(f"{seed} {number}")
-        drawn = (random_opening(game, plies, dice) for _ in count())
+        rng = random.Random(f"{seed} {number}")
+        drawn = (random_opening(game, plies, rng) for _ in count())
         for opening in islice((each for each in drawn if not fair or _is_fair(each)), attempts):
             if seen.add(opening.retrace()):
                 break

@@ -65,9 +65,9 @@ def estimate(pairs: np.ndarray) -> Estimate:
     )
 
 
-def plausible_scores(pairs: np.ndarray, count: int, dice: np.random.Generator) -> np.ndarray:
+def plausible_scores(pairs: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Scores that these `pair_counts` could have had: a Bayesian bootstrap."""
-    return dice.dirichlet(pairs + _PRIOR, count) @ PAIR_SCORES
+    return rng.dirichlet(pairs + _PRIOR, count) @ PAIR_SCORES
 
 
 def log_likelihood_ratio(pairs: np.ndarray, elo0: float, elo1: float) -> float:

@@ -10,8 +10,8 @@ from tictac.agents.loading import AgentLike, load_all
 from tictac.agents.secrets import Complaint
 from tictac.core.game import Game, Position
 from tictac.core.rules import opponent
-from tictac.errors import AgentError, DataError, RulesError, TictacError, quoted, summary
 from tictac.store.records import GameRecord, Terms
+from tictac.support.errors import AgentError, DataError, RulesError, TictacError, quoted, summary
 
 CUT_OFF, _FORFEIT = "max_plies", "forfeit: "
 TIME_MARGIN_MS = 200
@@ -54,7 +54,7 @@ class Referee:
         """Plays one game. A is X in the even ones."""
         game = self._agents[0].game
         position = game.replay(opening)
-        dice = random.Random(f"{self._terms.seed} game {number}")
+        rng = random.Random(f"{self._terms.seed} game {number}")
         seats = {"x": number % 2, "o": 1 - number % 2}
         seconds, moves, forfeits = [0.0, 0.0], [0, 0], [0, 0]
         termination, complaint = "normal", ""
@@ -63,7 +63,7 @@ class Referee:
             agent = self._agents[seat]
             try:
                 if not moves[seat]:
-                    agent.new_game(dice.getrandbits(63))
+                    agent.new_game(rng.getrandbits(63))
                     agent.prepare()
                 move, spent = _timed_move(agent, position)
                 position = position.play(move)

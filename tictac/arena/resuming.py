@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from tictac.agents.spec import free_label, shown
 from tictac.arena.referee import Played
 from tictac.core.game import Game
-from tictac.errors import DataError
 from tictac.store.record_files import RecordFile
 from tictac.store.records import GameRecord, Terms, place_of
+from tictac.support.errors import DataError
 
 _log = logging.getLogger(__name__)
 

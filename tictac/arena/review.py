@@ -13,7 +13,7 @@ from tictac.arena.bounds import Bounds, result_bounds
 from tictac.core.game import Position
 from tictac.core.scoring import VERDICTS
 from tictac.core.searcher import Analysis
-from tictac.errors import AgentError
+from tictac.support.errors import AgentError
 
 
 class ReviewedMove(NamedTuple):

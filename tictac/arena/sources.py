@@ -12,8 +12,9 @@ from itertools import accumulate, islice
 from pathlib import Path
 from types import CodeType
 
-from tictac.errors import is_users_file
+from tictac.core.rules_code import nested
 from tictac.store.formats import MEGABYTE
+from tictac.support.errors import is_users_file
 
 _LARGEST_READ = 256 * MEGABYTE
 _MOST_FILES = 10_000
@@ -136,14 +137,6 @@ class Sources:
 def is_library(file: str) -> bool:
     """Whether some source was installed, and is not the user's own."""
     return not is_users_file(file) or "site-packages" in file
-
-
-def nested(code: CodeType) -> Iterator[CodeType]:
-    """Some code, and that of each function and class in it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from nested(constant)
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

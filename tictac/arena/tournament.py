@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tictac import tables
 from tictac.agents.loading import AgentLike
 from tictac.arena import ratings
 from tictac.arena.match import Match, Plan
 from tictac.core.registry import GameLike
-from tictac.errors import SettingError
+from tictac.support import tables
+from tictac.support.errors import SettingError
 
 _RESAMPLES = 1000
 
@@ -96,12 +96,12 @@ def tournament(
 
 
 def _standings(names: Sequence[str], matches: dict[tuple[int, int], Match]) -> Tournament:
-    count, dice = len(names), np.random.default_rng(0)
+    count, rng = len(names), np.random.default_rng(0)
     games, distinct = np.zeros((2, count, count))
     forfeits = [0] * count
     scores = np.zeros((1 + _RESAMPLES, count, count))  # what happened, and then what might have
     for (a, b), result in matches.items():
-        plausible = ratings.plausible_scores(result._evidence, _RESAMPLES, dice)
+        plausible = ratings.plausible_scores(result._evidence, _RESAMPLES, rng)
         scores[:, a, b] = np.append(result.score, plausible)
         scores[:, b, a] = 1 - scores[:, a, b]
         games[a, b] = games[b, a] = result.games

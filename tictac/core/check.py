@@ -1,23 +1,28 @@
 """`tictac.check_game`: random games that hold a game's rules to the promises of `Rules`."""
 
 import random
+import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
 
-from tictac import checks
 from tictac.core import registry
-from tictac.core.game import Game, Position
+from tictac.core.dynamics import DRAW
+from tictac.core.game import Game
+from tictac.core.hidden_luck import check_for_hidden_luck
 from tictac.core.perspective import check_perspective
-from tictac.core.symmetry import Symmetries
-from tictac.errors import RulesError, quoted
+from tictac.core.position import Position
+from tictac.core.symmetry import symmetries_of
+from tictac.support import checks
+from tictac.support.errors import RulesError, quoted
 
-QUICK_GAMES = 20
+_QUICK_PLIES, _QUICK_SECONDS = 2000, 1.0
 _PLIES_PER_GAME = 100  # on average: long games count for several
+_NO_CHANCE = "The rules must not call `random`: give their luck with `chances`"
 
 
 @dataclass(frozen=True)
@@ -26,16 +31,24 @@ class Check:
 
     game: str
     games: int
+    players: tuple[str, ...]
     mean_plies: float
     mean_moves: float
-    """Legal moves in a position."""
+    """Legal moves in a position in which a player chooses."""
+    rolls: float
+    """The share of the plies that luck decides."""
+    wins: tuple[int, ...]
+    """Of each player."""
     x_wins: int
-    o_wins: int
+    """Of the first player, whatever their name."""
+    o_wins: int | None
+    """Of the second."""
     draws: int
     cut_off: int
     """The draws that `max_plies` made."""
+    mean_returns: tuple[float, ...]
     extra_turns: float
-    """The share of the moves after which the same player moves again."""
+    """The share of the players' moves after which the same player moves again."""
     symmetries: int
     plane_shape: tuple[int, ...]
 
@@ -46,31 +59,57 @@ def check_game(game: registry.GameLike, games: int = 200, seed: int = 0) -> Chec
     >>> tictac.check_game("ttt").symmetries
     8
     """
-    games, dice = checks.whole_number("games", games, 1), random.Random(seed)
+    games, rng = checks.whole_number("games", games, 1), random.Random(seed)
     game = registry.game(game)
     _check_names(game)
-    ends: Counter[str | None] = Counter()
-    plies = choices = extra_turns = 0
-    while ends.total() < games and plies < games * _PLIES_PER_GAME:
-        *positions, last = _checked_game(game, dice)
-        ends[None if last.is_cut_off else last.outcome] += 1
+    ends: list[Position] = []
+    plies = decisions = choices = extra_turns = 0
+    while len(ends) < games and plies < games * _PLIES_PER_GAME:
+        *positions, last = _checked_play(game, rng)
+        ends.append(last)
         plies += len(positions)
+        positions = [position for position in positions if not position.chances()]
+        decisions += len(positions)
         choices += sum(len(position.legal_moves()) for position in positions)
-        extra_turns += sum(a.turn == b.turn for a, b in pairwise(positions))
-    check_perspective(game)
+        extra_turns += sum(a.seat == b.seat for a, b in pairwise(positions))
+    _check_the_whole(game)
+    outcomes = Counter(end.outcome for end in ends)
+    wins = tuple(outcomes[player] for player in game.players)
     return Check(
         game=game.name,
-        games=ends.total(),
-        mean_plies=plies / ends.total(),
-        mean_moves=choices / plies,
-        x_wins=ends["x"],
-        o_wins=ends["o"],
-        draws=ends["draw"] + ends[None],
-        cut_off=ends[None],
-        extra_turns=extra_turns / plies,
-        symmetries=len(Symmetries(game).sources),
+        games=len(ends),
+        players=game.players,
+        mean_plies=plies / len(ends),
+        mean_moves=choices / max(decisions, 1),
+        rolls=1 - decisions / plies,
+        wins=wins,
+        x_wins=wins[0],
+        o_wins=wins[1] if wins[1:] else None,
+        draws=outcomes[DRAW],
+        cut_off=sum(end.is_cut_off for end in ends),
+        mean_returns=tuple(np.mean([end.returns for end in ends], axis=0).tolist()),
+        extra_turns=extra_turns / max(decisions, 1),
+        symmetries=len(symmetries_of(game).sources),
         plane_shape=game.plane_shape,
     )
+
+
+def check_quickly(game: Game) -> None:
+    """Like `check_game`, within a few seconds however slow the rules are, or long the games."""
+    _check_names(game)
+    rng, deadline = random.Random(0), time.monotonic() + _QUICK_SECONDS
+    endless = (position for _ in range(20) for position in _checked_play(game, rng))
+    for _ in islice(endless, _QUICK_PLIES):
+        if time.monotonic() > deadline:
+            break
+    _check_the_whole(game)
+
+
+def _check_the_whole(game: Game) -> None:
+    """The promises that no single position can break."""
+    check_for_hidden_luck(game)
+    check_perspective(game)
+    symmetries_of(game)
 
 
 def _check_names(game: Game) -> None:
@@ -84,35 +123,38 @@ def _check_names(game: Game) -> None:
             )
 
 
-def _checked_game(game: Game, dice: random.Random) -> list[Position]:
-    positions = [game.start()]
-    while True:
-        position = positions[-1]
-        for fault in _faults(position):
-            raise position.broken(fault)
-        if not (moves := position.legal_moves()):
-            break
-        move, before = dice.choice(moves), _looks(position)
-        positions.append(position.after(move))
-        name = quoted(position.move_name(move))
+def _checked_play(game: Game, rng: random.Random) -> Iterator[Position]:
+    """The positions of a random game, with the finished one last."""
+    position = game.start()
+    for fault in _faults(position):
+        raise position.broken(fault)
+    if position.outcome:
+        raise position.broken("the game is already over")
+    while not position.outcome:
+        yield position
+        move, before = position.random_move(rng), _looks(position)
+        if _looks(position) != before:
+            raise position.broken(f"the rules answer differently when asked twice. {_NO_CHANCE}")
+        after, name = position.after(move), quoted(position.move_name(move))
         if _looks(position) != before:
             raise position.broken(f"`play` of {name} changes the state in place. Return a new one")
-        if position.after(move) != positions[-1]:
+        for fault in _faults(after):
+            raise after.broken(fault)
+        if position.after(move) != after:
             raise position.broken(
-                f"playing {name} twice gives unequal states. `play` must use no chance, change "
-                "nothing in place, and return states that compare by value",
+                f"playing {name} twice gives unequal states. `play` must change nothing in place, "
+                f"and return states that compare by value. {_NO_CHANCE}"
             )
-    if len(positions) == 1:
-        raise position.broken("the game is already over")
-    if game.start() != positions[0]:
-        raise positions[0].broken(
-            "`start` gives another state each time. States must compare by value"
-        )
-    return positions
+        if not position.plies and game.start() != position:
+            raise position.broken(
+                f"`start` gives another state each time. States must compare by value. {_NO_CHANCE}"
+            )
+        position = after
+    yield position
 
 
 def _faults(position: Position) -> Iterator[str]:
-    """The promises about one state."""
+    """The promises about one state, beyond those that a position checks by itself."""
     game, rules, state = position.game, position.game.rules, position.state
     try:
         hash(state)
@@ -121,10 +163,17 @@ def _faults(position: Position) -> Iterator[str]:
             "the state is not hashable, so `play` could change it in place. Make it of tuples, "
             "strings and numbers"
         )
-    if not (position.legal_moves() and position.turn):  # a position checks these by itself
+    if position.outcome in game.players and game.has_returns:
+        returns = dict(zip(game.players, position.returns, strict=True))
+        if returns[position.outcome] < max(returns.values()):
+            yield (
+                f"`outcome` says that {position.outcome} has won, but `returns` gives another "
+                "player more. Each player plays for their own return, so the winner must lead"
+            )
+    if position.outcome:
         return
     planes = position.ask(lambda state: np.asarray(rules.planes(state), np.float32))
-    if planes.shape != game.plane_shape or not planes.ndim or not planes.size:
+    if planes.shape != game.plane_shape or not planes.size or not planes.ndim:
         yield f"`planes` has the shape {planes.shape}. It must always be one shape of array"
     if not np.isfinite(planes).all():
         yield "`planes` holds NaN or infinity"
@@ -136,6 +185,9 @@ def _faults(position: Position) -> Iterator[str]:
 
 
 def _looks(position: Position) -> Any:
-    """All that can be seen of a state."""
-    planes = position.game.planes([position]).tobytes()
-    return position.turn, position.outcome, position.legal_moves(), planes, hash(position.state)
+    """All that can be seen of a state, asked afresh."""
+    game = position.game
+    position = replace(position, ending=position.ask(game.dynamics.ending, position.plies))
+    moves = position.chances() or position.legal_moves()
+    planes = game.planes([position]).tobytes()
+    return position.ending, position.seat, position.returns, moves, planes, hash(position.state)

@@ -1,17 +1,20 @@
 """Every position of a small game, and every move between them, as arrays."""
 
+from array import array
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from operator import sub
 
 import numpy as np
 
+from tictac.core.dynamics import shares_of_the_win
 from tictac.core.game import Game, Position
-from tictac.core.scoring import result_for
 from tictac.core.survey import random_games
-from tictac.errors import SettingError
+from tictac.support.errors import SettingError
 
 MAX_POSITIONS = 200_000
+"""In which a player chooses. Those before a roll may be four times as many."""
 FINISHED = -1
 _SAMPLE = 6000
 
@@ -20,7 +23,7 @@ _SAMPLE = 6000
 class Graph:
     """The unfinished positions that can follow a start, in breadth-first order.
 
-    The arrays have an entry for each legal move. The moves of a position lie side by side.
+    The arrays have an entry for each move and roll. Those of a position lie side by side.
     """
 
     positions: list[Position]
@@ -29,8 +32,17 @@ class Graph:
     move: np.ndarray
     target: np.ndarray
     """The index of the position that it leads to, or `FINISHED`."""
-    result: np.ndarray
-    """For a move that ends the game: 1, 0 or -1 for the player who makes it."""
+    chance: np.ndarray
+    """The probability of a roll, and 0 for a move that a player chooses."""
+    rewards: np.ndarray
+    """What it adds to each player's return: `[moves, players]`."""
+    shares: np.ndarray
+    """Each player's share of the win, if it ends the game: `[moves, players]`."""
+
+    @property
+    def game(self) -> Game:
+        """The game of the positions."""
+        return self.positions[0].game
 
     @cached_property
     def index(self) -> dict[Position, int]:
@@ -43,9 +55,14 @@ class Graph:
         return np.searchsorted(self.origin, range(len(self.positions)))
 
     @cached_property
-    def x_to_move(self) -> np.ndarray:
-        """By position."""
-        return np.array([position.turn == "x" for position in self.positions])
+    def seat(self) -> np.ndarray:
+        """Of the player who makes each move."""
+        return np.array([position.seat for position in self.positions])[self.origin]
+
+    @cached_property
+    def decisions(self) -> np.ndarray:
+        """The indices of the positions in which a player chooses."""
+        return np.flatnonzero(self.chance[self.firsts] == 0)
 
     def moves_of(self, at: int) -> range:
         """The entries of one position's moves."""
@@ -53,8 +70,9 @@ class Graph:
         return range(self.firsts[at], end)
 
     def evenly(self, allowed: np.ndarray) -> np.ndarray:
-        """Equal chances for the allowed moves of each position."""
-        return allowed / np.bincount(self.origin, allowed)[self.origin]
+        """Equal chances for the allowed moves of each position. A roll keeps its own."""
+        shares = allowed / np.bincount(self.origin, allowed).clip(1)[self.origin]
+        return np.where(self.chance > 0, self.chance, shares)
 
 
 @lru_cache(maxsize=8)
@@ -62,19 +80,26 @@ def enumerate_from(start: Position) -> Graph:
     """The graph of a game that has at most `MAX_POSITIONS`."""
     if _is_plainly_larger(start.game):
         raise _too_large(start.game)
-    positions, index, edges = [start], {start.state: 0}, []
+    positions, index, decisions = [start], {start.state: 0}, 0
+    edges, players = array("d"), start.game.players
     for origin, position in enumerate(positions):  # the list grows as it is read
-        for move in position.legal_moves():
+        chances, so_far = position.chances(), position.returns
+        decisions += not chances
+        for move, chance in (chances or dict.fromkeys(position.legal_moves(), 0.0)).items():
             after = position.after(move)
-            if after.outcome and not (after.is_cut_off and after.state in index):
-                edges.append((origin, move, FINISHED, result_for(position.turn, after.outcome)))
-                continue
-            if (target := index.setdefault(after.state, len(positions))) == len(positions):
-                positions.append(after)
-            edges.append((origin, move, target, 0))
-        if len(positions) > MAX_POSITIONS:
+            if after.ending and not (after.is_cut_off and after.state in index):
+                target, shares = FINISHED, shares_of_the_win(after.ending, players)
+            else:
+                target, shares = index.setdefault(after.state, len(positions)), (0,) * len(players)
+                positions += [after] * (target == len(positions))
+            edges.extend((origin, move, target, chance, *map(sub, after.returns, so_far), *shares))
+        found = decisions if start.game.has_chance else len(positions)
+        if found > MAX_POSITIONS or len(positions) > 5 * MAX_POSITIONS:
             raise _too_large(start.game)
-    return Graph(positions, *np.array(edges).T)
+    table = np.reshape(edges, (-1, 4 + 2 * len(players)))
+    origins, moves, targets = table[:, :3].T.astype(int, order="C")
+    rewards, wins = (each.copy() for each in np.hsplit(table[:, 4:], 2))
+    return Graph(positions, origins, moves, targets, table[:, 3].copy(), rewards, wins)
 
 
 @lru_cache(maxsize=8)
@@ -90,7 +115,7 @@ def _is_plainly_larger(game: Game) -> bool:
         ):
             break
     meetings = sum(count * (count - 1) // 2 for count in seen.values())
-    return meetings < seen.total() ** 2 / (2 * MAX_POSITIONS) / 3 - 5
+    return meetings < seen.total() ** 2 / (2 * MAX_POSITIONS * (1 + game.has_chance)) / 3 - 5
 
 
 def _too_large(game: Game) -> SettingError:

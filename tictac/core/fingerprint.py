@@ -11,11 +11,13 @@ import random
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
-from itertools import islice
+from itertools import count, islice
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from tictac.core.dynamics import Dynamics
 from tictac.core.rules import Rules
 from tictac.core.rules_code import Coverage, Program
 
@@ -78,19 +80,24 @@ def _after(plies: int, digests: Iterator["hashlib._Hash"]) -> str:
 def _behaviour(rules: Rules, max_plies: int) -> Iterator["hashlib._Hash"]:
     """The running digest of seeded random games, after each ply."""
     digest = hashlib.sha256(f"{rules.move_count} {max_plies}".encode())
-    rng, state, length, ply = random.Random(0), rules.start(), 0, 0
-    while True:
+    dynamics, rng, state, length = Dynamics(rules), random.Random(0), rules.start(), 0
+    if dynamics.players != Rules.players:
+        digest.update(str(dynamics.players).encode())
+    for ply in count():
+        if dynamics.has_returns:
+            digest.update(_rounded(dynamics.returns(state)))
         if (outcome := rules.outcome(state)) or length >= max_plies:
             digest.update(str(outcome).encode())
             state, length = rules.start(), 0
-        moves = sorted(map(int, rules.legal_moves(state)))
-        digest.update(f"{rules.turn(state)} {moves}".encode())
+        chances = dynamics.chances(state) or {}
+        moves = list(chances) or dynamics.legal_moves(state)
+        digest.update(f"{rules.turn(state)} {moves}".encode() + _rounded(list(chances.values())))
         if ply % _PLANES_EVERY == 0:
             planes = np.asarray(rules.planes(state), float)
-            digest.update(
-                f"{planes.shape}".encode() + np.rint(planes * 997).astype("<i8").tobytes()
-            )
+            digest.update(f"{planes.shape}".encode() + _rounded(planes))
         yield digest
-        if moves:  # or else the rules are broken, which is for `check` to explain
-            state = rules.play(state, moves[int(rng.random() * len(moves))])
-        length, ply = length + 1, ply + 1
+        state, length = rules.play(state, moves[int(rng.random() * len(moves))]), length + 1
+
+
+def _rounded(numbers: ArrayLike) -> bytes:
+    return np.rint(np.asarray(numbers, float) * 997).astype("<i8").tobytes()

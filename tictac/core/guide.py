@@ -1,6 +1,6 @@
 """What a game tells a person who is learning it: its board, its rules, and why things happen.
 
-In every sentence, `you` is the side that the reader plays: "x" or "o".
+In every sentence, `you` is the name of the player whom the reader plays.
 """
 
 import inspect
@@ -8,7 +8,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from tictac.core.rules import Rules, State
+from tictac.core.rules import Rules, State, titled
 
 
 class Layout(NamedTuple):
@@ -107,7 +107,7 @@ class Guide:
         return []
 
     def group_outcomes(self, state: State) -> list[str | None]:
-        """For each group of the layout: "x", "o" or "draw" once it is decided, else None."""
+        """For each group of the layout: its winner or "draw" once it is decided, else None."""
         return [None] * len(self.layout.groups)
 
     def tally(self, state: State) -> str | None:
@@ -120,10 +120,10 @@ class Guide:
 
 
 def who(player: str, you: str) -> str:
-    """A player at the start of a sentence: "You", "X" or "O"."""
-    return "You" if player == you else player.upper()
+    """A player at the start of a sentence: "You", or their name."""
+    return "You" if player == you else titled(player)
 
 
 def whom(player: str, you: str) -> str:
-    """A player within a sentence: "you", "X" or "O"."""
-    return "you" if player == you else player.upper()
+    """A player within a sentence: "you", or their name."""
+    return "you" if player == you else titled(player)

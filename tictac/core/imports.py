@@ -1,7 +1,9 @@
 """Importing what a user names as `py:MODULE:NAME` or `py:FILE.py:NAME`."""
 
+import ast
 import importlib
 import os
+import re
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -9,7 +11,7 @@ from typing import Any
 
 import cloudpickle
 
-from tictac.errors import SettingError, quoted, summary
+from tictac.support.errors import SettingError, quoted, summary
 
 
 class Imported:
@@ -33,6 +35,25 @@ class Imported:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._origin
+
+
+def split_parameters(text: str) -> tuple[str, dict[str, Any]]:
+    """Takes `FILE.py:NAME(key=value,...)` apart. The values are read as literals, and never run."""
+    if not (parts := re.fullmatch(r"(.*?:\w+)\s*(\(.*\))\s*", text, re.DOTALL)):
+        return text, {}
+    try:
+        call = ast.parse(f"_{parts[2]}", mode="eval").body
+        if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name) or call.args:
+            raise ValueError
+        parameters = {each.arg: ast.literal_eval(each.value) for each in call.keywords if each.arg}
+        if len(parameters) < len(call.keywords):
+            raise ValueError
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise SettingError(
+            f"cannot read the parameters {quoted(parts[2])}. Write each once, as name=value, where "
+            "the value is a literal such as 50, 0.5, True, 'text' or (1, 2)."
+        ) from None
+    return parts[1], parameters
 
 
 def _import_module(name: str, folder: str) -> ModuleType:

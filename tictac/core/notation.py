@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from tictac.core.drawing import draw_board
 from tictac.core.guide import Guide
-from tictac.core.rules import Rules, State, cells_of
-from tictac.errors import MoveError, PositionError, printable, quoted
+from tictac.core.rules import Rules, State, cells_of, titled
+from tictac.support.errors import MoveError, PositionError, printable, quoted
 
 MAX_BYTES = 64 * 1024
 _SEPARATORS = (" ", ", ", "; ", " | ")
@@ -82,9 +82,8 @@ class Notation:
 
     def objection(self, state: State, move: int) -> str:
         """Why a move is not legal in an unfinished game."""
-        return (
-            f"the legal moves are {textwrap.shorten(self._offer(state), 120, placeholder=' ...')}"
-        )
+        kind = "rolls on offer" if self.rules.chances(state) else "legal moves"
+        return f"the {kind} are {textwrap.shorten(self._offer(state), 120, placeholder=' ...')}"
 
     def join(self, moves: Sequence[int]) -> str:
         """The moves of a game, as `read` takes them."""
@@ -112,7 +111,8 @@ class Notation:
 
     def caption(self, state: State) -> str:
         """Who is to play in an unfinished game."""
-        return f"{self.rules.turn(state).upper()} to play."
+        verb = "roll" if self.rules.chances(state) else "play"
+        return f"{titled(self.rules.turn(state))} to {verb}."
 
     def draw(self, state: State, history: Sequence[int] | None) -> list[str]:
         """The board, if there is one, the moves so far, and the moves on offer."""
@@ -121,12 +121,13 @@ class Notation:
         else:
             lines = (self.guide.sketch(state) or "").splitlines()
             lines += textwrap.wrap(f"Moves so far: {self.join(history or ()) or 'none'}", 100)
-        if not self.rules.outcome(state):
+        if not self.rules.outcome(state) and not self.rules.chances(state):
             lines += textwrap.wrap(f"Legal moves: {self._offer(state)}", 100)
         return list(map(printable, lines))
 
     def _offer(self, state: State) -> str:
-        names = [self.name(state, move) for move in sorted(self.rules.legal_moves(state))]
+        moves = self.rules.chances(state) or self.rules.legal_moves(state)
+        names = [self.name(state, move) for move in sorted(moves)]
         return self.separator(names).join(names)
 
 

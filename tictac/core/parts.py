@@ -29,8 +29,8 @@ class Parts:
     """The C of a bot for CodinGame, as a path in `games`."""
     fingerprint_plies: int | None = None
     """Where the games of its fingerprint are cut off, if not at `max_plies`."""
-    other_planes: Callable[[], Any] | None = None
-    """Builds the same game with the other planes that saved models may have learned."""
+    earlier_edition: Callable[[], Any] | None = None
+    """Builds the same game as the models that an earlier release saved have learned it."""
     legal_plane: int | None = None
     """The plane that marks the legal moves, if each move is a cell."""
     aliases: tuple[str, ...] = ()
@@ -41,8 +41,8 @@ class Parts:
     """Whether the solver is quick enough to give hints, and to keep openings fair."""
     other_starts: tuple[State, ...] = ()
     """Further states that a game may begin in."""
-    material: Callable[[State, str], int] = lambda state, player: 0
-    """What a player has captured, which `greedy` goes after."""
+    material: Callable[[State, int], int] = lambda state, seat: 0
+    """What the player in a seat has captured, which `greedy` goes after."""
     opening_plies: int = 2
     """The fewest random moves that open a match game by default."""
     temperatures: tuple[float, float, float, float] = (0.35, 0.2, 0.1, 0.05)

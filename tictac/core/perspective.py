@@ -1,65 +1,74 @@
 """Whether a game's planes show who is to move.
 
-Every value is for the player to move, so the planes must either be seen from that player's side,
-or say whose turn it is. Only their behaviour in random games can tell.
+A network's values begin with that of the player to move, so the planes must either be seen from
+that player's side, or say whose turn it is. Only their behaviour in random games can tell.
 """
+
+from itertools import islice
 
 import numpy as np
 
-from tictac.core.game import Game, Position
-from tictac.core.scoring import result_for
+from tictac.core.game import Game
+from tictac.core.position import Position
 from tictac.core.survey import survey
-from tictac.errors import RulesError, quoted
+from tictac.support.errors import RulesError, quoted
 
 _ADVICE = (
-    "Show the mover's own pieces in the same plane for both players, or add a plane of the turn."
+    "Show the mover's own pieces in the same plane for every player, or add a plane of the turn."
 )
 _FEWEST_CHANGES = 5
 
 
 def check_perspective(game: Game) -> None:
     """Raises a `RulesError` if the planes hide who is to move."""
-    positions, planes, x_to_move = _sample(game)
-    if x_to_move.all() or not x_to_move.any() or _flag_in(planes, x_to_move) is not None:
+    positions, planes, seats = _sample(game)
+    if len(set(seats)) == 1 or turn_flags(game) is not None:
         return
     _check_twins(positions, planes)
     follows = np.array([position.plies > 0 for position in positions[1:]])
-    if not _turns_with_the_mover(planes, x_to_move, follows) and _is_partisan(
-        np.diff(planes, axis=0)[follows], x_to_move[:-1][follows]
-    ):
+    if len(game.players) > 2 or _turns_with_the_mover(planes, seats, follows):
+        return
+    if _is_partisan(np.diff(planes, axis=0)[follows], seats[:-1][follows] == 0):
         raise RulesError(
-            f"the planes of {game} hide who is to move: they show X's pieces in one place and O's "
-            f"in another, whoever is to move, as {positions[1].where}. {_ADVICE}"
+            f"the planes of {game} hide who is to move: they show each player's pieces in a place "
+            f"of their own, whoever is to move, as {positions[1].where}. {_ADVICE}"
         )
 
 
-def turn_flag(game: Game) -> int | None:
-    """The place of a number in the flattened planes that says who is to move, if there is one."""
-    _, planes, x_to_move = _sample(game)
-    return _flag_in(planes, x_to_move)
+def turn_flags(game: Game) -> np.ndarray | None:
+    """Places in the flattened planes whose numbers together say who is to move, if there are any.
+
+    There is one for each pair of players, where the numbers of the two do not overlap.
+    """
+    _, planes, seats = _sample(game)
+    if len(set(seats)) < max(len(game.players), 2):
+        return None
+    by_seat = [planes[seats == seat] for seat in range(len(game.players))]
+    lows, highs = (np.array([end(each, 0) for each in by_seat]) for end in (np.min, np.max))
+    first, second = np.triu_indices(len(by_seat), 1)
+    tells = (lows[first] > highs[second]) | (lows[second] > highs[first])
+    if not tells.any(axis=1).all():
+        return None
+    return np.unique([np.flatnonzero(each)[-1] for each in tells])
 
 
 def _sample(game: Game) -> tuple[list[Position], np.ndarray, np.ndarray]:
-    """Positions of random games, their flattened planes, and whether X is to move in each."""
-    positions = survey(game).positions
-    planes = game.planes(positions).reshape(len(positions), -1)
-    return positions, planes, np.array([position.turn == "x" for position in positions])
-
-
-def _flag_in(planes: np.ndarray, x_to_move: np.ndarray) -> int | None:
-    x, o = planes[x_to_move], planes[~x_to_move]
-    if not (len(x) and len(o)):
-        return None
-    tells = (x.min(axis=0) > o.max(axis=0)) | (o.min(axis=0) > x.max(axis=0))
-    return int(np.flatnonzero(tells)[-1]) if tells.any() else None
+    """Positions of random games, their flattened planes, and the seat that is to move in each."""
+    positions, planes = survey(game).positions, survey(game).planes
+    return positions, planes.reshape(len(planes), -1), np.array([each.seat for each in positions])
 
 
 def _check_twins(positions: list[Position], planes: np.ndarray) -> None:
-    """The same planes must offer both players the same moves, with the same results."""
-    seen: dict[bytes, Position] = {}
-    for position, row in zip(positions, planes, strict=True):
-        twin = seen.setdefault(row.tobytes(), position)
-        if twin.turn != position.turn and _prospects(twin) != _prospects(position):
+    """The same planes must offer any player the same moves, with the same results."""
+    seen: dict[tuple[bytes, bool], Position] = {}
+    pairs = (
+        (seen.setdefault((row.tobytes(), bool(position.chances())), position), position)
+        for position, row in zip(positions, planes, strict=True)
+    )
+    sample = survey(positions[0].game)
+    twins = ((twin, position) for twin, position in pairs if twin.seat != position.seat)
+    for twin, position in islice(twins, sample.affordable(4 * sample.branching)):
+        if _prospects(twin) != _prospects(position):
             raise RulesError(
                 f"the planes of {position.game} hide who is to move: they are the same after "
                 f"{quoted(str(twin))} and after {quoted(str(position))}, where the two players "
@@ -69,29 +78,34 @@ def _check_twins(positions: list[Position], planes: np.ndarray) -> None:
 
 def _prospects(position: Position) -> dict[int, object]:
     """What each move leads to, as its player sees it."""
-    rules, prospects = position.game.rules, {}
+    game, seat = position.game, position.seat
+    prospects: dict[int, object] = {}
     for move in position.legal_moves():
         after = position.after(move)
-        if outcome := after.ask(rules.outcome):
-            prospects[move] = (result_for(position.turn, outcome), b"")
-        else:
-            prospects[move] = (after.turn == position.turn, after.game.planes([after]).tobytes())
-    return dict(prospects)
+        if not after.outcome:
+            prospects[move] = (
+                (after.seat - seat) % len(game.players),
+                game.planes([after]).tobytes(),
+            )
+        elif not (after.is_cut_off or game.has_returns):
+            prospects[move] = after.returns[seat]
+        else:  # neither the length of a game nor its score need be in the planes
+            return {}
+    return prospects
 
 
-def _turns_with_the_mover(planes: np.ndarray, x_to_move: np.ndarray, follows: np.ndarray) -> bool:
+def _turns_with_the_mover(planes: np.ndarray, seats: np.ndarray, follows: np.ndarray) -> bool:
     """Whether one ply changes the planes about as much as two, as when they swap sides."""
-    there_and_back = follows[:-1] & follows[1:] & np.diff(x_to_move[:-1]) & np.diff(x_to_move[1:])
+    changes = np.diff(seats) != 0
+    there_and_back = follows[:-1] & follows[1:] & changes[:-1] & changes[1:]
     one = np.abs(planes[1:-1] - planes[:-2])[there_and_back].sum()
     two = np.abs(planes[2:] - planes[:-2])[there_and_back].sum()
     return bool(one >= 0.8 * two)
 
 
-def _is_partisan(changes: np.ndarray, by_x: np.ndarray) -> bool:
-    """Whether much of what moves do to the planes is only ever done by one of the players."""
+def _is_partisan(changes: np.ndarray, by_first: np.ndarray) -> bool:
+    """Whether much of what moves do to the planes is only ever done by one of two players."""
     events = np.hstack([changes > 0, changes < 0])
-    x, o = events[by_x].sum(axis=0), events[~by_x].sum(axis=0)
-    one_sided = (np.minimum(x, o) == 0) & (x + o >= _FEWEST_CHANGES)
-    return bool(
-        min(x[one_sided].sum() / max(x.sum(), 1), o[one_sided].sum() / max(o.sum(), 1)) > 0.3
-    )
+    counts = np.array([events[by_first].sum(axis=0), events[~by_first].sum(axis=0)])
+    one_sided = (counts.min(axis=0) == 0) & (counts.sum(axis=0) >= _FEWEST_CHANGES)
+    return bool((counts[:, one_sided].sum(axis=1) / counts.sum(axis=1).clip(1)).min() > 0.3)

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib import import_module
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from tictac.core.game import Game
-from tictac.core.imports import Copied, Imported
+from tictac.core.imports import Copied, Imported, split_parameters
 from tictac.core.rules import Rules
-from tictac.errors import RulesError, SettingError, did_you_mean, quoted, summary
+from tictac.support.errors import RulesError, SettingError, did_you_mean, quoted, summary
 
 GameLike: TypeAlias = str | Game | Rules
 
@@ -69,15 +69,18 @@ def family_of(name: str) -> Family | None:
 def game(name: GameLike) -> Game:
     """The game of a built-in name, of `openspiel:NAME`, of `py:FILE.py:NAME` or of your `Rules`.
 
+    A class may be given parameters, as in `py:pig.py:Pig(goal=50,seats=3)`.
+
     >>> tictac.game("ut3").start().play("e5").legal_moves()
     [30, 31, 32, 39, 41, 48, 49, 50]
     """
     if isinstance(name, Game):
         return name
     if isinstance(name, Rules) or (isinstance(name, type) and issubclass(name, Rules)):
-        return _users_game(Copied(name), "py:FILE.py:NAME")
+        return _users_game(Copied(name), "py:FILE.py:NAME", {})
     if isinstance(name, str) and name.startswith("py:"):
-        return _users_game(Imported(name.removeprefix("py:")), name)
+        reference, parameters = split_parameters(name.removeprefix("py:"))
+        return _users_game(Imported(reference), name, parameters)
     if isinstance(name, str) and family_of(name):
         return _named_game(name.strip())
     examples = [family.example for family in families() if family.example]
@@ -96,19 +99,21 @@ def _named_game(name: str) -> Game:
     return built
 
 
-def _users_game(source: Copied | Imported, text: str) -> Game:
+def _users_game(source: Copied | Imported, text: str, parameters: dict[str, Any]) -> Game:
     rules = source.value
+    if parameters and not isinstance(rules, type):
+        raise SettingError(f"{quoted(text)} has parameters, so it must name a class.")
     if isinstance(rules, Game):
         return rules
     if isinstance(rules, type) and issubclass(rules, Rules):
         try:
-            rules = rules()
+            rules = rules(**parameters)
         except Exception as error:
             raise RulesError(f"cannot make a {rules.__name__}: {summary(error)}.") from error
     if not isinstance(rules, Rules):
         raise SettingError(f"{quoted(rules)} is no game: it must be a subclass of tictac.Rules.")
     built = Game(rules)
-    built.recipe, built.text = partial(_users_game, source, text), text
+    built.recipe, built.text = partial(_users_game, source, text, parameters), text
     return built
 
 
@@ -126,7 +131,7 @@ def known_game(name: str, fingerprint: str, given: Game | None, owner: str) -> G
         raise SettingError(f"{owner} plays {name}, not {given}.")
     if not (difference := given.difference_from(fingerprint)):
         return given
-    if given.parts.other_planes and (other := _with_other_planes(name)).fits(fingerprint):
+    if given.parts.earlier_edition and (other := _earlier_edition(name)).fits(fingerprint):
         return other
     raise SettingError(
         f"{owner} learned other rules: those of {name} {difference}. Give the rules that it was "
@@ -135,9 +140,9 @@ def known_game(name: str, fingerprint: str, given: Game | None, owner: str) -> G
 
 
 @cache
-def _with_other_planes(name: str) -> Game:
-    build = _named_game(name).parts.other_planes
+def _earlier_edition(name: str) -> Game:
+    build = _named_game(name).parts.earlier_edition
     assert build
     built: Game = build()
-    built.recipe = partial(_with_other_planes, name)
+    built.recipe = partial(_earlier_edition, name)
     return built

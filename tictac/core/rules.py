@@ -1,7 +1,7 @@
 """The one interface that a game implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,9 +12,10 @@ State: TypeAlias = Any
 
 
 class Rules(ABC):
-    """The rules of a game for two players, "x" and "o", with no chance and nothing hidden.
+    """The rules of a game for one to eight players, who take turns and from whom nothing is hidden.
 
-    Turns need not alternate, a move need not be a cell, and a pass is a move like any other.
+    Turns need not alternate, and a move need not be a cell. A pass is a move like any other, and so
+    is a roll of the dice.
 
     >>> import numpy, tictac
     >>> class Nim(tictac.Rules):
@@ -34,8 +35,10 @@ class Rules(ABC):
     """What cards and records call the game."""
     move_count: int
     """The moves are the numbers from 0 to `move_count - 1`."""
+    players: Sequence[str] = ("x", "o")
+    """The names of the seats, in order."""
     max_plies: int = 1000
-    """A game that gets this long is a draw."""
+    """A game that gets this long, with its rolls, is a draw."""
 
     @abstractmethod
     def start(self) -> State:
@@ -43,19 +46,22 @@ class Rules(ABC):
 
     @abstractmethod
     def turn(self, state: State) -> str:
-        """The player to move: "x" or "o"."""
+        """The name of the player who is to move, or to roll."""
 
     @abstractmethod
     def legal_moves(self, state: State) -> Sequence[int]:
-        """The moves of an unfinished game. There must be at least one."""
+        """The moves that the player may choose from. There must be at least one."""
 
     @abstractmethod
     def play(self, state: State, move: int) -> State:
-        """A new state, after a legal move."""
+        """A new state, after a legal move or a roll."""
 
     @abstractmethod
     def outcome(self, state: State) -> str | None:
-        """The winner, "x" or "o"; or "draw"; or None while the game goes on."""
+        """The winner's name, or "draw"; or None while the game goes on.
+
+        A game that has `returns` may say "over", and the highest return then wins.
+        """
 
     @abstractmethod
     def planes(self, state: State) -> ArrayLike:
@@ -63,6 +69,19 @@ class Rules(ABC):
 
         Give a board as `[rows, columns, planes]`, and it gets a convolutional network.
         """
+
+    def chances(self, state: State) -> Mapping[int, float] | None:
+        """Where luck decides what comes next: the probability of each roll. Elsewhere None."""
+        return None
+
+    def returns(self, state: State) -> Sequence[float]:
+        """What each of the `players` has won so far. Each plays for their own final return.
+
+        By default that is nothing until the end. Then the winner has 1, and the others share -1.
+        """
+        if (winner := self.outcome(state)) not in self.players:
+            return [0.0] * len(self.players)
+        return [1.0 if each == winner else -1 / (len(self.players) - 1) for each in self.players]
 
     def move_name(self, move: int) -> str:
         """A move's text. By default it is the move's number."""
@@ -83,6 +102,11 @@ class Rules(ABC):
 def opponent(player: str) -> str:
     """The other of "x" and "o"."""
     return "o" if player == "x" else "x"
+
+
+def titled(player: str) -> str:
+    """A player's name as a sentence has it, such as "X" or "Red"."""
+    return player[:1].upper() + player[1:]
 
 
 def cells_of(rules: Rules, state: State) -> str:

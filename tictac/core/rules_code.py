@@ -17,9 +17,9 @@ from typing import Any, Self
 import numpy as np
 
 from tictac.core.rules import Rules
-from tictac.errors import is_users_file
+from tictac.support.errors import is_users_file
 
-_METHODS = "start", "turn", "legal_moves", "play", "outcome", "planes"
+_METHODS = "start", "turn", "legal_moves", "play", "outcome", "planes", "chances", "returns"
 _MUTATIONS = {"STORE_SUBSCR", "STORE_SLICE", "add", "append", "extend", "setdefault", "update"}
 _WRAPPED = "__wrapped__", "__func__", "fget", "func"
 
@@ -78,7 +78,7 @@ class Program:
         if isinstance(thing, FunctionType):
             module, file = thing.__module__ or "", thing.__code__.co_filename
         else:
-            module, file = getattr(thing, "__name__", ""), getattr(thing, "__file__", None)
+            module, file = getattr(thing, "__name__", ""), getattr(thing, "__file__", "")
         if file == "<string>" and module != "__main__":  # as a dataclass's methods are
             return False
         is_in_package = module.partition(".")[0] == self._package != "tictac"
@@ -87,7 +87,7 @@ class Program:
     def _names_in(self, function: FunctionType) -> Iterator[tuple[str, Any]]:
         """The variables and attributes that a function reads, with their values."""
         yield from inspect.getclosurevars(function).nonlocals.items()
-        for code in _codes(function.__code__):
+        for code in nested(function.__code__):
             for before, step in pairwise(dis.get_instructions(code)):
                 name, owners = step.argval, self._owners
                 if step.opname == "LOAD_GLOBAL" and name in function.__globals__:
@@ -103,7 +103,7 @@ class Program:
     def _is_constant(self, name: str, value: Any) -> bool:
         """Whether a value is the same in every process. A counter or a cache is not."""
         for function in self._uses:
-            steps = [s for code in _codes(function.__code__) for s in dis.get_instructions(code)]
+            steps = [s for code in nested(function.__code__) for s in dis.get_instructions(code)]
             named = [step for step in steps if isinstance(step.argval, str)]
             if any(
                 s.argval == name and "STORE" in s.opname and "FAST" not in s.opname for s in named
@@ -120,7 +120,7 @@ class Coverage:
     """While this is entered, it notes which ways each branch of a program has gone."""
 
     def __init__(self, program: Program) -> None:
-        self._codes = {each: list(_codes(each.__code__)) for each in program.functions}
+        self._codes = {each: list(nested(each.__code__)) for each in program.functions}
         self._open = {code: _branches(code) for codes in self._codes.values() for code in codes}
         self._ways: dict[tuple[CodeType, int], set[int]] = defaultdict(set)
 
@@ -170,11 +170,11 @@ def _branches(code: CodeType) -> dict[int, int]:
     }
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
+def nested(code: CodeType) -> Iterator[CodeType]:
     """Some code, and that of the functions and comprehensions within it."""
     yield code
     for each in code.co_consts:
-        yield from _codes(each) if isinstance(each, CodeType) else ()
+        yield from nested(each) if isinstance(each, CodeType) else ()
 
 
 def _attribute(owner: Any, name: str) -> Any:

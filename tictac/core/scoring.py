@@ -70,7 +70,7 @@ USER_OUTPUTS = ("value", "logits", "probabilities", "q_values")
 """What a user may say that a network returns."""
 
 
-class Foresight(NamedTuple):
+class LevelLimits(NamedTuple):
     """How far one level of the pattern network looks."""
 
     depth: int | None
@@ -81,12 +81,12 @@ class Foresight(NamedTuple):
     """How many leaves each later round expands."""
 
 
-FORESIGHT = {
-    1: Foresight(1, 0, 0),
-    2: Foresight(1, 0, 0),
-    3: Foresight(1, 0, 0),
-    4: Foresight(3, 2, 16),
-    5: Foresight(None, 12, 24),
+LEVEL_LIMITS = {
+    1: LevelLimits(1, 0, 0),
+    2: LevelLimits(1, 0, 0),
+    3: LevelLimits(1, 0, 0),
+    4: LevelLimits(3, 2, 16),
+    5: LevelLimits(None, 12, 24),
 }
 
 

@@ -1,11 +1,14 @@
-"""The seam between agents and the two searches: the compiled engine, and the batched tree."""
+"""The seam between agents and the two searches: alpha-beta and best-first."""
 
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self, TypeAlias
 
 from tictac.core.game import Position
+
+Stop: TypeAlias = threading.Event | None
+"""Another thread may set this to end a search."""
 
 
 class Limits(NamedTuple):
@@ -14,11 +17,19 @@ class Limits(NamedTuple):
     ms: float | None = None
     nodes: int | None = None
     depth: int | None = None
+    """In moves of the players. Rolls do not count."""
+
+    def no_deeper_than(self, depth: int | None) -> Self:
+        """These limits, with one more on the depth."""
+        return self._replace(depth=min(filter(None, (self.depth, depth)), default=None))
 
 
 @dataclass(frozen=True)
 class Analysis:
-    """What an agent makes of a position. Values lie in [-1, 1], for the player to move.
+    """What an agent makes of a position.
+
+    A value or a score is the final return that the player to move can expect. In a game that has
+    no `returns` it lies in [-1, 1].
 
     >>> analysis = tictac.load("minimax").analyze(tictac.game("ttt").parse("XX./OO./..."))
     >>> analysis.move, analysis.value, analysis.proved
@@ -34,7 +45,15 @@ class Analysis:
     scores: dict[int, float]
     """By legal move; empty if the agent does not score moves."""
     line: list[int]
-    """The expected play, from `move` on."""
+    """The expected play, from `move` on, up to any roll."""
+    values: tuple[float, ...] | None = None
+    """The `value` for each of the game's players."""
+
+    def __post_init__(self) -> None:
+        game, seat, value = self.position.game, self.position.seat, self.value
+        if self.values is None and value is not None and game.value_count == 1:
+            values = (value if each == seat else 0.0 - value for each in range(len(game.players)))
+            object.__setattr__(self, "values", tuple(values))
 
     def svg(self) -> str:
         """The board with its scores, as an SVG picture."""
@@ -47,12 +66,10 @@ class Analysis:
 class Searcher(Protocol):
     """Searches positions that are not over, for one thread at a time, until a limit or `stop`."""
 
-    def search(self, position: Position, limits: Limits, stop: threading.Event | None) -> int:
+    def search(self, position: Position, limits: Limits, stop: Stop) -> int:
         """The best move."""
 
-    def analyze(
-        self, positions: Sequence[Position], limits: Limits, stop: threading.Event | None
-    ) -> list[Analysis]:
+    def analyze(self, positions: Sequence[Position], limits: Limits, stop: Stop) -> list[Analysis]:
         """A score for every legal move. The limits hold for each position."""
 
     def forget(self) -> None:

@@ -1,55 +1,102 @@
-"""What random games show of a game: how wide it is, and how long."""
+"""What random games show of a game: how wide it is, how long, and how slow."""
 
+import math
 import random
+import time
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
 
 import numpy as np
 
-from tictac.core.game import Game, Position
+from tictac.core.game import Game, per_game
+from tictac.core.position import Position
 
 _PLIES = 2000
 _MOST_GAMES = 100
+_SECONDS, _FEWEST_PLIES = 1.0, 20
+
+
+def random_play(game: Game, rng: random.Random) -> Iterator[Position]:
+    """The positions of one random game, with the finished one last."""
+    position = game.start()
+    while not position.outcome:
+        yield position
+        position = position.after(position.random_move(rng))
+    yield position
 
 
 def random_games(game: Game, seed: int = 0) -> Iterator[list[Position]]:
-    """One seeded random game after another, each as its positions, with the finished one last."""
-    dice = random.Random(seed)
-    while True:
-        positions = [game.start()]
-        while moves := positions[-1].legal_moves():
-            positions.append(positions[-1].after(dice.choice(moves)))
-        yield positions
+    """One seeded random game after another, each as its positions."""
+    rng = random.Random(seed)
+    return (list(random_play(game, rng)) for _ in count())
 
 
-class Survey(NamedTuple):
-    """Some random games."""
+@dataclass(frozen=True)
+class Survey:
+    """Some random games. The last one may be unfinished."""
 
+    game: Game
     games: list[list[Position]]
+    seconds_per_ply: float
 
-    @property
+    @cached_property
     def positions(self) -> list[Position]:
-        """Those with a move to make."""
+        """Those in which a move or a roll was made."""
         return [position for game in self.games for position in game[:-1]]
+
+    @cached_property
+    def decisions(self) -> list[Position]:
+        """Those in which a player chose."""
+        return [position for position in self.positions if not position.chances()]
+
+    @cached_property
+    def planes(self) -> np.ndarray:
+        """Of the `positions`."""
+        return self.game.planes(self.positions)
 
     @property
     def length(self) -> float:
         """The mean number of plies."""
         return len(self.positions) / len(self.games)
 
-    @property
+    @cached_property
     def branching(self) -> float:
-        """The mean number of legal moves."""
-        return float(np.mean([len(position.legal_moves()) for position in self.positions]))
+        """The mean number of moves that a player may choose from."""
+        return float(np.mean([len(each.legal_moves()) for each in self.decisions] or [1]))
+
+    def affordable(self, plies: float) -> int:
+        """How often some work can be done in a second, if it costs as much as this many plies."""
+        return max(1, int(1 / (plies * self.seconds_per_ply)))
 
 
-@lru_cache(maxsize=8)
+@per_game
 def survey(game: Game) -> Survey:
-    """A few thousand plies of seeded random play."""
+    """A few thousand plies of seeded random play, or fewer if the rules are slow."""
+    return take_survey(game, math.inf if game.is_built_in else _SECONDS)
+
+
+def take_survey(game: Game, seconds: float) -> Survey:
+    """Like `survey`, with this long to play."""
     games: list[list[Position]] = []
-    for positions in random_games(game):
-        games.append(positions)
-        if sum(map(len, games)) >= _PLIES or len(games) == _MOST_GAMES:
-            break
-    return Survey(games)
+    rng, began, plies = random.Random(0), time.monotonic(), 0
+    has_time = True
+    while has_time and plies < _PLIES and len(games) < _MOST_GAMES:
+        games.append([])
+        for position in random_play(game, rng):
+            games[-1].append(position)
+            plies += 1
+            has_time = time.monotonic() - began < seconds
+            if len(games[-1]) > _FEWEST_PLIES and (not has_time or plies > 2 * _PLIES):
+                break
+    return Survey(game, games, max((time.monotonic() - began) / plies, 1e-6))
+
+
+@per_game
+def scale_of(game: Game) -> float:
+    """How large a game's returns tend to be. It is the unit of temperatures and of margins."""
+    if not game.has_returns:
+        return 1.0
+    returns = [positions[-1].returns for positions in survey(game).games]
+    return float(np.sqrt(np.mean(np.square(returns)))) or 1.0

@@ -1,19 +1,12 @@
 """A position as an SVG picture, with or without a score on each legal move."""
 
-import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
 from tictac.core.guide import Layout
-from tictac.errors import printable
-
-SVG_OPENING = re.compile(
-    rb'<svg xmlns="[^"]+" width="\d+" height="\d+" viewBox="-26 -26 \d+ \d+" '
-    rb'font-family="sans-serif" text-anchor="middle" role="img"><title>'
-)
-"""How these pictures begin, which tells them from anyone else's."""
+from tictac.support.errors import printable
 
 _SIZE, _MARGIN, _LINE = 396, 26, 20
 _COLOURS = {"x": "#2563eb", "o": "#ea580c", "draw": "#64748b"}

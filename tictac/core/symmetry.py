@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tictac.core.game import Game, Position
+from tictac.core.game import Game, Position, per_game
 from tictac.core.survey import survey
-from tictac.errors import RulesError, quoted
+from tictac.support.errors import RulesError, quoted
 
 _CHECKED_GAMES = 8
 _FEWEST_PLAYS = 4
@@ -31,8 +31,9 @@ class Symmetries:
     """A game's checked symmetries. Making this raises a `RulesError` for one that is false."""
 
     def __init__(self, game: Game) -> None:
-        self._game, games = game, survey(game).games[:_CHECKED_GAMES]
-        views = views_of(game, game.planes([game.start()])[0])
+        self._game, views = game, views_of(game, game.planes([game.start()])[0])
+        plies = survey(game).affordable(2 * len(views) + 1) // _CHECKED_GAMES + 2
+        games = [positions[:plies] for positions in survey(game).games[:_CHECKED_GAMES]]
         self.sources = [self._sources_of(number, view, games) for number, view in enumerate(views)]
         """For each view, the move that each of its moves comes from."""
         self._gathers = self._as_gathers(games[0][-2]) if views else None
@@ -137,19 +138,33 @@ class Symmetries:
         """Plays the image of a game beside it, and says where the two part."""
         image = positions[0]
         for position in positions:
-            if position.history:
-                image = image.after(int(images[position.history[-1]]))
-            where = position.where
-            if (position.outcome, sorted(images[position.legal_moves()])) != (
-                image.outcome,
-                image.legal_moves(),
-            ):
-                return f"{where}, the permuted game has other legal moves or another outcome"
+            if position.last_move is not None:
+                image = image.after(int(images[position.last_move]))
+            if _offer(position, images) != _offer(image, np.arange(len(images))):
+                return (
+                    f"{position.where}, the permuted game has other legal moves or another outcome"
+                )
             own, turned = self._game.planes([position, image])
             views = views_of(self._game, own)
             if number >= len(views) or not np.allclose(views[number].planes, turned, atol=1e-5):
-                return f"{where}, its view is not the position that the permuted moves lead to"
+                return (
+                    f"{position.where}, its view is not the position that the permuted moves "
+                    "lead to"
+                )
         return None
+
+
+@per_game
+def symmetries_of(game: Game) -> Symmetries:
+    """A game's symmetries, checked once."""
+    return Symmetries(game)
+
+
+def _offer(position: Position, images: np.ndarray) -> tuple[object, ...]:
+    """How a game stands, and the images of its moves with their probabilities."""
+    chances = position.chances() or dict.fromkeys(position.legal_moves(), 0.0)
+    moves = {images[move]: round(chance, 9) for move, chance in chances.items()}
+    return position.outcome, position.returns, moves
 
 
 def _footprints(changes: np.ndarray, moves: np.ndarray) -> dict[int, np.ndarray]:

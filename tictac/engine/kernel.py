@@ -12,9 +12,9 @@ import numpy as np
 from tictac.core.game import Game, Position
 from tictac.core.survey import random_games
 from tictac.engine import native
-from tictac.errors import ModelError
 from tictac.store.formats import MEGABYTE, checked_array, read_arrays
 from tictac.store.models import PATTERN_WEIGHTS, Model
+from tictac.support.errors import ModelError
 
 Weights: TypeAlias = Mapping[str, np.ndarray]
 

@@ -13,7 +13,7 @@ import numpy as np
 from filelock import FileLock
 
 from tictac.engine import build
-from tictac.errors import ModelError, PositionError, SettingError, TictacError
+from tictac.support.errors import ModelError, PositionError, SettingError, TictacError
 
 _CACHE_LINE = 64
 _HUGE_PAGE = 2**21

@@ -1,7 +1,6 @@
 """The engine's alpha-beta search, as a `Searcher`."""
 
 import math
-import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
@@ -11,7 +10,7 @@ import numpy as np
 
 from tictac.core.game import Position
 from tictac.core.scoring import MAX_ESTIMATE, proved_score
-from tictac.core.searcher import Analysis, Limits
+from tictac.core.searcher import Analysis, Limits, Stop
 from tictac.engine import native
 from tictac.engine.kernel import Kernel, Weights
 
@@ -52,21 +51,17 @@ class EngineSearcher:
         self.report = self._reports[0]
         """Of the last search."""
 
-    def search(self, position: Position, limits: Limits, stop: threading.Event | None) -> int:
+    def search(self, position: Position, limits: Limits, stop: Stop) -> int:
         self._run(position, limits, stop, scores_all=False)
         return int(self.report["best_move"])
 
-    def analyze(
-        self, positions: Sequence[Position], limits: Limits, stop: threading.Event | None
-    ) -> list[Analysis]:
+    def analyze(self, positions: Sequence[Position], limits: Limits, stop: Stop) -> list[Analysis]:
         return [self._analyze(position, limits, stop) for position in positions]
 
     def forget(self) -> None:
         self._kernel.library.tt_forget(self.memory)
 
-    def _analyze(
-        self, position: Position, limits: Limits, stop: threading.Event | None
-    ) -> Analysis:
+    def _analyze(self, position: Position, limits: Limits, stop: Stop) -> Analysis:
         self._run(position, limits, stop, scores_all=True)
         report, move = self.report, int(self.report["best_move"])
         count = report["move_count"]
@@ -76,9 +71,7 @@ class EngineSearcher:
         line = report["line"][: report["line_length"]].tolist()
         return Analysis(position, move, scores[move], proved, scores, line)
 
-    def _run(
-        self, position: Position, limits: Limits, stop: threading.Event | None, scores_all: bool
-    ) -> None:
+    def _run(self, position: Position, limits: Limits, stop: Stop, scores_all: bool) -> None:
         """A long search gets a thread, so that this one can pass Ctrl-C and `stop` on to it."""
         seconds, nodes = (limits.ms or math.inf) / 1000, limits.nodes or math.inf
         search = partial(

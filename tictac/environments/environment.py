@@ -4,11 +4,11 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from tictac import checks
 from tictac.agents.loading import AgentLike
 from tictac.core import registry
 from tictac.environments.episodes import Episodes
-from tictac.errors import SettingError, missing_extra
+from tictac.support import checks
+from tictac.support.errors import SettingError, missing_extra
 
 _APIS = ("tf-agents", "gymnasium", "pettingzoo")
 

@@ -4,12 +4,12 @@ import random
 
 import numpy as np
 
-from tictac import checks
 from tictac.agents.loading import AgentLike, load
 from tictac.arena.openings import random_opening
 from tictac.core.game import Game
 from tictac.core.scoring import result_for
-from tictac.errors import SettingError
+from tictac.support import checks
+from tictac.support.errors import SettingError
 
 RENDER_MODES = ("ansi", "rgb_array", "human")
 _ATTEMPTS = 1000
@@ -35,24 +35,24 @@ class Episodes:
         self._opponent = None if opponent is None else load(opponent, game)
         self.is_self_play = opponent is None
         self.seed = None if seed is None else checks.whole_number("seed", seed, 0)
-        self.dice = [random.Random(self.seed), *(self._opponent.all_dice if self._opponent else [])]
+        self.rng = [random.Random(self.seed), *(self._opponent.all_rngs if self._opponent else [])]
         """All the sources of randomness. The first seeds the others."""
 
     def reseed(self, seed: int) -> None:
         """Makes what follows, even within a game, depend on `seed`."""
-        for place, dice in enumerate(self.dice):
-            dice.seed(f"{seed} {place}")
+        for place, rng in enumerate(self.rng):
+            rng.seed(f"{seed} {place}")
 
     def begin(self, seed: int | None = None) -> None:
         """Starts a game, and plays on until the learner is to move."""
-        dice = self.dice[0]
+        rng = self.rng[0]
         if seed is not None:
-            dice.seed(int(seed))
-        seat = self._seat or dice.choice("xo")
+            rng.seed(int(seed))
+        seat = self._seat or rng.choice("xo")
         for _ in range(_ATTEMPTS):
-            self.position = random_opening(self.game, dice.randint(0, self._openings), dice)
+            self.position = random_opening(self.game, rng.randint(0, self._openings), rng)
             if self._opponent:
-                self._opponent.new_game(dice.getrandbits(63))
+                self._opponent.new_game(rng.getrandbits(63))
             self._let_opponent_move(seat)
             if not self.position.outcome:
                 return

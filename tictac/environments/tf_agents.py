@@ -69,18 +69,18 @@ class Environment(py_environment.PyEnvironment):
 
     def seed(self, seed: int | None) -> list[int | None]:
         """Seeds the seats, the openings and the opponent, from the next game on."""
-        self._episodes.dice[0].seed(None if seed is None else int(seed))
+        self._episodes.rng[0].seed(None if seed is None else int(seed))
         return [seed]
 
     def get_state(self) -> Any:
         """All that `set_state` needs to repeat what follows."""
-        dice_states = [dice.getstate() for dice in self._episodes.dice]
+        dice_states = [rng.getstate() for rng in self._episodes.rng]
         return self.position, self._current_time_step, dice_states
 
     def set_state(self, state: Any) -> None:
         self._episodes.position, self._current_time_step, dice_states = state
-        for dice, dice_state in zip(self._episodes.dice, dice_states, strict=True):
-            dice.setstate(dice_state)
+        for rng, dice_state in zip(self._episodes.rng, dice_states, strict=True):
+            rng.setstate(dice_state)
 
     def close(self) -> None:
         self._episodes.close()

@@ -13,8 +13,8 @@ import warnings
 from contextlib import redirect_stderr
 from importlib.metadata import version
 
-from tictac.chatter import quietly
-from tictac.errors import SettingError
+from tictac.support.chatter import quietly
+from tictac.support.errors import SettingError
 
 LEGACY_KERAS = "TF_USE_LEGACY_KERAS"
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from tictac.engine.build import PACKAGE
 from tictac.engine.kernel import Weights, kernel_of
-from tictac.errors import ModelError
 from tictac.exports.source import Source
+from tictac.support.errors import ModelError
 
 MAX_CHARACTERS = 100_000
 _FIRST_CHARACTER, _ZERO = 0x4E00, 2**13  # as in packed_weights.c

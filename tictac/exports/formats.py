@@ -9,11 +9,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tictac import checks
 from tictac.core.registry import GameLike
-from tictac.errors import ModelError, SettingError, missing_extra
 from tictac.exports.placing import check_free, place
 from tictac.exports.source import Source
+from tictac.support import checks
+from tictac.support.errors import ModelError, SettingError, missing_extra
 
 
 class Format(NamedTuple):

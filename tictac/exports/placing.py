@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tictac.errors import ModelError, first_line
 from tictac.store.atomic import replace_text
+from tictac.support.errors import ModelError, first_line
 
 LEDGER = ".tictac-export.json"
 """The digests of what exports have written in a folder. Only such a file is replaced or deleted.

@@ -12,13 +12,13 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tictac.chatter import quietly
 from tictac.core.survey import survey
-from tictac.errors import ModelError, first_line
 from tictac.exports.saved_model.endpoints import named_outputs
 from tictac.exports.source import Source
 from tictac.networks import pattern
 from tictac.networks.interface import joined_outputs, output_of
+from tictac.support.chatter import quietly
+from tictac.support.errors import ModelError, first_line
 
 _VECTORS, _CHECKED = 5, 200
 _TOLERANCE = 1e-3

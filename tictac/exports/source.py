@@ -4,12 +4,12 @@ import os
 from functools import cached_property
 from typing import Any
 
-from tictac import checks
 from tictac.core import registry
 from tictac.core.scoring import USER_OUTPUTS
 from tictac.engine.kernel import Weights, kernel_of
-from tictac.errors import SettingError, quoted
 from tictac.store.models import Model, find_model, is_keras_model, network_file
+from tictac.support import checks
+from tictac.support.errors import SettingError, quoted
 
 
 class Source:

@@ -10,10 +10,10 @@ from tictac.agents.openspiel import OpenSpielAgent
 from tictac.core.searcher import Limits
 from tictac.engine.kernel import kernel_of
 from tictac.engine.searcher import EngineSearcher
-from tictac.errors import ModelError
 from tictac.exports.source import Source
 from tictac.learners.td.in_engine import EngineSelfPlay
 from tictac.learners.td.settings import TD
+from tictac.support.errors import ModelError
 
 _LIMITS, _PLAYOUTS, _GAMES = Limits(nodes=2_000_000), 10_000, 500
 _SELF_PLAY_NODES = 300

@@ -17,17 +17,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tictac import checks
 from tictac.core.game import Position
 from tictac.core.searcher import Limits
 from tictac.engine.kernel import kernel_of
 from tictac.engine.searcher import EngineSearcher
-from tictac.errors import ModelError
 from tictac.exports.source import Source
 from tictac.learners.book_notes import Chances, Notes
-from tictac.machine import MAX_JOBS
-from tictac.progress import Report
 from tictac.store.books import Entry, images
+from tictac.support import checks
+from tictac.support.errors import ModelError
+from tictac.support.machine import MAX_JOBS
+from tictac.support.progress import Report
 
 _SEAT_WEIGHTS = {"o": 1.0, "x": 0.03}  # X starts far ahead, and has less need of a book
 _EFFORT_POWER = 2 / 3  # below 1, since each doubling of a search helps less than the last

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from tictac.core.game import Position
-from tictac.errors import ModelError, first_line
+from tictac.support.errors import ModelError, first_line
 
 Chances = dict[int, float]
 """The moves that continue a line, with the chance of each."""

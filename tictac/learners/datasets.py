@@ -5,20 +5,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from tictac import checks
 from tictac.agents.base import Agent
 from tictac.agents.levels import LevelledAgent
 from tictac.arena.openings import random_opening
 from tictac.core.scoring import result_for
+from tictac.support import checks
 
 
 def self_play_rows(agent: Agent, games: int, openings: int, seed: int) -> Iterator[dict[str, Any]]:
     """A row for each move of an agent against itself. `value` and `result` are the mover's."""
-    game, dice = agent.game, random.Random(checks.whole_number("seed", seed, 0))
+    game, rng = agent.game, random.Random(checks.whole_number("seed", seed, 0))
     openings = checks.whole_number("openings", openings, 0, game.rules.max_plies - 1)
     for number in range(1, checks.whole_number("games", games, 1) + 1):
-        agent.new_game(dice.getrandbits(63))
-        position, analyses = random_opening(game, openings, dice), []
+        agent.new_game(rng.getrandbits(63))
+        position, analyses = random_opening(game, openings, rng), []
         while not (outcome := position.outcome):
             analyses.append(agent.analyze(position))
             if isinstance(agent, LevelledAgent):  # it analyses better than it plays

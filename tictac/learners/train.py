@@ -10,11 +10,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from tictac import checks
 from tictac.core import registry
-from tictac.core.check import QUICK_GAMES, check_game
+from tictac.core.check import check_quickly
 from tictac.core.game import Game
-from tictac.errors import RunError, SettingError, TictacError, first_line
 from tictac.learners.methods import METHODS
 from tictac.runs import folder as run_folder
 from tictac.runs import sources
@@ -24,6 +22,8 @@ from tictac.runs.run import CONFIG, MODEL, Run, open_run
 from tictac.runs.settings import CUSTOM, Settings
 from tictac.store.formats import read_versioned
 from tictac.store.models import check_source, network_file, versions
+from tictac.support import checks
+from tictac.support.errors import RunError, SettingError, TictacError, first_line
 
 _log = logging.getLogger(__name__)
 
@@ -99,7 +99,7 @@ def _settle(
     if not (folder / CONFIG).exists():
         game = game or registry.game(kind().game)
         if not game.is_built_in:
-            check_game(game, QUICK_GAMES)
+            check_quickly(game)
         return new_settings(kind, given | ({"net": CUSTOM} if is_own else {}), game), game
     config = read_versioned(folder / CONFIG, RunError)
     try:

@@ -1,7 +1,7 @@
 """What any game's Keras networks can use. Importing this loads TensorFlow."""
 
-from tictac.chatter import quietly
-from tictac.errors import SettingError
+from tictac.support.chatter import quietly
+from tictac.support.errors import SettingError
 
 
 def _backend() -> str:

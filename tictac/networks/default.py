@@ -9,11 +9,11 @@ from keras import layers
 
 from tictac.core import registry
 from tictac.core.game import Game
-from tictac.core.perspective import turn_flag
+from tictac.core.perspective import turn_flags
 from tictac.core.registry import GameLike
 from tictac.core.survey import survey
-from tictac.errors import SettingError
 from tictac.networks.layers import Seed, Thermometer, dense, glorot
+from tictac.support.errors import SettingError
 
 _MOST_STEPS, _MOST_INPUTS = 24, 1024
 
@@ -87,9 +87,9 @@ def _value(game: Game, planes: Any, hidden: Any, rng: np.random.Generator) -> An
     Such planes may show X's pieces in the same place for both, and then what is good for one is
     bad for the other. A shared output is very slow to learn that.
     """
-    if (place := turn_flag(game)) is None:
+    if (places := turn_flags(game)) is None:
         return dense(1, "tanh", rng)(hidden)
-    sample = _sample(game)
+    sample, place = _sample(game), int(places[0])
     flags = sample.reshape(len(sample), -1)[:, place]
     flag = (layers.Flatten()(planes)[:, place : place + 1] - float(flags.min())) / float(
         np.ptp(flags)

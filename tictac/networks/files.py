@@ -14,12 +14,12 @@ from typing import Any
 
 import keras
 
-from tictac import forks
 from tictac.core import registry
-from tictac.errors import DataError, ModelError, first_line
 from tictac.networks.interface import label
 from tictac.store import network_files
 from tictac.store.models import NETWORK, Model, find_model, network_file
+from tictac.support import forks
+from tictac.support.errors import DataError, ModelError, first_line
 
 
 def keras_model(model: Any) -> keras.Model:

@@ -8,15 +8,15 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tictac import forks
 from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.scoring import Output
-from tictac.errors import ModelError, first_line, quoted
 from tictac.networks.layers import ActionValues
 from tictac.networks.pattern import is_pattern_network
 from tictac.search.scores import Predict, in_batches
 from tictac.store.network_files import LABEL
+from tictac.support import forks
+from tictac.support.errors import ModelError, first_line, quoted
 
 _TINY = np.finfo(np.float32).tiny
 

@@ -8,7 +8,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from tictac.errors import RunError, SettingError, did_you_mean, quoted, summary
+from tictac.support.errors import RunError, SettingError, did_you_mean, quoted, summary
 
 _BATCH_HOOKS = ("on_batch_begin", "on_batch_end", "on_train_batch_begin", "on_train_batch_end")
 _RATE_SETTERS = (keras.callbacks.LearningRateScheduler, keras.callbacks.ReduceLROnPlateau)

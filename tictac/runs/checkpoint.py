@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from tictac.errors import RunError
 from tictac.runs.run import CHECKPOINT
 from tictac.store.atomic import replacing
 from tictac.store.formats import FORMAT, MEGABYTE, parse_versioned, read_arrays
+from tictac.support.errors import RunError
 
 Arrays: TypeAlias = dict[str, np.ndarray]
 

@@ -12,13 +12,13 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from tictac.core.game import Game
-from tictac.errors import RunError
 from tictac.runs import sources
 from tictac.runs.checkpoint import STATE
 from tictac.runs.run import CONFIG
 from tictac.runs.settings import Settings
 from tictac.store.atomic import PARTIAL, replace_text
 from tictac.store.formats import FORMAT, read_versioned
+from tictac.support.errors import RunError
 
 _LOCK = ".lock"
 _PACKAGES = ("tictac", "tensorflow", "keras", "numpy", "tf-agents", "cma")

@@ -7,10 +7,10 @@ from dataclasses import asdict, fields, replace
 from itertools import chain
 from typing import Any
 
-from tictac import checks
 from tictac.core.game import Game
-from tictac.errors import RunError, SettingError, did_you_mean, quoted
 from tictac.runs.settings import CUSTOM, Option, Settings
+from tictac.support import checks
+from tictac.support.errors import RunError, SettingError, did_you_mean, quoted
 
 BUDGETS = ("minutes", "games")
 PER_CALL = (*BUDGETS, "workers", "ray")

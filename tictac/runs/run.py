@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tictac import checks
-from tictac.errors import RunError
 from tictac.store.formats import read_versioned
+from tictac.support import checks
+from tictac.support.errors import RunError
 
 CONFIG, METRICS, CURVES = "config.json", "metrics.jsonl", "curves.png"
 TENSORBOARD, CHECKPOINT, MODEL = "tensorboard", "checkpoint", "model"

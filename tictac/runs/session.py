@@ -13,11 +13,8 @@ import keras
 import numpy as np
 
 from tictac.core.game import Game
-from tictac.errors import ModelError, RunError, SettingError
 from tictac.exports.saved_model.publish import publish
-from tictac.machine import core_count
 from tictac.networks import files
-from tictac.progress import progress_bar
 from tictac.runs import user_network
 from tictac.runs.callbacks import Callbacks
 from tictac.runs.checkpoint import (
@@ -27,14 +24,17 @@ from tictac.runs.checkpoint import (
     unpack,
     write_checkpoint,
 )
-from tictac.runs.descent import Descent
 from tictac.runs.folder import write_config
+from tictac.runs.optimizer import RunOptimizer
 from tictac.runs.options import command_lines
 from tictac.runs.reports import Reports
 from tictac.runs.run import MODEL
 from tictac.runs.schedule import Budget, Counters
 from tictac.runs.settings import CUSTOM, Settings
 from tictac.store.models import Model, find_model, network_file
+from tictac.support.errors import ModelError, RunError, SettingError
+from tictac.support.machine import core_count
+from tictac.support.progress import progress_bar
 
 CHECKPOINT_SECONDS = 20
 _CURVES_SECONDS = 60
@@ -69,7 +69,7 @@ class Session:
         try:
             output = getattr(settings, "output", None)
             self._own = user_network.settle(given.network, self.game, output, self.saved)
-            self.descent = Descent(given.optimizer, self.saved)
+            self.optimizer = RunOptimizer(given.optimizer, self.saved)
         except SettingError as error:
             if not checkpoint:
                 raise
@@ -118,14 +118,14 @@ class Session:
         Each turn should take a second at most. Between turns the network and `state()` go into
         checkpoints, and `measure()` into reports; without it, the method calls `report` and `end`.
         """
-        self.descent.begin(getattr(self._settings, "lr", None), self._callbacks.set_the_rate)
+        self.optimizer.begin(getattr(self._settings, "lr", None), self._callbacks.set_the_rate)
         write_config(self.folder, self._settings, self.game, self.budget.totals())
         self._reports.open()
         self._state, self.saved = state, {}
         self._began = time.monotonic() - self.counters.seconds
         next_report = next_checkpoint = 0.0
         next_curves = self.counters.seconds + CHECKPOINT_SECONDS
-        self._tell(self._callbacks.begin, self._network, self.descent.optimizer)
+        self._tell(self._callbacks.begin, self._network, self.optimizer.keras)
         self._tell(self._callbacks.catch_up)
         with progress_bar(self._reports.title, self._show_progress) as bar:
             while self._spent() < 1 and not self.stop.is_set():
@@ -208,7 +208,7 @@ class Session:
             "reports": self._reports.history,
         }
         arrays = self._state() | pack("network", self._network.weights)
-        arrays |= self.descent.state()
+        arrays |= self.optimizer.state()
         arrays |= self._own.state if self._own else {}
         write_checkpoint(self.folder, Checkpoint(notes, arrays))
 
@@ -220,7 +220,7 @@ class Session:
         """Publishes a network as the run's next version. `facts` go on its card."""
         self._check_weights(network)
         self.draw_curves()
-        is_users = self.descent.is_users or self._callbacks.chose_weights
+        is_users = self.optimizer.is_users or self._callbacks.chose_weights
         is_by_command = self.user_network is None and not is_users
         card = {
             "method": self._settings.method,
@@ -238,7 +238,7 @@ class Session:
     def _tell(self, news: Callable[..., None], *arguments: Any) -> None:
         """Lets the callbacks steer. If one fails, the run is saved as it stands."""
         try:
-            with self.descent.watching():
+            with self.optimizer.watching():
                 news(*arguments)
         except RunError:
             self.checkpoint()

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self
 
-from tictac.checks import MAX_SEED
 from tictac.core.game import Game
 from tictac.core.scoring import USER_OUTPUTS
+from tictac.support.checks import MAX_SEED
 
 CUSTOM = "custom"
 """The `net` of a run that trains a network of the user's own."""

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tictac.errors import ModelError
 from tictac.runs.checkpoint import read_checkpoint
 from tictac.runs.settings import Settings
 from tictac.store.models import NETWORK, find_model, network_file
+from tictac.support.errors import ModelError
 
 
 def digests(options: Mapping[str, Any]) -> dict[str, str]:

@@ -6,10 +6,10 @@ import keras
 import numpy as np
 
 from tictac.core.game import Game
-from tictac.errors import SettingError
 from tictac.networks import files
 from tictac.networks.interface import label, output_of
 from tictac.runs.checkpoint import Arrays
+from tictac.support.errors import SettingError
 
 _FILE, _OUTPUT = "user_network", "user_network_output"
 

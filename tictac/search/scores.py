@@ -8,7 +8,7 @@ import numpy as np
 
 from tictac.core.game import Game, Position
 from tictac.core.scoring import MAX_ESTIMATE, POLICY_TEMPERATURE, Output, result_for
-from tictac.errors import ModelError
+from tictac.support.errors import ModelError
 
 Predict: TypeAlias = Callable[[np.ndarray], np.ndarray]
 """From a batch of planes to a network's outputs, joined."""

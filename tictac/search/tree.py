@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from tictac.core.scoring import MAX_ESTIMATE, POLICY_TEMPERATURE, result_for
-from tictac.errors import RulesError
 from tictac.search.scores import Evaluator, move_values
+from tictac.support.errors import RulesError
 
 PLY_VALUE = 2**-18
 """A forced win in `n` plies has the value `2 - n * PLY_VALUE`, beyond any evaluation."""

@@ -9,9 +9,9 @@ import numpy as np
 
 from tictac.core.game import Game, Position
 from tictac.core.symmetry import views_of
-from tictac.errors import ModelError
 from tictac.store.formats import MEGABYTE, checked_array, read_arrays
 from tictac.store.models import BOOK, Model
+from tictac.support.errors import ModelError
 
 _MAX_BYTES = 256 * MEGABYTE  # three million positions
 _LEGAL = ord("*")

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from tictac.core.scoring import Output
-from tictac.errors import ModelError, quoted
 from tictac.store.formats import FORMAT, read_versioned
+from tictac.support.errors import ModelError, quoted
 
 Card: TypeAlias = dict[str, Any]
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import chain, groupby
 
 from tictac.core.game import Game, Position
-from tictac.errors import TictacError
 from tictac.store.tables import DELIMITERS, delimiters, split
+from tictac.support.errors import TictacError
 
 _COMMENT = re.compile(r"\s*#(?![A-Z/0]+[?!])")  # but `#NAME?` is what a spreadsheet left of a row
 _WORD = re.compile(r"(?i)\b(?!start|[xob]+\b)([^\W\d_]{3,}|[^\W\d_xo]{2})\b|\ufffd{3}")

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tictac.errors import ModelError, TictacError, first_line, quoted
+from tictac.support.errors import ModelError, TictacError, first_line, quoted
 
 FORMAT = 1
 MEGABYTE = 2**20

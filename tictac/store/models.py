@@ -9,8 +9,8 @@ from typing import Any
 
 from tictac.core import registry
 from tictac.core.game import Game
-from tictac.errors import ModelError, did_you_mean, quoted
 from tictac.store import cards, network_files
+from tictac.support.errors import ModelError, did_you_mean, quoted
 
 PATTERN = "pattern"
 """The `architecture` of a network that the engine runs."""

@@ -8,8 +8,8 @@ from typing import Any
 from zipfile import ZipFile
 
 from tictac.core.scoring import Output
-from tictac.errors import ModelError, quoted
 from tictac.store.formats import MAX_JSON_BYTES, MEGABYTE, open_archive
+from tictac.support.errors import ModelError, quoted
 
 LABEL = "tictac.json"
 _MAX_BYTES = 512 * MEGABYTE

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 from tictac.core.game import Game
 from tictac.core.rules import opponent
-from tictac.errors import DataError, TictacError, quoted
 from tictac.store.fields import Fields, tidy
 from tictac.store.tables import UNCLOSED, Header, Lines, as_names, delimiters, split
 from tictac.store.text_files import NOT_UTF_8, read_lines
+from tictac.support.errors import DataError, TictacError, quoted
 
 _TOP_LINES = 100
 _MISPLACED = "the header has rows above it. Give the file one header, at its top."

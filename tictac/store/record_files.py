@@ -10,10 +10,10 @@ from typing import IO, Any
 
 from filelock import lock_descriptor, unlock_descriptor
 
-from tictac import checks
-from tictac.errors import DataError, first_line
 from tictac.store.formats import FORMAT, MAX_JSON_BYTES, parse_versioned
 from tictac.store.records import KEYS, GameRecord
+from tictac.support import checks
+from tictac.support.errors import DataError, first_line
 
 _OPENING = f'{{"format": {FORMAT}, "game": "'.encode()
 _TEXT = re.compile(rb'("(?:[^"\\]|\\.)*+"?)(:?)')

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, Self
 
 from tictac.core import registry
 from tictac.core.game import Game, Position
-from tictac.errors import DataError, TictacError, quoted
 from tictac.store.formats import FORMAT, parse_versioned
+from tictac.support.errors import DataError, TictacError, quoted
 
 _LABELS = ("x", "o", "outcome", "termination")
 

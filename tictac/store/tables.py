@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from tictac.core.notation import MAX_BYTES
-from tictac.errors import DataError
+from tictac.support.errors import DataError
 
 Lines: TypeAlias = Iterator[tuple[int, str]]
 """Lines of text with their numbers."""

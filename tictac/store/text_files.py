@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 
 from tictac.core.notation import MAX_BYTES
-from tictac.errors import DataError, first_line
+from tictac.support.errors import DataError, first_line
 
 NOT_UTF_8 = "its encoding is not UTF-8. Save the file as UTF-8."
 _ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")

@@ -11,7 +11,6 @@ from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import BadRequest, Forbidden, HTTPException
 
 import tictac
-from tictac import checks
 from tictac.agents.base import ScoringAgent
 from tictac.agents.levels import LevelledAgent
 from tictac.arena.review import ReviewedMove, judge
@@ -19,6 +18,7 @@ from tictac.core.game import Game, Position
 from tictac.core.scoring import TOP_LEVEL
 from tictac.core.searcher import Analysis
 from tictac.exports.web import views
+from tictac.support import checks
 from tictac_cli.web.introductions import introduce
 from tictac_cli.web.roster import Roster
 

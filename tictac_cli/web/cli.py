@@ -5,7 +5,7 @@ from contextlib import closing
 
 import click
 
-from tictac.errors import SettingError, first_line
+from tictac.support.errors import SettingError, first_line
 
 
 @click.command("web")

@@ -13,8 +13,8 @@ from tictac.agents.base import Agent, ScoringAgent
 from tictac.agents.loading import best_analyst, best_player, games_of
 from tictac.agents.spec import free_label, shown
 from tictac.core.game import Game
-from tictac.errors import AgentError
 from tictac.store.models import find_model, installed_names
+from tictac.support.errors import AgentError
 
 MAX_SEARCHES = 4
 MAX_THINKING_SECONDS = 2.0

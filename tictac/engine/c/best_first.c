@@ -20,7 +20,7 @@ enum { EVAL_STEP = 8, EVAL_STEPS = 2 * MAX_EVAL / EVAL_STEP + 1, TABULATED_VISIT
 
 typedef struct {
     const Network *network;
-    bool is_wary;  // False for the plain network's choice.
+    bool finds_mates;  // False for the plain network's choice.
     int32_t capacity, used;
     int64_t evaluations;          // What users know as nodes.
     int32_t path[MAX_PLIES + 1];  // The node of each frame, with the root first.
@@ -91,7 +91,7 @@ INLINE void expand(Tree *tree, int ply) {
     tree->evaluations += count;
     float total = 1e-30f;
     for (int i = 0; i < count; i++) {
-        Eval eval = static_eval(tree->network, frame, frame->moves[i], tree->is_wary);
+        Eval eval = static_eval(tree->network, frame, frame->moves[i], tree->finds_mates);
         TreeNode child = {.move = frame->moves[i], .is_proved = eval.is_certain};
         if (eval.is_certain) {
             child.value =

@@ -53,9 +53,9 @@ static void fill_accumulator(const Network *, const Position *, int player, Row 
 INLINE void update_accumulator(const Network *, const Position *before, Move, const Position *after,
                                int player, Row *);
 static int evaluate(const Network *, const Position *, const Row *movers_accumulator);
-// It is certain if the move ends the game or, when `wary`, leads to a quick forced end.
+// It is certain if the move ends the game or, when `finds_mates`, leads to a quick forced end.
 INLINE Eval evaluate_move(const Network *, const Position *, const Row *opponents_accumulator, Move,
-                          bool wary);
+                          bool finds_mates);
 INLINE void prefetch_move(const Network *, const Position *, Move);
 
 // Hints for the selective search

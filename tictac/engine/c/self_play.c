@@ -31,7 +31,7 @@ static int play_game(Tree *tree, const Board *start, const Style *style, uint64_
     Frame *root = tree->frames;
     int choices = style->most_opening_plies - style->fewest_opening_plies + 1;
     int opening = style->fewest_opening_plies + roll(dice, choices);
-    tree->is_wary = true;
+    tree->finds_mates = true;
     plant(tree, start);
     for (int ply = 0;; ply++) {
         grow(tree, style->nodes);

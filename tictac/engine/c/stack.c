@@ -34,10 +34,11 @@ static void accumulate(const Network *network, Frame *frame, int player) {
 }
 
 // The static evaluation of a move, counted from its frame.
-static Eval static_eval(const Network *network, Frame *frame, Move move, bool wary) {
+static Eval static_eval(const Network *network, Frame *frame, Move move, bool finds_mates) {
     int opponent = !mover(&frame->position.board);
     if (!frame->is_accumulated[opponent]) accumulate(network, frame, opponent);
-    return evaluate_move(network, &frame->position, &frame->accumulators[opponent], move, wary);
+    return evaluate_move(network, &frame->position, &frame->accumulators[opponent], move,
+                         finds_mates);
 }
 
 INLINE void prefetch_moves(const Network *network, const Frame *frame, int first, int count) {

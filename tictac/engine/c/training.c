@@ -96,7 +96,7 @@ EXPORT int tt_move_each(Tree *tree, const Network *network, Board *boards, int c
     if (!are_sound(&network->rules, boards, count, false)) return BAD_BOARD;
     if (!has_room(tree, nodes)) return BAD_ARGUMENT;
     tree->network = network;
-    tree->is_wary = nodes > 1;
+    tree->finds_mates = nodes > 1;
     for (int i = 0; i < count; i++) {
         plant(tree, &boards[i]);
         grow(tree, nodes);

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import keras
 
 from tictac.core.game import Game
-from tictac.errors import ModelError, SettingError, quoted
 from tictac.exports.saved_model.listing import list_version
 from tictac.exports.saved_model.publish import check_folder, publish, withdraw
 from tictac.exports.saved_model.servable import check_servable
 from tictac.exports.saved_model.server_config import Config, checked_base_path, checked_utf8
 from tictac.exports.source import Source
 from tictac.store import books
+from tictac.support.errors import ModelError, SettingError, quoted
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,199}")
 

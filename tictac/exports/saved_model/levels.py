@@ -3,7 +3,14 @@
 import numpy as np
 import tensorflow as tf
 
-from tictac.core.scoring import FORESIGHT, NOT_LEGAL, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
+from tictac.core.scoring import (
+    LEVEL_LIMITS,
+    NOT_LEGAL,
+    OPENING_MARGIN,
+    OPENING_PLIES,
+    TIE,
+    TOP_LEVEL,
+)
 from tictac.exports.saved_model.look_ahead import LookAhead
 from tictac.exports.saved_model.rules import Boards, TensorRules
 from tictac.exports.saved_model.scores import Scorer
@@ -46,8 +53,8 @@ def scores_at(
     """Each row's scores at its level. Rows look ahead one at a time, which bounds the memory."""
     if look_ahead is None:
         return scorer.score(boards)
-    rounds = tf.gather([each.rounds for each in FORESIGHT.values()], level - 1)
-    width = tf.gather([each.width for each in FORESIGHT.values()], level - 1)
+    rounds = tf.gather([each.rounds for each in LEVEL_LIMITS.values()], level - 1)
+    width = tf.gather([each.width for each in LEVEL_LIMITS.values()], level - 1)
     scores = scorer.score(boards._replace(playable=boards.playable & (rounds == 0)[:, None]))
     rows = tf.cast(tf.where((rounds > 0) & ~boards.over), tf.int32)
     deeper = tf.map_fn(

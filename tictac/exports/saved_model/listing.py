@@ -5,10 +5,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tictac.errors import ModelError, first_line
 from tictac.exports.saved_model import compose
 from tictac.exports.saved_model.server_config import CONFIG, Config
 from tictac.store.atomic import replace_text
+from tictac.support.errors import ModelError, first_line
 
 _log = logging.getLogger(__name__)
 

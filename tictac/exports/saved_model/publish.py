@@ -14,11 +14,11 @@ import tensorflow as tf
 from filelock import FileLock
 
 from tictac.core.game import Game
-from tictac.errors import ModelError, first_line
 from tictac.exports.saved_model.version import write_version
 from tictac.store.atomic import replace_text
 from tictac.store.books import Book
 from tictac.store.models import CARD, open_version, versions
+from tictac.support.errors import ModelError, first_line
 
 # What is deleted here bears tictac's name, so that it cannot be anyone else's.
 _STAGING, _LOCK = ".tictac-staging", ".tictac-lock"
@@ -75,7 +75,7 @@ def check_folder(base: Path, game: Game) -> None:
                 f"{base} holds a model that tictac did not write. Choose another name."
             )
         held, fingerprint = open_version(newest, base.name).identity
-        if (held, fingerprint) != (game.name, game.fingerprint):
+        if held != game.name or not game.fits(fingerprint):
             held = "other rules of that name" if held == game.name else held
             raise ModelError(f"{base} holds a model of {held}, not {game}. Choose another name.")
 

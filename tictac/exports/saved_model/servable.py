@@ -6,7 +6,7 @@ import keras
 import tensorflow as tf
 
 from tictac.core.game import Game
-from tictac.errors import ModelError, quoted
+from tictac.support.errors import ModelError, quoted
 
 _PYTHON_OPS = {"PyFunc", "PyFuncStateless", "EagerPyFunc"}
 _NEEDS_PYTHON = "calls Python, which TF Serving cannot do. Write it with keras.ops."

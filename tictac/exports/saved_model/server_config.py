@@ -9,8 +9,8 @@ from typing import Any
 from google.protobuf import text_encoding, text_format
 from tensorflow_serving.config.model_server_config_pb2 import ModelServerConfig
 
-from tictac import checks
-from tictac.errors import ModelError, SettingError, first_line, quoted
+from tictac.support import checks
+from tictac.support.errors import ModelError, SettingError, first_line, quoted
 
 CONFIG = "models.config"
 IN_CONTAINER = "/models"

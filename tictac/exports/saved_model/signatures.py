@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 
 from tictac.core.game import Position
-from tictac.core.scoring import FORESIGHT, NOT_LEGAL, TIE, TOP_LEVEL
+from tictac.core.scoring import LEVEL_LIMITS, NOT_LEGAL, TIE, TOP_LEVEL
 from tictac.exports.saved_model import levels
 from tictac.exports.saved_model.endpoints import Endpoints, Tensors
 from tictac.exports.saved_model.look_ahead import LookAhead
@@ -44,7 +44,7 @@ class TextSignatures(Endpoints):
     def requests(self, positions: list[Position]) -> dict[str, dict[str, Any]]:
         """Between them they reach every level."""
         texts = {"position": np.array([str(position) for position in positions], object)}
-        numbers = np.resize(np.array(list(FORESIGHT), np.int32), len(positions))
+        numbers = np.resize(np.array(list(LEVEL_LIMITS), np.int32), len(positions))
         moves = np.array([position.legal_moves()[0] for position in positions], np.int32)
         return super().requests(positions) | {
             "serving_default": texts,

@@ -9,14 +9,14 @@ import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
 from tictac.core.game import Game, Position
-from tictac.core.scoring import FORESIGHT
+from tictac.core.scoring import LEVEL_LIMITS
 from tictac.core.survey import random_games
-from tictac.errors import ModelError
 from tictac.exports.saved_model.endpoints import Endpoints, PlaneSignatures
 from tictac.exports.saved_model.rules import tensor_rules_of
 from tictac.exports.saved_model.signatures import TextSignatures
 from tictac.networks import files, pattern
 from tictac.store import books, cards, models
+from tictac.support.errors import ModelError
 
 _TOLERANCE = 2e-3
 
@@ -60,7 +60,7 @@ def write_version(
 def sample_positions(game: Game) -> list[Position]:
     """A few positions from a seeded random game."""
     positions = next(random_games(game))
-    return positions[: -1 : max(1, len(positions) // len(FORESIGHT))][: len(FORESIGHT)]
+    return positions[: -1 : max(1, len(positions) // len(LEVEL_LIMITS))][: len(LEVEL_LIMITS)]
 
 
 def _write_graph(folder: Path, endpoints: Endpoints, requests: dict[str, dict[str, Any]]) -> None:

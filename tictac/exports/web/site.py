@@ -92,7 +92,7 @@ def _tables(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
     positions, output = enumerate_from(game.start()).positions, output_of(network, game)
     own = Evaluator(game, predictor(network, game), output, source.name).scores(positions)
     solved = [
-        {move: scoring.proved_score(*end) for move, end in solver.solve_moves(position).items()}
+        {move: each.score for move, each in solver.solve_moves(position).items()}
         for position in positions
     ]
     files = {"scores.json": _table(positions, own), "solved.json": _table(positions, solved)}
@@ -112,7 +112,7 @@ def _scoring(game: Game) -> dict[str, Any]:
     return {
         "maxEstimate": scoring.MAX_ESTIMATE,
         "plyCost": scoring.PLY_COST,
-        "depths": [level.depth for level in scoring.FORESIGHT.values()],
+        "depths": [level.depth for level in scoring.LEVEL_LIMITS.values()],
         "temperatures": game.parts.temperatures,
         "openingPlies": scoring.OPENING_PLIES,
         "openingMargin": scoring.OPENING_MARGIN,

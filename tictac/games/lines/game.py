@@ -2,13 +2,13 @@
 
 import re
 
-from tictac import checks
 from tictac.core.game import Game
 from tictac.core.parts import Parts
-from tictac.errors import SettingError, quoted
 from tictac.games.lines.guide import LinesGuide
 from tictac.games.lines.notation import LinesNotation
 from tictac.games.lines.rules import Lines
+from tictac.support import checks
+from tictac.support.errors import SettingError, quoted
 
 CONNECT_FOUR = "lines,rows=6,columns=7,k=4,gravity=1"
 _RANGES = {"rows": (3, 15), "columns": (3, 15), "k": (3, 6), "gravity": (0, 1)}

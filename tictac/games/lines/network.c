@@ -160,12 +160,12 @@ static int evaluate(const Network *network, const Position *position, const Row 
 }
 
 INLINE Eval evaluate_move(const Network *network, const Position *position, const Row *accumulator,
-                          Move move, bool wary) {
+                          Move move, bool finds_mates) {
     uint32_t tally = tally_after(&network->rules, position, move);
     int them = !mover(&position->board),
         result = result_of(&network->rules, tally, position->board.plies + 1);
     if (result != ONGOING) return (Eval){result * (MATE - 1), true};
-    if (wary && threats_of(tally, them)) return (Eval){-(MATE - 2), true};
+    if (finds_mates && threats_of(tally, them)) return (Eval){-(MATE - 2), true};
     Row sum = *accumulator;
     update_accumulator(network, position, move, NULL, them, &sum);
     return (Eval){-evaluate_head(&network->head, &sum), false};

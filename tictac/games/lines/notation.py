@@ -5,9 +5,9 @@ from contextlib import suppress
 from string import ascii_lowercase
 
 from tictac.core.notation import Setup
-from tictac.errors import MoveError, PositionError, quoted
 from tictac.games.lines.rules import Lines, State
 from tictac.games.shared.notation import SEPARATOR, MarkNotation
+from tictac.support.errors import MoveError, PositionError, quoted
 
 
 class LinesNotation(MarkNotation):

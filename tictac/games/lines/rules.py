@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tictac.core.rules import opponent
-from tictac.errors import PositionError
 from tictac.games.shared.marks import MarkRules, check_counts, marked, windows
+from tictac.support.errors import PositionError
 
 
 class State(NamedTuple):

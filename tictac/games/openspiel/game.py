@@ -5,13 +5,13 @@ from functools import partial
 from typing import Any
 
 from tictac.agents.openspiel import Bridge, import_pyspiel
-from tictac.core.game import Game
+from tictac.core.game import MAX_MOVE_COUNT, MAX_PLAYERS, Game
 from tictac.core.guide import Guide, Lesson
 from tictac.core.parts import Parts
-from tictac.errors import SettingError, did_you_mean, first_line, quoted
 from tictac.games.openspiel import PREFIX, particulars
 from tictac.games.openspiel.notation import OpenSpielNotation
-from tictac.games.openspiel.rules import OpenSpielRules, State
+from tictac.games.openspiel.rules import OpenSpielRules, State, has_scores
+from tictac.support.errors import SettingError, did_you_mean, first_line, quoted
 
 _FINGERPRINT_PLIES = 1000
 
@@ -44,16 +44,16 @@ class SameGame(Bridge):
         return self.game.name.removeprefix(PREFIX)
 
 
-def build(name: str, mends_planes: bool = True) -> Game:
+def build(name: str, is_mended: bool = True) -> Game:
     """The game of `openspiel:NAME(key=value,...)`."""
     spiel = _load(name[len(PREFIX) :].strip())
-    is_mended = mends_planes and spiel.get_type().short_name in particulars.MENDS
+    differs = spiel.get_type().short_name in particulars.MENDS or has_scores(spiel)
     parts = Parts(
         OpenSpielGuide,
         OpenSpielNotation,
         open_spiel=f"{__name__}:SameGame",
         fingerprint_plies=min(spiel.max_game_length(), _FINGERPRINT_PLIES),
-        other_planes=partial(build, name, mends_planes=False) if is_mended else None,
+        earlier_edition=partial(build, name, is_mended=False) if is_mended and differs else None,
     )
     return Game(OpenSpielRules(spiel, is_mended), parts)
 
@@ -79,16 +79,18 @@ def _load(text: str) -> Any:
 
 def _objections(spiel: Any) -> Iterator[str]:
     kind = spiel.get_type()
-    if spiel.num_players() != 2:
-        yield f"{spiel.num_players()} player{'s' * (spiel.num_players() != 1)} in place of two"
-    if kind.chance_mode.name != "DETERMINISTIC" or spiel.max_chance_outcomes():
-        yield "chance"
+    if spiel.num_players() > MAX_PLAYERS:
+        yield f"{spiel.num_players()} players, which is more than {MAX_PLAYERS}"
+    if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
+        yield "luck whose chances it does not tell"
+    elif spiel.max_chance_outcomes() > MAX_MOVE_COUNT:
+        yield f"more than {MAX_MOVE_COUNT:,} ways to roll"
     if kind.information.name == "IMPERFECT_INFORMATION":
         yield "hidden information"
-    if kind.dynamics.name != "SEQUENTIAL":
+    if kind.dynamics.name == "SIMULTANEOUS":
         yield "simultaneous moves, which are hidden"
-    if kind.utility.name not in ("ZERO_SUM", "CONSTANT_SUM") and spiel.num_players() == 2:
-        yield "results in which both players can gain"
+    if kind.dynamics.name == "MEAN_FIELD":
+        yield "a crowd in place of players"
     if not kind.provides_observation_tensor:
         yield "no observation that a network could take"
     yield from particulars.faults(kind.short_name, spiel.get_parameters())

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from tictac.core.notation import LEAD_IN, Notation, Setup, separator_for
-from tictac.errors import MoveError, PositionError, quoted
-from tictac.games.openspiel.rules import OpenSpielRules, State
+from tictac.games.openspiel.rules import OpenSpielRules, State, name_in
+from tictac.support.errors import MoveError, PositionError, quoted
 
 _BETWEEN_MOVES = re.compile(r"(?:[\s,;|]|[0-9]+\.+(?![0-9]))*")
 _CHECKS = "+#"
@@ -69,4 +69,4 @@ class OpenSpielNotation(Notation):
 
     def _offered(self, state: State) -> dict[int, str]:
         spiel = state.spiel
-        return {move: spiel.action_to_string(move).strip() for move in spiel.legal_actions()}
+        return {move: name_in(spiel, move) for move in spiel.legal_actions()}

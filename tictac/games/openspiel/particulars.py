@@ -11,6 +11,8 @@ FIXED_NAMES = {
     *("lines_of_action", "mancala", "nim", "nine_mens_morris", "othello", "pentago", "y"),
 }
 """The games in which an action has one name, whoever takes it and wherever."""
+ROLLS_FOR_THE_MOVER = {"banqi", "pig", "yacht"}
+"""The games in which a roll belongs to the move before it, and not to the move that follows."""
 
 
 class Marks(NamedTuple):
@@ -83,7 +85,24 @@ def _with_phase(state: Any, seen: np.ndarray) -> np.ndarray:
     return np.dstack([seen, np.broadcast_to(phase, (*seen.shape[:2], 3))])
 
 
+def _with_die(state: Any, seen: np.ndarray) -> np.ndarray:
+    """EinStein wurfelt nicht does not show the die that has been rolled."""
+    planes = np.zeros(len(seen) + 6, np.float32)
+    planes[: len(seen)] = seen
+    if not state.is_chance_node():
+        planes[len(seen) + state.history()[-1] % 6] = 1
+    return planes
+
+
+def _by_tile(state: Any, seen: np.ndarray) -> np.ndarray:
+    """2048 gives the tiles' numbers, which grow far beyond any that a random game shows."""
+    return seen.reshape(4, 4, 1) == _TILES
+
+
+_TILES = np.array([0, *(2**power for power in range(1, 16))])
 MENDS: dict[str, Callable[[Any, np.ndarray], np.ndarray]] = {
+    "2048": _by_tile,
+    "einstein_wurfelt_nicht": _with_die,
     "dots_and_boxes": _lines_without_owners,
     "hex": _rows_first,
     "nine_mens_morris": _with_phase,

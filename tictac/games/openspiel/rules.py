@@ -9,25 +9,33 @@ from typing import Any
 
 import numpy as np
 
+from tictac.core.dynamics import DRAW, OVER
 from tictac.core.game import MAX_PLIES
-from tictac.core.rules import Rules, opponent
+from tictac.core.rules import Rules
 from tictac.games.openspiel import PREFIX, particulars
 
 
 class State:
     """One of OpenSpiel's states, which is never changed. It compares by what can be seen of it."""
 
-    __slots__ = ("_key", "spiel", "turn")
+    __slots__ = ("_key", "is_roll", "seat", "spiel")
 
-    def __init__(self, spiel: Any, turn: str) -> None:
-        self.spiel, self.turn = spiel, turn
+    def __init__(self, spiel: Any, seat: int, is_roll: bool) -> None:
+        self.spiel, self.seat, self.is_roll = spiel, seat, is_roll
         self._key: tuple[Any, ...] | None = None
 
     @property
     def key(self) -> tuple[Any, ...]:
-        """The state's text, whose turn it is, and what may be done."""
+        """The state's text, whose turn it is, what has been won, and what may be done."""
         if self._key is None:
-            self._key = str(self.spiel), self.turn, *self.spiel.legal_actions()
+            spiel = self.spiel
+            self._key = (
+                str(spiel),
+                self.seat,
+                self.is_roll,
+                *spiel.returns(),
+                *spiel.legal_actions(),
+            )
         return self._key
 
     def __eq__(self, other: object) -> bool:
@@ -38,49 +46,78 @@ class State:
 
 
 class OpenSpielRules(Rules):
-    """X is whoever moves first. The planes are OpenSpiel's observation, and then the turn."""
+    """The first seat is whoever moves first, and a move or a roll has OpenSpiel's number.
+
+    The planes are OpenSpiel's observation, then the turn, and then whether a roll comes next.
+    Without `is_mended`, they are as models saved by tictac 2.0 learned them.
+    """
 
     max_plies = MAX_PLIES  # they end by rules of their own, and may understate their length
 
     def __init__(self, spiel: Any, is_mended: bool) -> None:
         self.spiel, self.name = spiel, PREFIX + str(spiel).removesuffix("()")
-        self.move_count = spiel.num_distinct_actions()
-        first = spiel.new_initial_state().current_player()
-        self._players, self._turns = {"x": first, "o": 1 - first}, {first: "x", 1 - first: "o"}
+        self.move_count = max(spiel.num_distinct_actions(), spiel.max_chance_outcomes())
+        count, first = spiel.num_players(), max(spiel.new_initial_state().current_player(), 0)
+        self.players = Rules.players if count == 2 else [f"p{n + 1}" for n in range(count)]
+        self._ids = [(first + seat) % count for seat in range(count)]
+        self._seats = {player: seat for seat, player in enumerate(self._ids)}
+        self._flags = np.eye(count)[:, : count - (count <= 2)]
+        self._has_chance = spiel.max_chance_outcomes() > 0
+        if self._has_chance:
+            self.chances = self._chances  # type: ignore[method-assign]
+        self._has_returns = is_mended and has_scores(spiel)
+        if self._has_returns:
+            self.returns = self._returns  # type: ignore[method-assign]
         self._buffers = threading.local()
         self._shape = tuple(spiel.observation_tensor_shape())
         self._kind = spiel.get_type().short_name
-        self._mend = particulars.MENDS.get(self._kind)
-        self._is_mended = is_mended
+        self._mend, self._is_mended = particulars.MENDS.get(self._kind), is_mended
         self._marks = particulars.marks_of(self._kind, spiel.get_parameters())
 
     def start(self) -> State:
-        return State(self.spiel.new_initial_state(), "x")
+        spiel = self.spiel.new_initial_state()
+        return State(spiel, 0, spiel.is_chance_node())
 
     def turn(self, state: State) -> str:
-        return state.turn
+        return self.players[state.seat]
 
     def legal_moves(self, state: State) -> list[int]:
         return state.spiel.legal_actions()
 
     def play(self, state: State, move: int) -> State:
         after = state.spiel.child(move)
-        return State(after, self._turns.get(after.current_player()) or opponent(state.turn))
+        if (seat := self._seats.get(after.current_player())) is not None:
+            return State(after, seat, False)
+        if not after.is_chance_node():
+            return State(after, (state.seat + 1) % len(self._ids), False)
+        if len(self._ids) == 1 or self._kind in particulars.ROLLS_FOR_THE_MOVER:
+            return State(after, state.seat, True)
+        roller = after.child(after.chance_outcomes()[0][0]).current_player()
+        return State(after, self._seats.get(roller, state.seat), True)
 
     def outcome(self, state: State) -> str | None:
         if not state.spiel.is_terminal():
             return None
-        x, o = (state.spiel.player_return(self._players[player]) for player in "xo")
-        return "x" if x > o else "o" if o > x else "draw"
+        if self._has_returns:
+            return OVER
+        returns = self._returns(state)
+        return DRAW if max(returns) == min(returns) else self.players[returns.index(max(returns))]
 
     def planes(self, state: State) -> np.ndarray:
-        """Many games show both players the same observation, which hides who is to move."""
-        seen = self._observe(state.spiel, self._players[state.turn])
+        """Many games show every player the same observation, which hides who is to move."""
+        seen = self._observe(state.spiel, self._ids[state.seat])
         if self._mend and self._is_mended:
             seen = self._mend(state.spiel, seen)
-        planes = np.empty((*seen.shape[:-1], seen.shape[-1] + 1), np.float32)
-        planes[..., :-1], planes[..., -1] = seen, state.turn == "x"
+        own, flags = seen.shape[-1], self._flags[state.seat]
+        planes = np.empty((*seen.shape[:-1], own + len(flags) + self._has_chance), np.float32)
+        planes[..., :own], planes[..., own : own + len(flags)] = seen, flags
+        if self._has_chance:
+            planes[..., -1] = state.is_roll
         return planes
+
+    def waiting_planes(self, state: State, player: str) -> np.ndarray:
+        """What a player observes when it is another's turn."""
+        return self.planes(State(state.spiel, self.players.index(player), state.is_roll))
 
     def move_name(self, move: int) -> str:
         return self._names[move]
@@ -89,7 +126,7 @@ class OpenSpielRules(Rules):
         """OpenSpiel's names for the moves of a game."""
         spiel, names = self.spiel.new_initial_state(), []
         for move in moves:
-            names.append(spiel.action_to_string(move).strip())
+            names.append(name_in(spiel, move))
             spiel.apply_action(move)
         return names
 
@@ -98,6 +135,13 @@ class OpenSpielRules(Rules):
             return None
         seen = self._observe(state.spiel, 0)
         return self._marks.board(self._mend(state.spiel, seen) if self._mend else seen)
+
+    def _chances(self, state: State) -> dict[int, float] | None:
+        return dict(state.spiel.chance_outcomes()) if state.is_roll else None
+
+    def _returns(self, state: State) -> list[float]:
+        returns = state.spiel.returns()
+        return [returns[player] for player in self._ids]
 
     def _observe(self, spiel: Any, player: int) -> np.ndarray:
         """A view that holds until this thread's next call: channels last, or else flat."""
@@ -122,3 +166,18 @@ class OpenSpielRules(Rules):
         names = [start.action_to_string(0, move) for move in range(self.move_count)]
         counts = Counter(names)  # actions that are never legal may share a name
         return [name if counts[name] == 1 else str(move) for move, name in enumerate(names)]
+
+
+def name_in(spiel: Any, move: int) -> str:
+    """OpenSpiel's name for a move or a roll, on one line."""
+    return " ".join(spiel.action_to_string(move).split())
+
+
+def has_scores(spiel: Any) -> bool:
+    """Whether a game's returns say more than who has won."""
+    others, kind = spiel.num_players() - 1, spiel.get_type()
+    is_win_or_loss = others and np.allclose(
+        [spiel.max_utility(), spiel.min_utility()], [1, -1 / others]
+    )
+    is_pig = kind.short_name == "pig"  # its losers share -1, though it says that each may have it
+    return not (is_pig or (is_win_or_loss and kind.utility.name == "ZERO_SUM"))

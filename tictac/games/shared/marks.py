@@ -9,7 +9,7 @@ import numpy as np
 
 from tictac.core.guide import Guide, Layout, who
 from tictac.core.rules import Rules
-from tictac.errors import PositionError
+from tictac.support.errors import PositionError
 
 
 class MarkRules(Rules):

@@ -8,8 +8,8 @@ from typing import Any
 
 from tictac.core.drawing import draw_board
 from tictac.core.notation import Notation, Setup
-from tictac.errors import PositionError, quoted
 from tictac.games.shared.marks import MarkRules
+from tictac.support.errors import PositionError, quoted
 
 SEPARATOR = "[/|, \t\n\r\f\v\u00a0\u2009\u202f\u3000]"
 START = f"{SEPARATOR}*[Ss][Tt][Aa][Rr][Tt]{SEPARATOR}*"
@@ -88,7 +88,7 @@ class MarkNotation(Notation):
 
     def retrace(self, state: Any) -> tuple[int, ...]:
         """A wrong early move is found out late, so many short searches do better than one long."""
-        rules, dice = self.rules, random.Random(0)
+        rules, rng = self.rules, random.Random(0)
         is_even = state.cells.count("X") == state.cells.count("O")
         first = (
             state.turn if is_even else max("xo", key=lambda each: state.cells.count(each.upper()))
@@ -104,7 +104,7 @@ class MarkNotation(Notation):
                     return history
                 legal = [] if current.outcome else rules.legal_moves(current)
                 moves = [move for move in legal if state.cells[move] == current.turn.upper()]
-                dice.shuffle(moves)
+                rng.shuffle(moves)
                 stack += [(rules.play(current, move), (*history, move)) for move in moves]
         raise PositionError(
             f"found no game that leads to {self.write(state, None)}; give its moves instead."

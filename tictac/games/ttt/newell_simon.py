@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from tictac.agents.base import Orders, ScoringAgent
+from tictac.agents.base import ScoringAgent
 from tictac.core.game import Position
 from tictac.core.rules import opponent
+from tictac.core.searcher import Limits, Stop
 from tictac.games.shared.grid import LINES
 from tictac.games.shared.marks import marked
 
@@ -16,7 +17,9 @@ class RulesAgent(ScoringAgent):
 
     estimates_value = False
 
-    def score(self, positions: Sequence[Position], orders: Orders) -> list[dict[int, float]]:
+    def score(
+        self, positions: Sequence[Position], limits: Limits | None = None, stop: Stop = None
+    ) -> list[dict[int, float]]:
         permitted = (decide(position)[1] for position in positions)
         return [
             {move: float(move in moves) for move in position.legal_moves()}

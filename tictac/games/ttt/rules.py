@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from tictac.core.rules import opponent
-from tictac.errors import PositionError
 from tictac.games.shared.grid import has_line, result
 from tictac.games.shared.marks import MarkRules, check_counts, marked
+from tictac.support.errors import PositionError
 
 
 class State(NamedTuple):

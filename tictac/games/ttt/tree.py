@@ -118,7 +118,7 @@ def tree() -> Tree:
     successors = np.full((len(moves.positions), 9), FINISHED)
     legal, wins = np.zeros((2, *successors.shape), bool)
     at = moves.origin, moves.move
-    successors[at], legal[at], wins[at] = moves.target, True, moves.result == 1
+    successors[at], legal[at], wins[at] = moves.target, True, moves.rewards.any(axis=1)
     return Tree(moves.positions, TTT.planes(moves.positions), legal, successors, wins)
 
 

@@ -3,7 +3,7 @@
 from tictac.agents.program import Program
 from tictac.agents.protocols import ProgramAgent
 from tictac.core.game import Game, Position
-from tictac.errors import AgentError, MoveError, quoted
+from tictac.support.errors import AgentError, MoveError, quoted
 
 
 class CodinGameAgent(ProgramAgent):
@@ -15,13 +15,14 @@ class CodinGameAgent(ProgramAgent):
         super().__init__(name, game, command, timeout)
         self._seen: tuple[int, ...] = ()
 
-    def forget(self) -> None:
-        self.release()
+    def new_game(self, seed: int | None = None) -> None:
+        super().new_game(seed)
+        self.close()
 
     def ask(self, position: Position) -> int:
         history = position.retrace()
         if len(history) <= 1:
-            self.release()
+            self.close()
             self.running.set(Program(self.name, self.command))
         program = self.running.get()
         if program is None or (len(history) > 1 and history[:-1] != self._seen):

@@ -35,7 +35,7 @@ def build(name: str) -> Game:
         bot="ultimate/codingame.c" if name == "ut3-count" else None,
         legal_plane=2,
         model=f"{name}-td",
-        material=lambda state, player: state.boards.count(player),
+        material=lambda state, seat: state.boards.count(Ultimate.players[seat]),
         opening_plies=4,
         temperatures=(0.25, 0.1, 0.03, 0.02),
     )

@@ -158,13 +158,14 @@ INLINE bool opponent_can_win(const Rules *rules, const Board *board, int small, 
 }
 
 INLINE Eval evaluate_move(const Network *network, const Position *position, const Row *accumulator,
-                          Move move, bool wary) {
+                          Move move, bool finds_mates) {
     const Rules *rules = &network->rules;
     const Board *board = &position->board;
     int small = small_of(move), them = !mover(board);
     Change change = foresee(rules, board, move);
     if (change.result != ONGOING) return (Eval){change.result * (MATE - 1), true};
-    if (wary && opponent_can_win(rules, board, small, change)) return (Eval){-(MATE - 2), true};
+    if (finds_mates && opponent_can_win(rules, board, small, change))
+        return (Eval){-(MATE - 2), true};
 
     int pattern = pattern_of(rules, board->marks[them][small], change.cells);
     int forced = rules->forced[change.playable];

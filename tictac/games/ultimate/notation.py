@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from tictac.core.drawing import draw_board
-from tictac.errors import MoveError, PositionError
 from tictac.games.shared.grid import BOARD_NAMES, MOVE_AT, PLACE_OF
 from tictac.games.shared.notation import PLAYABLE, TO_PLAY, MarkNotation
 from tictac.games.ultimate.rules import State, Ultimate
+from tictac.support.errors import MoveError, PositionError
 
 _BOARD_SIGNS = {"x": "X", "o": "O", "draw": "=", None: "."}
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tictac.core.rules import opponent
-from tictac.errors import PositionError
 from tictac.games.shared.grid import (
     BOARD_NAMES,
     MOVE_AT,
@@ -17,6 +16,7 @@ from tictac.games.shared.grid import (
     result,
 )
 from tictac.games.shared.marks import MarkRules, check_counts, marked
+from tictac.support.errors import PositionError
 
 _MOVES: list[list[int]] = MOVE_AT.tolist()
 _PICK_BOARD = [itemgetter(*moves) for moves in _MOVES]

@@ -11,13 +11,13 @@ from urllib.parse import quote, unquote
 
 import numpy as np
 
-from tictac import checks
 from tictac.core.game import Game
-from tictac.errors import SettingError, quoted
 from tictac.runs.options import check_options, new_settings, options_of
 from tictac.runs.run import CONFIG
 from tictac.runs.settings import Option, Settings
 from tictac.store.models import check_source
+from tictac.support import checks
+from tictac.support.errors import SettingError, quoted
 
 MAX_RUNS = 1000
 

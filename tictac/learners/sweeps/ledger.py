@@ -7,13 +7,13 @@ from typing import Any
 
 from tictac.core import registry
 from tictac.core.game import Game
-from tictac.errors import RunError, TictacError
 from tictac.learners.sweeps.grid import Grid, Trial
 from tictac.learners.sweeps.results import RESULTS
 from tictac.runs.run import CONFIG, CURVES, METRICS
 from tictac.runs.sources import digest
 from tictac.store.atomic import replace_text, replacing
 from tictac.store.formats import FORMAT, read_versioned
+from tictac.support.errors import RunError, TictacError
 
 LEDGER = "sweep.json"
 

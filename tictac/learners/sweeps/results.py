@@ -10,9 +10,10 @@ from typing import IO, Any, Self
 
 import numpy as np
 
-from tictac import tables
 from tictac.learners.sweeps.grid import Grid
 from tictac.runs.run import CURVES, read_metrics
+from tictac.store.tables import inert
+from tictac.support import tables
 
 RESULTS, OK = "results.csv", "ok"
 _MEASURES = {
@@ -75,7 +76,7 @@ class Sweep:
         columns = {key: None for row in self.rows for key in row if key != "run"}
         writer = csv.DictWriter(text, [*columns, "run"], lineterminator="\n")
         writer.writeheader()
-        writer.writerows({key: _inert(value) for key, value in row.items()} for row in self.rows)
+        writer.writerows({key: inert(value) for key, value in row.items()} for row in self.rows)
         return {RESULTS: text.getvalue().encode(), CURVES: self._repr_png_()}
 
     def _measures(self) -> list[str]:
@@ -149,8 +150,3 @@ def _curve(reports: list[dict[str, Any]], key: str, steps: np.ndarray) -> np.nda
     points = [(report["step"], report[key]) for report in reports if report.get(key) is not None]
     known, values = np.array(points or [(0, np.nan)], float).T
     return np.interp(steps, known, values, left=np.nan)
-
-
-def _inert(value: Any) -> Any:
-    """A spreadsheet would take some texts for formulas."""
-    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value

@@ -7,19 +7,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from tictac import checks
 from tictac.core import registry
-from tictac.core.check import QUICK_GAMES, check_game
+from tictac.core.check import check_quickly
 from tictac.core.game import Game
-from tictac.errors import RunError, TictacError, first_line
 from tictac.learners.methods import METHODS
 from tictac.learners.sweeps.grid import Grid, Trial, lay_out, trials_in
 from tictac.learners.sweeps.ledger import LEDGER, Ledger
 from tictac.learners.sweeps.results import Sweep
 from tictac.learners.train import train
-from tictac.machine import MAX_JOBS, ONE_CORE, core_count
-from tictac.pool import Pool
-from tictac.progress import progress_bar
 from tictac.runs import sources
 from tictac.runs.checkpoint import STATE, read_checkpoint
 from tictac.runs.folder import claimed, wait_until_free
@@ -27,6 +22,11 @@ from tictac.runs.options import new_settings, options_of
 from tictac.runs.run import CONFIG, Run, open_run
 from tictac.runs.settings import Settings
 from tictac.store.models import versions
+from tictac.support import checks
+from tictac.support.errors import RunError, TictacError, first_line
+from tictac.support.machine import MAX_JOBS, ONE_CORE, core_count
+from tictac.support.pool import Pool
+from tictac.support.progress import progress_bar
 
 _MOMENT = 0.001  # the least budget, in minutes
 _log = logging.getLogger(__name__)
@@ -58,7 +58,7 @@ def sweep(
     grid = lay_out(kind, options, seeds, rules)
     jobs = checks.whole_number("jobs", core_count() if jobs is None else jobs, 1, MAX_JOBS)
     if not rules.is_built_in:
-        check_game(rules, QUICK_GAMES)
+        check_quickly(rules)
     folder = checks.path("out", "runs/sweep" if out is None else out)
     try:
         with claimed(folder, "sweep", LEDGER):

@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from tictac.errors import RunError, SettingError, first_line, quoted
 from tictac.learners.td.crew import WorkerLost
 from tictac.learners.td.settings import TD
+from tictac.support.errors import RunError, SettingError, first_line, quoted
 
 _CONNECT_SECONDS = 5
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
-from tictac.errors import RunError, TictacError, summary
 from tictac.learners.td.self_play import SelfPlay
-from tictac.machine import give_way
+from tictac.support.errors import RunError, TictacError, summary
+from tictac.support.machine import give_way
 
 _log = logging.getLogger(__name__)
 

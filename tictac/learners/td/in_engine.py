@@ -11,7 +11,6 @@ from tictac.core.game import Game
 from tictac.core.scoring import MAX_ESTIMATE
 from tictac.engine.kernel import DRAW, ONGOING, WIN, Weights, kernel_of
 from tictac.engine.tree import TURN, Style, Tree
-from tictac.errors import ModelError
 from tictac.learners.td.self_play import (
     DUEL_OPENING_PLIES,
     FEWEST_OPENING_PLIES,
@@ -22,6 +21,7 @@ from tictac.learners.td.self_play import (
 )
 from tictac.learners.td.settings import TD
 from tictac.learners.td.targets import td_targets
+from tictac.support.errors import ModelError
 
 Mover: TypeAlias = Callable[[np.ndarray], np.ndarray]
 """From unfinished boards to the boards after a move on each."""

@@ -86,12 +86,12 @@ class TreeSelfPlay:
     def self_play(
         self, weights: Weights, games: int, nodes: int, epsilon: float, seed: int
     ) -> Experience:
-        evaluator, dice, start = self._evaluator(weights), random.Random(seed), self._game.start()
+        evaluator, rng, start = self._evaluator(weights), random.Random(seed), self._game.start()
         forest, longest = Forest(evaluator), self._settings.opening_plies
         episodes = going = [
             _Episode(
                 Node(start.state, start.turn, 0),
-                dice.randint(min(FEWEST_OPENING_PLIES, longest), longest),
+                rng.randint(min(FEWEST_OPENING_PLIES, longest), longest),
             )
             for _ in range(games)
         ]
@@ -103,16 +103,16 @@ class TreeSelfPlay:
                 episode.spent += cost
             for episode in going:
                 if episode.spent >= nodes or episode.root.is_proved:
-                    self._move(episode, forest, epsilon, dice)
+                    self._move(episode, forest, epsilon, rng)
             going = [episode for episode in going if not episode.outcome]
         return self._experience(episodes, evaluator)
 
     def duel(self, a: Side, b: Side, pairs: int, seed: int) -> np.ndarray:
-        dice = random.Random(seed)
+        rng = random.Random(seed)
         plies = min(DUEL_OPENING_PLIES, int(survey(self._game).length / 3))
-        openings = [random_opening(self._game, plies, dice) for _ in range(pairs)]
+        openings = [random_opening(self._game, plies, rng) for _ in range(pairs)]
         positions, seats = [each for each in openings for _ in "xo"], "xo" * pairs
-        movers = [self._mover(side.player, dice) for side in (a, b)]
+        movers = [self._mover(side.player, rng) for side in (a, b)]
         while not all(position.outcome for position in positions):
             for is_a, move in zip((True, False), movers, strict=True):
                 games = [
@@ -134,23 +134,23 @@ class TreeSelfPlay:
         return Evaluator(self._game, self._graph.with_weights(list(weights.values())), Output.VALUE)
 
     def _mover(
-        self, player: Weights | str, dice: random.Random
+        self, player: Weights | str, rng: random.Random
     ) -> Callable[[Sequence[Position]], list[int]]:
         if isinstance(player, str):
             agent = (GreedyAgent if player == "greedy" else RandomAgent)(player, self._game)
-            agent.new_game(dice.getrandbits(63))
+            agent.new_game(rng.getrandbits(63))
             return lambda positions: list(map(agent.move, positions))
         evaluator = self._evaluator(player)
         return lambda positions: [
             max(each, key=each.__getitem__) for each in evaluator.scores(positions)
         ]
 
-    def _move(self, episode: _Episode, forest: Forest, epsilon: float, dice: random.Random) -> None:
+    def _move(self, episode: _Episode, forest: Forest, epsilon: float, rng: random.Random) -> None:
         """Makes the best move or a random one, and keeps the tree below it."""
         root, rules = episode.root, self._game.rules
         at = best = root.best()
-        if root.plies < episode.opening_plies or dice.random() < epsilon:
-            at = dice.randrange(len(root.moves))
+        if root.plies < episode.opening_plies or rng.random() < epsilon:
+            at = rng.randrange(len(root.moves))
         with self._game.blamed():
             episode.outcome = rules.outcome(root.states[at])
             if not episode.outcome and root.plies + 1 >= rules.max_plies:

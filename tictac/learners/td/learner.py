@@ -9,7 +9,7 @@ from tictac.engine.kernel import Weights
 from tictac.networks import pattern
 from tictac.networks.interface import joined_outputs, logits_of, penalties
 from tictac.runs.checkpoint import Arrays, pack, unpack
-from tictac.runs.descent import Descent
+from tictac.runs.optimizer import RunOptimizer
 
 _FIRST_DECAY, _LEAST_DECAY, _DECAY_STEPS = 0.6, 0.01, 1000
 _POLICY_WEIGHT = 0.1
@@ -23,14 +23,14 @@ class Learner:
         self,
         network: keras.Model,
         output: Output,
-        descent: Descent,
+        optimizer: RunOptimizer,
         saved: Arrays,
         is_trained: bool = False,
     ) -> None:
         self._network, self._is_pattern = network, pattern.is_pattern_network(network)
         model = pattern.body(network) if self._is_pattern else network  # the kernel makes patterns
-        self._optimizer = descent.choose(_muon if self._is_pattern else keras.optimizers.Adam)
-        forgets = self._is_pattern and not is_trained and descent.builder is None
+        self._optimizer = optimizer.choose(_muon if self._is_pattern else keras.optimizers.Adam)
+        forgets = self._is_pattern and not is_trained and optimizer.builder is None
         self._optimizer.build(network.trainable_weights)
         if saved:
             unpack("optimizer", self._optimizer.variables, saved)

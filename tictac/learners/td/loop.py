@@ -12,7 +12,6 @@ import keras
 
 from tictac.core.scoring import Output
 from tictac.engine.kernel import Weights
-from tictac.errors import ModelError
 from tictac.learners.td.crew import Crew
 from tictac.learners.td.ladder import Comparison, Ladder
 from tictac.learners.td.learner import Learner
@@ -25,6 +24,7 @@ from tictac.networks.interface import label, output_of
 from tictac.runs.checkpoint import Arrays
 from tictac.runs.session import Session
 from tictac.runs.settings import decayed
+from tictac.support.errors import ModelError
 
 _FIRST_NODES = 0.15  # of the final budget per move: a young network gains little from search
 _MOST_RATED_GAMES = 20  # times the fewest, between two comparisons
@@ -53,7 +53,7 @@ def train(settings: TD, session: Session) -> None:
             f"not {output}."
         )
     is_trained = bool(settings.init or session.user_network)
-    learner = Learner(network, output, session.descent, session.saved, is_trained)
+    learner = Learner(network, output, session.optimizer, session.saved, is_trained)
     staffing = Staffing.choose(settings, game, network, bool(output.policy_head), session.saved)
     exported = label(reloaded(network), (game.name, game.fingerprint), output)
     with staffing.crew(settings) as crew:
@@ -113,7 +113,7 @@ class _Training:
             rows, targets, birth = self._replay.sample(settings.batch, session.rng)
             inputs, shares = self._format.examples(rows, session.rng)
             rate = settings.lr * min(1, (step + 1) / _WARM_UP_STEPS) * max(1 - progress, 0.01)
-            session.descent.schedule(rate)
+            session.optimizer.schedule(rate)
             session.count(steps=1, loss=self._learner.step(inputs, targets, shares))
             self._tally.update(steps=1, age=round(step - birth))
 

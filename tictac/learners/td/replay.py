@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tictac.errors import RunError
 from tictac.learners.td.self_play import Format
 from tictac.runs.checkpoint import Arrays
+from tictac.support.errors import RunError
 
 _SMALLEST_WINDOW = 3000
 

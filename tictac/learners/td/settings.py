@@ -9,8 +9,6 @@ import numpy as np
 from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.survey import survey
-from tictac.errors import SettingError
-from tictac.machine import core_count
 from tictac.runs.settings import (
     Settings,
     depth_option,
@@ -22,6 +20,8 @@ from tictac.runs.settings import (
     output_option,
     width_option,
 )
+from tictac.support.errors import SettingError
+from tictac.support.machine import core_count
 
 _NODES_IN_PYTHON = 40  # a short run gains more from further games than from deeper searches
 _NODES_PER_PLAYER = 75  # with which a learner that trains once on each position keeps up

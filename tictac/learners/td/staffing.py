@@ -12,11 +12,11 @@ from tictac.learners.td.cluster import remote_players
 from tictac.learners.td.crew import Crew
 from tictac.learners.td.self_play import Format, Pace, SelfPlay
 from tictac.learners.td.settings import TD
-from tictac.machine import ONE_CORE, core_count
 from tictac.networks.graph import ValueGraph
 from tictac.networks.pattern import is_pattern_network
 from tictac.runs.checkpoint import Arrays
-from tictac.workers import Worker
+from tictac.support.machine import ONE_CORE, core_count
+from tictac.support.workers import Worker
 
 
 class Staffing(NamedTuple):

@@ -13,7 +13,7 @@ from tictac.runs.checkpoint import Arrays
 from tictac.runs.schedule import warm_cosine
 from tictac.runs.session import Session
 from tictac.runs.settings import decayed
-from tictac.workers import Worker
+from tictac.support.workers import Worker
 
 _STEPS_PER_TURN = 40
 _CHILD_ENVIRONMENT = {"TF_USE_LEGACY_KERAS": "1"}
@@ -22,10 +22,10 @@ _CHILD_ENVIRONMENT = {"TF_USE_LEGACY_KERAS": "1"}
 def train(settings: DQN, session: Session) -> None:
     """Drives `dqn_agent.Learner`, and copies its weights into a Keras 3 network to export."""
     network = session.adopt(q_network(settings.width, settings.depth, seed=session.rng))
-    grade, descent = Grader(network), session.descent
+    grade, optimizer = Grader(network), session.optimizer
     # This one only keeps the learning rate. The child steps with one of its own.
-    descent.choose(lambda: keras.optimizers.Adam(settings.lr))
-    users = cloudpickle.dumps(descent.builder) if descent.builder else None
+    optimizer.choose(lambda: keras.optimizers.Adam(settings.lr))
+    users = cloudpickle.dumps(optimizer.builder) if optimizer.builder else None
     seed = int(session.rng.integers(2**31))
     arguments = settings, network.get_weights(), users, session.saved, seed
     factory = f"{__package__}.dqn_agent:Learner"
@@ -42,8 +42,8 @@ def train(settings: DQN, session: Session) -> None:
         agent.call("weights")  # waits for it to start, off the clock
         for progress in session.loop(state, measure):
             steps = session.left("step", _STEPS_PER_TURN)
-            descent.schedule(settings.lr * (warm_cosine(progress) if settings.self_play else 1))
+            optimizer.schedule(settings.lr * (warm_cosine(progress) if settings.self_play else 1))
             epsilon = decayed(settings.epsilon, settings.epsilon_half_life, session.counters.games)
-            games, loss = agent.call("learn", steps, descent.fixed_rate, epsilon)
+            games, loss = agent.call("learn", steps, optimizer.fixed_rate, epsilon)
             session.count(steps, games, loss)
     session.export(network, grade())

@@ -10,10 +10,10 @@ import numpy as np
 
 from tictac.core import solver
 from tictac.core.enumeration import FINISHED
-from tictac.errors import DataError, TictacError, quoted
 from tictac.games.ttt import newell_simon
 from tictac.games.ttt.tree import TTT, graph, swap_sides, tree
 from tictac.store.position_files import read_rows
+from tictac.support.errors import DataError, TictacError, quoted
 
 
 def built_in_labels(kind: str) -> np.ndarray:
@@ -32,7 +32,7 @@ def labelled_rows(kind: str) -> Iterator[dict[str, Any]]:
             row = {"position": str(position), "move": TTT.move_name(move)}
             row |= {
                 "share": f"{weights[move] / weights.sum():.12g}",
-                "value": str(solver.value(position)),
+                "value": str(round(solver.value(position))),
             }
             yield row | ({"rule": newell_simon.decide(position)[0]} if kind == "rules" else {})
 

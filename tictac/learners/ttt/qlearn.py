@@ -38,15 +38,15 @@ def train(settings: QLearn, session: Session) -> None:
         return grade() | shares
 
     for _ in session.loop(state, measure):
-        dice = random.Random(int(session.rng.integers(2**63)))
+        rng = random.Random(int(session.rng.integers(2**63)))
         epsilon = decayed(settings.epsilon, settings.epsilon_half_life, session.counters.games)
         games = session.left("games", settings.opponent_lag or _GAMES_PER_TURN)
         opponent = values.copy() if settings.opponent_lag else values
         errors = []
         for _ in range(games):
-            seat = dice.randrange(2)
+            seat = rng.randrange(2)
             players = (values, opponent) if seat == 0 else (opponent, values)
-            game, last_result = _play(moves, players, epsilon, dice)
+            game, last_result = _play(moves, players, epsilon, rng)
             learners = (seat,) if settings.opponent_lag else (0, 1)
             errors += _back_up(values, moves, game, last_result, learners, settings)
             results[last_result if (len(game) - 1) % 2 == seat else -last_result] += 1
@@ -67,18 +67,18 @@ class _Moves:
 
 
 def _play(
-    moves: _Moves, players: tuple[list[float], list[float]], epsilon: float, dice: random.Random
+    moves: _Moves, players: tuple[list[float], list[float]], epsilon: float, rng: random.Random
 ) -> tuple[list[tuple[int, int]], int]:
     """One epsilon-greedy game: each turn's position and slot, and 1 if the last move won."""
     game: list[tuple[int, int]] = []
     position = 0
     while True:
         values, slots = players[len(game) % 2], moves.slots[position]
-        if dice.random() < epsilon:
-            choice = dice.randrange(len(slots))
+        if rng.random() < epsilon:
+            choice = rng.randrange(len(slots))
         else:
             best = max(values[slot] for slot in slots)
-            choice = dice.choice([at for at, slot in enumerate(slots) if values[slot] == best])
+            choice = rng.choice([at for at, slot in enumerate(slots) if values[slot] == best])
         game.append((position, slots[choice]))
         if moves.successors[position][choice] == FINISHED:
             return game, int(moves.wins[position][choice])

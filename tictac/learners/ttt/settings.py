@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from tictac.errors import SettingError
 from tictac.runs.settings import (
     Settings,
     depth_option,
@@ -17,6 +16,7 @@ from tictac.runs.settings import (
     steps_option,
     width_option,
 )
+from tictac.support.errors import SettingError
 
 
 @dataclass(frozen=True, kw_only=True)

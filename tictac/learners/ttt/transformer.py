@@ -8,7 +8,6 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tictac.errors import DataError, ModelError
 from tictac.games.ttt.transformer import mlp_network, transformer_network
 from tictac.games.ttt.tree import TTT, evenly, tree
 from tictac.learners.ttt.grading import Grader
@@ -18,6 +17,7 @@ from tictac.networks.interface import logits_of, output_of, penalties
 from tictac.runs.checkpoint import Arrays, pack, unpack
 from tictac.runs.schedule import warm_cosine
 from tictac.runs.session import Session
+from tictac.support.errors import DataError, ModelError
 
 _STEPS_PER_TURN = 20
 _LEAST_ODDS = 0.5  # of the mean error
@@ -38,7 +38,7 @@ def train(settings: Transformer, session: Session) -> None:
         )
     grade = Grader(network)
     clipping = {"global_clipnorm": 1.0} if settings.anneal else {}
-    optimizer = session.descent.choose(
+    optimizer = session.optimizer.choose(
         lambda: keras.optimizers.AdamW(settings.lr, weight_decay=1e-4, beta_2=0.99, **clipping)
     )
     optimizer.build(network.trainable_weights)
@@ -85,7 +85,7 @@ def train(settings: Transformer, session: Session) -> None:
         return grade() | accuracy
 
     for progress in session.loop(state, measure):
-        session.descent.schedule(settings.lr * (warm_cosine(progress) if settings.anneal else 1))
+        session.optimizer.schedule(settings.lr * (warm_cosine(progress) if settings.anneal else 1))
         for _ in range(session.left("step", _STEPS_PER_TURN)):
             session.count(steps=1, loss=learn())
     session.export(network, measure(), labels="data" if settings.data else settings.labels)

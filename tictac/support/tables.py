@@ -2,7 +2,7 @@
 
 import html
 
-from tictac.errors import printable
+from tictac.support.errors import printable
 
 
 def as_text(rows: list[list[str]], left: int) -> str:

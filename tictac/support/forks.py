@@ -3,7 +3,7 @@
 import os
 import sys
 
-from tictac.errors import ModelError
+from tictac.support.errors import ModelError
 
 _lost_its_threads = False
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from tictac.errors import SettingError, did_you_mean, quoted
+from tictac.support.errors import SettingError, did_you_mean, quoted
 
 MAX_SEED = 2**63 - 1
 

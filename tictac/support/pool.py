@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from tictac.errors import RunError
-from tictac.workers import Worker
+from tictac.support.errors import RunError
+from tictac.support.workers import Worker
 
 
 class Pool:

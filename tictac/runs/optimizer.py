@@ -9,15 +9,15 @@ from typing import Any
 import keras
 import numpy as np
 
-from tictac.errors import RunError, SettingError, first_line, quoted
 from tictac.runs.checkpoint import Arrays
 from tictac.runs.user_network import without_names
 from tictac.store import network_files
+from tictac.support.errors import RunError, SettingError, first_line, quoted
 
 _CONFIG, _RATE = "user_optimizer", "user_learning_rate"
 
 
-class Descent:
+class RunOptimizer:
     """The method's schedule sets the rate, unless the user's optimizer or a callback does."""
 
     def __init__(self, given: Any, saved: Arrays) -> None:
@@ -29,7 +29,7 @@ class Descent:
             self._config = config
         self.builder = self._config and _builder(self._config, given)
         """Makes a fresh copy of the user's optimizer, if there is one."""
-        self.optimizer: Any = self.builder and self.builder()
+        self.keras: Any = self.builder and self.builder()
         self._rate = float(saved[_RATE]) if _RATE in saved else None
         self._is_steered = _RATE in saved
 
@@ -40,23 +40,21 @@ class Descent:
 
     def choose(self, default: Callable[[], Any]) -> Any:
         """The optimizer to train with: the user's, or else the method's `default`."""
-        self.optimizer = self.optimizer or default()
+        self.keras = self.keras or default()
         if self._is_steered:
-            self.optimizer.learning_rate = self._rate
-        return self.optimizer
+            self.keras.learning_rate = self._rate
+        return self.keras
 
     @property
     def fixed_rate(self) -> float | None:
         """The learning rate now; None if there is no optimizer, or it has a schedule of its own."""
-        rate = self.optimizer and self.optimizer.get_config()["learning_rate"]
+        rate = self.keras and self.keras.get_config()["learning_rate"]
         return rate if isinstance(rate, float) else None
 
     def begin(self, lr: float | None, by_callbacks: bool) -> None:
         """Starts a call at `lr`, unless the rate is the user's. Callbacks may then take it over."""
         if by_callbacks and self.fixed_rate is None:
-            cause = (
-                "the optimizer has its own schedule" if self.optimizer else "this method has none"
-            )
+            cause = "the optimizer has its own schedule" if self.keras else "this method has none"
             raise SettingError(f"a callback sets the learning rate, but {cause}. Leave it out.")
         if lr:
             self.schedule(lr)
@@ -65,7 +63,7 @@ class Descent:
     def schedule(self, rate: float) -> None:
         """Sets the rate that the method wants, if that is still up to the method."""
         if not self.is_users and rate != self._rate:  # which spares a step the assignment
-            self.optimizer.learning_rate = self._rate = rate
+            self.keras.learning_rate = self._rate = rate
 
     @contextmanager
     def watching(self) -> Iterator[None]:

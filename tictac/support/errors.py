@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 _NOT_THE_USERS = (
-    str(Path(__file__).parent),
+    str(Path(__file__).parents[1]),
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     "<frozen",
 )

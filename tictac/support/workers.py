@@ -20,8 +20,8 @@ from typing import Any
 
 import psutil
 
-from tictac.chatter import LOG_LEVEL, ONLY_FATAL
-from tictac.errors import RunError, TictacError, summary
+from tictac.support.chatter import LOG_LEVEL, ONLY_FATAL
+from tictac.support.errors import RunError, TictacError, summary
 
 _GRACE_SECONDS = 3
 

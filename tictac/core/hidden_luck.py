@@ -1,0 +1,68 @@
+"""Finding a seed or a shuffled deck in a state, from which a search would read the future."""
+
+import dataclasses
+import random
+from contextlib import suppress
+from typing import Any
+
+from tictac.core.game import Game
+from tictac.core.position import Position
+from tictac.core.survey import survey
+from tictac.support.errors import RulesError, quoted
+
+_TRIALS, _FEWEST_SURPRISES = 100, 8
+_MOST_PARTS = 12  # a longer tuple is a board
+
+
+def check_for_hidden_luck(game: Game) -> None:
+    """Raises a `RulesError` if a part of the state cannot be seen, but decides what moves do.
+
+    Each part is exchanged for another, in positions that then look the same. If the same move
+    often leads to positions that look different, the part is to blame.
+    """
+    sample, rng = survey(game), random.Random(0)
+    positions = sample.decisions
+    for key, first in _parts(game.start().state).items() if positions else ():
+        trials = surprises = 0
+        for _ in range(min(_TRIALS, sample.affordable(30))):
+            position, donor = rng.choice(positions), rng.choice(positions)
+            with suppress(Exception):  # the rules need not make sense of such a state
+                own = _parts(position.state)[key]
+                other = own[::-1] if isinstance(own, tuple | str) else _parts(donor.state)[key]
+                twin = game.set_up(_replaced(position.state, key, other), position.plies)
+                if other != own and _looks(twin) == _looks(position):
+                    move = position.random_move(rng)
+                    ends = position.after(move), twin.after(move)
+                    trials += 1
+                    surprises += not any(end.outcome for end in ends) and _differ(*ends)
+        if surprises >= max(_FEWEST_SURPRISES, trials / 5):
+            name = f"item {key}" if isinstance(key, int) else f"`{key}`"
+            raise RulesError(
+                f"in {game}, {name} of the state, which starts as {quoted(first, 40)}, decides "
+                "what moves do, but is not in the planes. If it is a seed or a shuffled deck, a "
+                "search would see every roll to come: take it out, and give the luck with "
+                "`chances`. Otherwise show it in `planes`."
+            )
+
+
+def _parts(state: Any) -> dict[Any, Any]:
+    """The parts of a dataclass or of a short tuple, by their names or else by their places."""
+    if dataclasses.is_dataclass(state):
+        return {each.name: getattr(state, each.name) for each in dataclasses.fields(state)}
+    if not isinstance(state, tuple) or len(state) > _MOST_PARTS:
+        return {}
+    return dict(zip(getattr(state, "_fields", range(len(state))), state, strict=True))
+
+
+def _replaced(state: Any, key: Any, part: Any) -> Any:
+    parts = _parts(state) | {key: part}
+    return tuple(parts.values()) if isinstance(key, int) else type(state)(**parts)
+
+
+def _looks(position: Position) -> tuple[Any, ...]:
+    planes = position.game.planes([position]).tobytes()
+    return planes, position.seat, position.legal_moves(), position.cells
+
+
+def _differ(one: Position, other: Position) -> bool:
+    return _looks(one)[:2] != _looks(other)[:2]
