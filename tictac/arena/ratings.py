@@ -22,11 +22,14 @@ class Estimate(NamedTuple):
     high: float
 
 
-def elo(score: float) -> float:
-    """The rating difference that would earn this share of the points; infinite at 0 and 1."""
+def elo(score: float, seats: int = 2) -> float:
+    """The rating difference that would earn this share of the wins; infinite at 0 and 1.
+
+    The other seats are all the opponent's, and each wins in proportion to its strength (Luce).
+    """
     if not 0 < score < 1:
         return math.copysign(math.inf, score - 0.5)
-    return _ELO_PER_NAT * math.log(score / (1 - score))
+    return _ELO_PER_NAT * math.log((seats - 1) * score / (1 - score))
 
 
 def expected_score(difference: float) -> float:
@@ -46,7 +49,12 @@ def pair_counts(points: Sequence[float] | np.ndarray) -> np.ndarray:
     return counts
 
 
-def estimate(pairs: np.ndarray) -> Estimate:
+def of_rounds(points: np.ndarray) -> Estimate:
+    """The score of A's shares of the win, which have the shape [rounds, games in a round]."""
+    return estimate(np.ones(len(points)), np.mean(points, axis=1))
+
+
+def estimate(pairs: np.ndarray, scores: np.ndarray = PAIR_SCORES) -> Estimate:
     """The score of some `pair_counts`. The pairs are the independent trials.
 
     Wilson's interval is given as many coin flips as would have their variance, so it stays inside
@@ -54,8 +62,8 @@ def estimate(pairs: np.ndarray) -> Estimate:
     """
     if not pairs.any():
         return Estimate(math.nan, 0.0, 1.0)
-    score = float(np.average(PAIR_SCORES, weights=pairs))
-    mean, variance = _moments(pairs)
+    score = float(np.average(scores, weights=pairs))
+    mean, variance = _moments(pairs, scores)
     flips = float(pairs.sum()) * mean * (1 - mean) / variance
     spread = Z_95**2 / flips
     centre = (score + spread / 2) / (1 + spread)
@@ -94,7 +102,8 @@ def fit_ratings(points: np.ndarray, games: np.ndarray) -> np.ndarray:
     return _ELO_PER_NAT * (ratings - ratings.mean(axis=-1, keepdims=True))
 
 
-def _moments(pairs: np.ndarray) -> tuple[float, float]:
+def _moments(pairs: np.ndarray, scores: np.ndarray = PAIR_SCORES) -> tuple[float, float]:
     """The mean and the variance of a pair's score."""
-    mean = float(np.average(PAIR_SCORES, weights=pairs + _PRIOR))
-    return mean, float(np.average((PAIR_SCORES - mean) ** 2, weights=pairs + _PRIOR))
+    scores, weights = np.append(scores, [0, 1]), np.append(pairs, [0.5, 0.5])
+    mean = float(np.average(scores, weights=weights))
+    return mean, float(np.average((scores - mean) ** 2, weights=weights))
