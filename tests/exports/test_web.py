@@ -43,6 +43,43 @@ def test_the_page_is_told_what_the_server_would_tell_it(exported):
         assert shown == json.loads(json.dumps(expected))
 
 
+class Race(tictac.Rules):
+    """The third step wins."""
+
+    name, move_count, players = "race", 1, ("hare", "tortoise")
+
+    def start(self):
+        return 0
+
+    def turn(self, state):
+        return self.players[state % 2]
+
+    def legal_moves(self, state):
+        return [0]
+
+    def play(self, state, move):
+        return state + 1
+
+    def outcome(self, state):
+        return "hare" if state == 3 else None
+
+    def planes(self, state):
+        return [state]
+
+
+def test_the_pages_sides_are_the_seats_whatever_the_players_are_called():
+    shown = [views.position(each, "o") for each in tictac.game(Race).parse_all("0 0 0")]
+    assert [each["turn"] for each in shown[:3]] == ["x", "o", "x"]
+    assert shown[1]["caption"].endswith("You may choose a move.")
+    assert (shown[3]["outcome"], shown[3]["caption"]) == ("x", "Hare won.")
+
+
+def test_a_move_that_is_no_cell_is_named_where_it_is_made():
+    start = tictac.game("openspiel:chess").start()
+    assert "Nf3" in views.position(start, "x")["legal"]
+    assert views.position(start.play("Nf3"), "x")["last"] == "Nf3"
+
+
 def test_with_nodes_it_plays_and_scores_as_the_library_does(exported):
     site, load, games = exported
     positions, agent = [each for game in games[:2] for each in game[:-1]], load(nodes=3000)

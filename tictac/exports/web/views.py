@@ -9,9 +9,8 @@ from tictac.core.game import Game, Position
 from tictac.core.scoring import LEVELS
 
 PAGE = Path(__file__).with_name("page")
-
-# The page draws "x" and "o" as shapes, and writes any other mark as it is.
-_MARKS = {".": None, " ": None, "X": "x", "O": "o"}
+SIDES = ("x", "o")
+"""What the page calls the two seats, whatever the game calls its players."""
 
 
 def menu(opponents: Mapping[Game, list[dict[str, Any]]]) -> dict[str, Any]:
@@ -26,12 +25,19 @@ def menu(opponents: Mapping[Game, list[dict[str, Any]]]) -> dict[str, Any]:
     }
 
 
-def position(shown: Position, you: str) -> dict[str, Any]:
-    """A position, explained to the player of the side `you`. Moves and cells go by their names."""
-    guide, state, last = shown.game.guide, shown.state, shown.history[-1] if shown.history else None
+def move_name(shown: Position, move: int) -> str:
+    """What the page calls a move in a position. A cell has one name, wherever it is played."""
+    game = shown.game
+    return game.move_name(move) if move < game.guide.layout.cell_count else shown.move_name(move)
+
+
+def position(shown: Position, side: str) -> dict[str, Any]:
+    """A position, explained to the player of one of `SIDES`. Moves and cells go by their names."""
+    guide, state, last = shown.game.guide, shown.state, shown.last_move
+    you = shown.game.players[SIDES.index(side)]
     return _picture(shown) | {
-        "turn": shown.turn,
-        "outcome": shown.outcome,
+        "turn": SIDES[shown.seat],
+        "outcome": _side(shown.game, shown.outcome),
         "caption": guide.ending(state, you) if shown.outcome else guide.prompt(state, last, you),
         "tally": guide.tally(state),
         "sketch": None if shown.cells else guide.sketch(state),
@@ -66,19 +72,34 @@ def _game(game: Game, opponents: list[dict[str, Any]]) -> dict[str, Any]:
 def _picture(shown: Position) -> dict[str, Any]:
     """What it takes to draw a position."""
     game, guide = shown.game, shown.game.guide
+    # The page draws a side's mark as a shape, and writes any other mark as it is.
+    marks = {".": None, " ": None, "X": _side(game, "x"), "O": _side(game, "o")}
     return {
-        "marks": [_MARKS.get(cell, cell) for cell in shown.cells],
-        "groups": guide.group_outcomes(shown.state),
-        "legal": _names(game, shown.legal_moves()),
-        "last": game.move_name(shown.history[-1]) if shown.history else None,
+        "marks": [marks.get(cell, cell) for cell in shown.cells],
+        "groups": [_side(game, outcome) for outcome in guide.group_outcomes(shown.state)],
+        "legal": [move_name(shown, move) for move in shown.legal_moves()],
+        "last": _last_move(shown),
         "lines": [_names(game, ends) for ends in guide.winning_lines(shown.state)],
     }
+
+
+def _side(game: Game, outcome: str | None) -> str | None:
+    """A player's side. Any other outcome stays as it is."""
+    return SIDES[game.players.index(outcome)] if outcome in game.players else outcome
+
+
+def _last_move(shown: Position) -> str | None:
+    game, move = shown.game, shown.last_move
+    if move is None:
+        return None
+    is_cell = move < game.guide.layout.cell_count
+    return game.move_name(move) if is_cell else game.guide.last_move(shown.state, move)
 
 
 def _previews(shown: Position, you: str) -> dict[str, Any]:
     game, guide = shown.game, shown.game.guide
     return {
-        game.move_name(move): {"text": preview.text, "cells": _names(game, preview.cells)}
+        move_name(shown, move): {"text": preview.text, "cells": _names(game, preview.cells)}
         for move in shown.legal_moves()
         if (preview := guide.preview(shown.state, move, you))
     }
