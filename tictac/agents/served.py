@@ -9,7 +9,6 @@ import urllib.request
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from itertools import islice
 from typing import Any
 from urllib.parse import unquote, unquote_to_bytes
 
@@ -23,8 +22,8 @@ from tictac.core import registry
 from tictac.core.game import Game, Position
 from tictac.core.scoring import Output
 from tictac.core.searcher import Analysis, Limits, Stop
-from tictac.core.survey import random_games
 from tictac.search.scores import Evaluator
+from tictac.store import migrations
 from tictac.support.errors import AgentError, first_line, quoted
 
 _ADDRESS = re.compile(
@@ -34,7 +33,6 @@ _LOGIN = re.compile(r"(https?://)(?:([^/]*)@)?(.*)", re.DOTALL)
 _MAX_ROWS = 250
 _LONE = ("value", "scores")
 _MAX_REPLY_BYTES = 16 * 2**20
-_PROBES = 30
 
 
 class _Refused(Complaint):
@@ -65,22 +63,19 @@ class Server:
         except _Refused:
             about = {}
         if not isinstance(about.get("game"), str):
-            return self._guess_game(given), None
+            if game := migrations.served_game(given, self._ends_alike):
+                return game, None
+            raise self.confused()
         identity = about["game"], str(about.get("fingerprint", ""))
         output = about.get("output") if about.get("output") in list(Output) else None
         return registry.known_game(*identity, given, self.url), output
 
-    def _guess_game(self, given: Game | None) -> Game:
-        """A model of version 1.0 has no `about`. Its referee agrees with one game's results."""
-        if given and not given.parts.tensor_rules:
-            return given
-        for game in map(registry.game, registry.names()):
-            ends = [positions[-1] for positions in islice(random_games(game), _PROBES)]
-            with suppress(_Refused):
-                rows = self.predict("step", [{"position": str(end), "move": -1} for end in ends])
-                if [row.get("outcome") for row in rows] == [end.outcome for end in ends]:
-                    return game
-        raise self.confused()
+    def _ends_alike(self, ends: list[Position]) -> bool:
+        """Whether the model's referee gives these finished games the outcomes that we do."""
+        with suppress(_Refused):
+            rows = self.predict("step", [{"position": str(end), "move": -1} for end in ends])
+            return [row.get("outcome") for row in rows] == [end.outcome for end in ends]
+        return False
 
     def predict(self, signature: str, instances: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """One signature's outputs for each instance."""

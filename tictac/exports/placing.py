@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from tictac.store.atomic import replace_text
+from tictac.store.formats import parse_json
 from tictac.support.errors import ModelError, first_line
 
 LEDGER = ".tictac-export.json"
@@ -115,8 +116,8 @@ def _read_ledger(folder: Path) -> Ledger:
     if not os.path.lexists(path):
         return {}
     if path.is_file() and not path.is_symlink():
-        with suppress(OSError, ValueError, AttributeError, TypeError, RecursionError):
-            ledger: Ledger = json.loads(path.read_bytes())
+        with suppress(OSError, ValueError, AttributeError, TypeError, ModelError):
+            ledger: Ledger = parse_json(path.read_bytes(), LEDGER, ModelError)
             if all(_are_digests(each) for each in ledger.values()):
                 return ledger
     raise _refusal(path)

@@ -12,6 +12,7 @@ import numpy as np
 from tictac.runs.checkpoint import Arrays
 from tictac.runs.user_network import without_names
 from tictac.store import network_files
+from tictac.store.formats import parse_json
 from tictac.support.errors import RunError, SettingError, first_line, quoted
 
 _CONFIG, _RATE = "user_optimizer", "user_learning_rate"
@@ -21,7 +22,7 @@ class RunOptimizer:
     """The method's schedule sets the rate, unless the user's optimizer or a callback does."""
 
     def __init__(self, given: Any, saved: Arrays) -> None:
-        self._config: Any = json.loads(str(saved[_CONFIG])) if _CONFIG in saved else None
+        self._config = parse_json(str(saved.get(_CONFIG, "null")), "the run's optimizer", RunError)
         if given is not None:
             config = _config_of(given)
             if saved and without_names(config) != without_names(self._config):

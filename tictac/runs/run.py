@@ -1,14 +1,13 @@
 """A run folder, as its reader sees it."""
 
 import io
-import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tictac.store.formats import read_versioned
+from tictac.store.formats import parse_json, read_versioned
 from tictac.support import checks
 from tictac.support.errors import RunError
 
@@ -75,8 +74,8 @@ def read_metrics(folder: Path) -> list[dict[str, Any]]:
         lines = (folder / METRICS).read_text("utf-8-sig", "replace").split("\n")
         for number, line in enumerate(lines, start=1):
             try:
-                reports += [dict(json.loads(line))] if line.strip() else []
-            except (ValueError, TypeError):
+                reports += [dict(parse_json(line, METRICS, RunError))] if line.strip() else []
+            except (RunError, ValueError, TypeError):
                 if number < len(lines):
                     raise RunError(f"{folder / METRICS} is damaged at line {number}.") from None
     return reports

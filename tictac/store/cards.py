@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from tictac.core.scoring import Output
+from tictac.store import migrations
 from tictac.store.formats import FORMAT, read_versioned
 from tictac.support.errors import ModelError, quoted
 
@@ -20,18 +21,9 @@ def read(path: Path) -> Card:
         if not isinstance(card.get(key), str):
             raise ModelError(f"{path} is damaged: it has no {key}.")
     if "output" not in card:
-        return _migrated(card)
+        return migrations.card_without_output(card)
     if card["output"] not in list(Output):
         raise ModelError(f"{path} names an unknown output, {quoted(card['output'])}.")
-    return card
-
-
-def _migrated(card: Card) -> Card:
-    """Version 1.0 did not note the output, and rated a run that had a parent far too low."""
-    if card["method"] == "cmaes":
-        card["output"] = Output.RANKING.value
-    if "parent" in card and isinstance(strength := card.get("strength"), dict):
-        card["strength"] = {key: each for key, each in strength.items() if "rating" not in key}
     return card
 
 

@@ -13,6 +13,7 @@ from tictac.runs.run import CONFIG, CURVES, METRICS
 from tictac.runs.sources import digest
 from tictac.store.atomic import replace_text, replacing
 from tictac.store.formats import FORMAT, read_versioned
+from tictac.store.migrations import sweep_digests
 from tictac.support.errors import RunError, TictacError
 
 LEDGER = "sweep.json"
@@ -38,7 +39,8 @@ class Ledger:
             for name in map(str, saved.get("finished", ()))
             if all((folder / name / file).is_file() for file in (CONFIG, METRICS))
         }
-        self._written = saved["written"] if "written" in saved else self._written_by_release_2()
+        self._files = folder / RESULTS, folder / CURVES
+        self._written = saved["written"] if "written" in saved else sweep_digests(*self._files)
         self._check_own_files()
         self._write()
 
@@ -68,22 +70,12 @@ class Ledger:
             raise RunError(f"{another}: {error}") from None
 
     def _check_own_files(self) -> None:
-        for path in (self._folder / RESULTS, self._folder / CURVES):
+        for path in self._files:
             if path.exists() and digest(path) not in self._written.get(path.name, ()):
                 raise RunError(
                     f"{path} is not as this sweep left it, so it is not replaced. "
                     "Rename it, and the sweep will write its own."
                 )
-
-    def _written_by_release_2(self) -> dict[str, list[str]]:
-        """That release noted no digests. Its files are known by their header and their maker."""
-        marks = {RESULTS: b",run\n", CURVES: b"Matplotlib"}
-        paths = (self._folder / name for name in marks)
-        return {
-            path.name: [digest(path)]
-            for path in paths
-            if path.exists() and marks[path.name] in path.read_bytes()
-        }
 
     def _write(self) -> None:
         contents = {"format": FORMAT, **self._terms, "finished": sorted(self.finished)}

@@ -1,0 +1,42 @@
+"""What earlier releases left out of the things that they saved, and how it is made up for."""
+
+import hashlib
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from tictac.core import registry
+from tictac.core.game import Game, Position
+from tictac.core.scoring import Output
+from tictac.core.survey import random_games
+
+_PROBES = 30
+
+
+def card_without_output(card: dict[str, Any]) -> dict[str, Any]:
+    """Release 1.0 did not note the output, and rated a run that had a parent far too low."""
+    if card["method"] == "cmaes":
+        card["output"] = Output.RANKING.value
+    if "parent" in card and isinstance(strength := card.get("strength"), dict):
+        card["strength"] = {key: each for key, each in strength.items() if "rating" not in key}
+    return card
+
+
+def served_game(given: Game | None, agrees: Callable[[list[Position]], bool]) -> Game | None:
+    """A SavedModel of release 1.0 has no `about`, but it `agrees` with how one game's games end."""
+    if given and not given.parts.tensor_rules:
+        return given
+    for game in map(registry.game, registry.names()):
+        if agrees([positions[-1] for positions in islice(random_games(game), _PROBES)]):
+            return game
+    return None
+
+
+def sweep_digests(results: Path, curves: Path) -> dict[str, list[str]]:
+    """A sweep of release 2.0 noted none. Its files are known by their header and their maker."""
+    return {
+        path.name: [hashlib.sha256(contents).hexdigest()]
+        for path, mark in ((results, b",run\n"), (curves, b"Matplotlib"))
+        if path.exists() and mark in (contents := path.read_bytes())
+    }
