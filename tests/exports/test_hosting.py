@@ -40,6 +40,7 @@ def assert_it_says(tab, cause):
         ("engine", "board.css", "board.css"),
         ("engine", "x.svg", "x.svg"),
         ("engine", "model.json", "model.json: the host answers 503"),
+        ("table", "engine.wasm", "engine.wasm: the host answers 503"),
         ("engine", "worker.js", "worker.js"),
         ("engine", "weights.bin", "weights.bin: the host answers 503"),
         ("table", "scores.json", "scores.json: the host answers 503"),

@@ -44,7 +44,7 @@ def test_it_keeps_edited_files_the_users_files_and_other_formats(tmp_path, caplo
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("mine")
     before, after = contents(tmp_path), contents(export("ttt-dqn", tmp_path))
-    assert before.keys() - after.keys() == {"engine.wasm", "games/ultimate/game.js"}
+    assert before.keys() - after.keys() == {"games/ultimate/game.js"}
     assert all(after[name] == before[name] for name in [*mine, bot.name])
     assert "weights.bin is no longer needed, but it has been edited" in caplog.text
     tictac.export("ut3-count-td", tmp_path, format="codingame")

@@ -1,7 +1,7 @@
-"""The static site. Its JavaScript restates the rules, the guides and the levels."""
+"""The static site. It is held to the library: its rules, notation, guides and levels."""
 
 import json
-from collections import Counter
+from itertools import product
 
 import pytest
 from playwright.sync_api import expect
@@ -11,17 +11,30 @@ from tests.support.browser import browser, click_a_move, moves_of, page  # noqa:
 from tests.support.common import random_game
 from tests.support.networks import pattern_network_of
 from tests.support.site import in_node, static_server
+from tictac.agents.levels import LevelledAgent
 from tictac.exports.web import views
 
-GOMOKU = "lines,rows=5,columns=9,k=4"
+GOMOKU, WIDE = "lines,rows=5,columns=9,k=4", "lines,rows=3,columns=12,k=3,gravity=1"
+TEXTS = [
+    *("start", "", "moves", "START moves: b2", "start b2", "moves b2 moves a1", "b2 moves a1"),
+    *("b2 a1", "a1 a1", "b2\u00a0a1", "b2\u2003a1", "b2;a1", "1. a1 b2", "1.a1 2...b2", "2. a1"),
+    *("1.", "moves 1.", "1.5", "1. 5", "1.d 1.5", "b2 1000.a1", "d d e", "d 4", "4 4 5 3"),
+    *("4453", "4453 2", "4453 -2", "44 53", "11", "12", "13", "11 12", "1 011", "moves 4453"),
+    *("X../.O./... o", "O../.../...", "XXX/OO./O..", "XXX/OOO/...", "XX./OO./... o moves c2"),
+    ",".join("b" * 36 + "xobbbb"),  # a board both by rows and, as in the UCI set, by columns
+    ",".join("b" * 37 + "xobbb"),
+    "XXX......" + "OOO......" + "." * 63 + " x -",
+]
 
 
-@pytest.fixture(scope="module", params=["ut3-td", "ut3-count-td", "connect4-td", "ttt-dqn", GOMOKU])
+@pytest.fixture(
+    scope="module", params=["ut3-td", "ut3-count-td", "connect4-td", "ttt-dqn", GOMOKU, WIDE]
+)
 def exported(request, tmp_path_factory):
     """A site, a function that loads its model in the library, and some games."""
     model, game = request.param, None
-    if model == GOMOKU:
-        game = tictac.game(GOMOKU)
+    if model in (GOMOKU, WIDE):
+        game = tictac.game(model)
         model = pattern_network_of(game)
     site = tictac.export(model, tmp_path_factory.mktemp("site"), format="web", game=game)
 
@@ -104,11 +117,12 @@ def test_with_nodes_it_plays_and_scores_as_the_library_does(exported):
 
 def test_it_reads_and_refuses_the_positions_that_the_library_does(exported):
     site, _, games = exported
-    game, texts = games[0][0].game, ["start", "", "4453", "d d e", "b2 a1", "1. a1 b2", "a1 a1"]
+    game, texts = games[0][0].game, list(TEXTS)
     for number, position in enumerate(each for game in games[:4] for each in game):
         text, at = str(position), number * 7 % len(str(position))
         moves = " ".join(map(game.move_name, position.history))
         texts += [text, text.swapcase(), text[:at] + "XO.5-"[number % 5] + text[at + 1 :], moves]
+        texts += [text[:-1] + "123456789-xo"[number % 12], text[:-2]]
     code = "return Promise.all(given.map((text) => bot.step(text, -1).catch(() => null)));"
     for text, row in zip(texts, in_node(site, code, texts), strict=True):
         try:
@@ -122,17 +136,41 @@ def test_it_reads_and_refuses_the_positions_that_the_library_does(exported):
             ), text
 
 
-@pytest.mark.parametrize("model", ["ut3-td", "ttt-dqn"])
-def test_a_level_chooses_as_the_librarys_does(tmp_path, model):
-    site, agent = tictac.export(model, tmp_path, format="web"), tictac.load(model, level=2)
-    position, draws = agent.game.parse("a1"), 1500
+def test_each_level_chooses_as_the_librarys_does(exported):
+    """Evenly spread numbers stand in for random ones, so the shares are all but exact."""
+    site, load, games = exported
+    positions, draws = [games[0][1], games[0][-2], games[1][-3], games[2][-4]], 50
     code = f"""
-        const ask = (_, seed) => bot.move(given, {{ level: 2, seed }});
-        return Promise.all(Array.from({{ length: {draws} }}, ask));
+        const moves = [];
+        for (const [level, text] of given) {{
+            moves.push([]);
+            for (let draw = 0.5; draw < {draws}; draw++) {{
+                Math.random = () => draw / {draws};
+                moves.at(-1).push(await bot.move(text, {{ level, depth: 2 }}));
+            }}
+        }}
+        return moves;
     """
-    seen = Counter(map(position.game.move_index, in_node(site, code, str(position))))
-    [chances] = agent.policy([position]).chances
-    assert {move: seen[move] / draws for move in chances} == pytest.approx(chances, abs=0.045)
+    cases = list(product(range(1, 6), positions))
+    answers = in_node(site, code, [(level, str(position)) for level, position in cases])
+    agents = {level: LevelledAgent(load(depth=2), level) for level in range(1, 6)}
+    for (level, position), names in zip(cases, answers, strict=True):
+        moves = list(map(position.game.move_index, names))
+        agents[level].new_game()
+        [chances] = agents[level].policy([position]).chances
+        assert set(moves) <= set(chances)
+        if level < 5 or position.plies < 8:  # later, the top level's search breaks a tie
+            seen = {move: moves.count(move) / draws for move in chances}
+            assert seen == pytest.approx(chances, abs=1 / draws), (level, position)
+
+
+def test_a_seed_decides_a_levels_move(exported):
+    code = """
+        const ask = (seed) => bot.move("start", { level: 1, seed });
+        return Promise.all([...given, ...given].map(ask));
+    """
+    moves = in_node(exported[0], code, list(range(20)))
+    assert moves[:20] == moves[20:] and len(set(moves)) > 1
 
 
 def test_bad_input_throws_its_cause(tmp_path):

@@ -24,7 +24,7 @@ class Parts:
     open_spiel: str | None = None
     """A `Bridge` to the same game in OpenSpiel."""
     script: tuple[str, Mapping[str, Any]] | None = None
-    """The rules in JavaScript for an exported site, as a path in `games`, and their parameters."""
+    """For an exported site: its script in `games`, and its referee's `kernel` and `parameters`."""
     bot: str | None = None
     """The C of a bot for CodinGame, as a path in `games`."""
     fingerprint_plies: int | None = None

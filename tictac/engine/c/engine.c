@@ -93,4 +93,5 @@ EXPORT int tt_search(Search *search, const Network *network, const Board *board,
 #include "self_play.c"
 #include "training.c"
 #include "processor.c"
+#include "player.c"
 #endif

@@ -1,4 +1,4 @@
-"""A static site: the page, with the engine in WebAssembly or a table of scores, and no server."""
+"""A static site: the page, the engine in WebAssembly, and a network or a table of scores."""
 
 import hashlib
 import json
@@ -16,8 +16,9 @@ from tictac.exports.web import views
 
 _SITE = Path(__file__).with_name("site")
 _GAMES = build.PACKAGE / "games"
-_DATA = ("engine.wasm", "weights.bin", "scores.json", "solved.json")
-"""A site has the engine's files or the tables, and never both."""
+_TABLES = ("scores.json", "solved.json")
+_DATA = ("weights.bin", *_TABLES)
+"""A site has the network or the tables, and never both."""
 _FOR_TOOLS = ("package.json", "tictac.d.ts")
 """No browser asks for these, and some hosts refuse to serve them."""
 _SWAP_MARKS = str.maketrans("XO", "OX")
@@ -30,7 +31,7 @@ def make(source: Source) -> dict[str, bytes | None]:
     """
     game = source.game
     assert game.parts.script
-    script, parameters = game.parts.script
+    script, engine = game.parts.script
     files = {
         path.name: path.read_bytes()
         for each in (views.PAGE, _SITE)
@@ -38,9 +39,10 @@ def make(source: Source) -> dict[str, bytes | None]:
     }
     for name in (script, "shared/marks.js"):
         files[f"games/{name}"] = (_GAMES / name).read_bytes()
-    about = {"name": source.name, "game": game.name, "parameters": parameters}
-    data, own_facts = _engine(source) if source.is_pattern else _tables(source)
-    data["model.json"] = _json(about | own_facts | {"scoring": _scoring(game)})
+    native.library(engine["kernel"])  # which brings the builds up to date
+    data, own_facts = _network(source) if source.is_pattern else _tables(source)
+    data["engine.wasm"] = (build.BUILT / f"{engine['kernel']}.wasm").read_bytes()
+    data["model.json"] = _json({"name": source.name, **engine, **own_facts, **_facts(game)})
     opponent = {
         "name": source.name,
         "levels": True,
@@ -73,14 +75,9 @@ def _service_worker(template: bytes, files: dict[str, bytes]) -> bytes:
     return template.replace(b'{ version: "", files: [] }', _json(filling))
 
 
-def _engine(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
-    kernel = kernel_of(source.game)
-    native.library(kernel.name)  # which brings the builds up to date
-    files = {
-        "engine.wasm": (build.BUILT / f"{kernel.name}.wasm").read_bytes(),
-        "weights.bin": kernel.flatten(source.weights).astype("<f4").tobytes(),
-    }
-    return files, {"kernel": list(map(int, kernel.parameters)), "hasValue": True}
+def _network(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
+    weights = kernel_of(source.game).flatten(source.weights).astype("<f4").tobytes()
+    return {"weights.bin": weights}, {"tables": [], "hasValue": True}
 
 
 def _tables(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
@@ -95,8 +92,8 @@ def _tables(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
         {move: each.score for move, each in solver.solve_moves(position).items()}
         for position in positions
     ]
-    files = {"scores.json": _table(positions, own), "solved.json": _table(positions, solved)}
-    return files, {"hasValue": output.has_value}
+    files = dict(zip(_TABLES, (_table(positions, own), _table(positions, solved)), strict=True))
+    return files, {"tables": _TABLES, "hasValue": output.has_value}
 
 
 def _table(positions: list[Position], scores: list[dict[int, float]]) -> bytes:
@@ -108,14 +105,22 @@ def _table(positions: list[Position], scores: list[dict[int, float]]) -> bytes:
     return _json(dict(zip(keys, rows, strict=True))).replace(b".0,", b",").replace(b".0]", b"]")
 
 
-def _scoring(game: Game) -> dict[str, Any]:
+def _facts(game: Game) -> dict[str, Any]:
+    """What the site's scripts would otherwise restate. A level is a `Level` of player.c."""
+    guide: Any = game.guide
+    notation: Any = game.notation
+    levels = zip((*game.parts.temperatures, 0), scoring.LEVEL_LIMITS.values(), strict=True)
+    opening = scoring.OPENING_PLIES, scoring.OPENING_MARGIN
     return {
-        "maxEstimate": scoring.MAX_ESTIMATE,
-        "plyCost": scoring.PLY_COST,
-        "depths": [level.depth for level in scoring.LEVEL_LIMITS.values()],
-        "temperatures": game.parts.temperatures,
-        "openingPlies": scoring.OPENING_PLIES,
-        "openingMargin": scoring.OPENING_MARGIN,
+        "game": game.name,
+        "names": notation.names,
+        "grammar": notation.grammar,
+        "xStarts": not game.parts.other_starts,
+        "columns": len(guide.layout.columns),
+        "groups": guide.layout.groups,
+        "lines": guide.lines,
+        "sentences": guide.sentences,
+        "levels": [(temperature, limits.depth or 0, *opening) for temperature, limits in levels],
         "verdicts": scoring.VERDICTS,
     }
 

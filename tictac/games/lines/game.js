@@ -1,31 +1,38 @@
-// A line game, for an exported site.
-import { KInARow, range, who } from "../shared/marks.js";
+// A line game with gravity, for an exported site. A column is a move too.
+import MarkGame, { wordsOf } from "../shared/marks.js";
 
-class Falling extends KInARow {
+export default class Falling extends MarkGame {
   /** The cell that a mark would fall into; the top one, if the column is full. */
-  redirect({ cells }, cell) {
-    const column = range(this.rows).map((row) => row * this.columns + (cell % this.columns));
-    return column.findLast((each) => cells[each] === ".") ?? column[0];
-  }
-
-  legal(state) {
-    return super.legal(state).filter((cell) => this.redirect(state, cell) === cell);
-  }
-
-  setUp(cells, turn, detail) {
-    const floating = [...cells].findIndex(
-      (mark, at) => mark !== "." && cells[at + this.columns] === ".",
-    );
-    if (floating >= 0) throw new Error(`the mark on ${this.names[floating]} has nothing under it`);
-    return super.setUp(cells, turn, detail);
+  redirect({ legal }, cell) {
+    const column = cell % this.columns;
+    return legal.find((move) => move % this.columns === column) ?? column;
   }
 
   readMove(state, name) {
-    const word = name.trim().toLowerCase();
-    const column = range(this.columns).find((at) =>
-      [this.names[at][0], `${at + 1}`].includes(word),
-    );
-    return column === undefined ? super.readMove(state, name) : this.redirect(state, column);
+    const [word, tops] = [name.trim().toLowerCase(), this.names.slice(0, this.columns)];
+    const column = tops.findIndex((top, at) => word === top[0] || word === `${at + 1}`);
+    return column < 0 ? super.readMove(state, name) : this.redirect(state, column);
+  }
+
+  read(text) {
+    const words = wordsOf(text.toUpperCase()).slice(0, this.size);
+    if (words.length === this.size && words.every((word) => /^[XOB]$/.test(word))) {
+      const [cells, rows] = [words.join("").replaceAll("B", "."), this.size / this.columns];
+      const at = (cell) => ((cell % this.columns) + 1) * rows - 1 - Math.floor(cell / this.columns);
+      const byRows = cells.replace(/./g, (_, cell) => cells[at(cell)]);
+      if (byRows !== cells && this.#canArise(byRows)) {
+        throw new Error("its cells seem to go column by column; write them row by row");
+      }
+    }
+    return super.read(text);
+  }
+
+  #canArise(cells) {
+    try {
+      return Boolean(this.setUp(cells));
+    } catch {
+      return false;
+    }
   }
 
   beginsMoves(words) {
@@ -34,28 +41,25 @@ class Falling extends KInARow {
 
   moveNames(words) {
     const names = super.moveNames(words);
-    if (names.length > 1 && this.columns > 9) return names;
-    return names.flatMap((name) => (/^\d+$/.test(name) ? [...name] : name));
+    const numbers = names.filter((name) => /^\d+$/.test(name));
+    if (!numbers.length) return names;
+    if (names.length === 1) {
+      if (!/^1\d$/.test(names[0]) || names[0] > this.columns) return [...names[0]];
+      throw new Error("it may be one column or two; write a column's letter");
+    }
+    const columns = numbers.filter((name) => name.length <= `${this.columns}`.length);
+    if (columns.length === names.length) return names;
+    throw new Error("a number in it may be a score; give the moves alone, and all in one way");
   }
 
-  prompt({ turn }, _last, you) {
-    return `${who(turn, you)} may drop a mark in any column that is not full.`;
-  }
-
-  refusal(state, move) {
+  refusal(state, move, you) {
     const landing = this.redirect(state, move);
-    if (state.cells[landing] !== ".") return "That column is full. Choose another.";
-    return this.preview(state, landing).text;
+    const isOpen = state.legal.includes(landing);
+    return isOpen ? this.preview(state, landing, you).text : super.refusal(state, move, you);
   }
 
-  preview(_state, move) {
-    return {
-      text: `A mark in column ${this.names[move][0]} falls to ${this.names[move]}.`,
-      cells: [],
-    };
+  preview(state, move, you) {
+    const cell = this.names[move];
+    return { text: this.say("falls", state, you, { cell, column: cell[0] }), cells: [] };
   }
-}
-
-export default function Lines(parameters) {
-  return new (parameters.hasGravity ? Falling : KInARow)(parameters);
 }

@@ -16,8 +16,9 @@ _RANGES = {"rows": (3, 15), "columns": (3, 15), "k": (3, 6), "gravity": (0, 1)}
 
 def build(name: str) -> Game:
     """Any line game. `connect4` is short for one of them."""
-    rules = Lines(*_numbers(CONNECT_FOUR if name.lower() == "connect4" else name))
-    sizes = {"rows": rules.rows, "columns": rules.columns, "k": rules.k}
+    numbers = _numbers(CONNECT_FOUR if name.lower() == "connect4" else name)
+    rules = Lines(*numbers)
+    script = "lines/game.js" if rules.has_gravity else "shared/marks.js"
     parts = Parts(
         guide=LinesGuide,
         notation=LinesNotation,
@@ -25,7 +26,7 @@ def build(name: str) -> Game:
         networks={"pattern": f"{__package__}.network:pattern_network"},
         tensor_rules=f"{__package__}.tensors:LinesTensors",
         open_spiel=f"{__package__}.openspiel:LinesBridge",
-        script=("lines/game.js", sizes | {"hasGravity": rules.has_gravity}),
+        script=(script, {"kernel": "lines", "parameters": numbers}),
         legal_plane=2,
         aliases=("connect4",) if rules.name == CONNECT_FOUR else (),
         model="connect4-td" if rules.name == CONNECT_FOUR else None,

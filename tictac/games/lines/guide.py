@@ -1,10 +1,16 @@
 """A line game, explained to a player."""
 
-from tictac.core.guide import Lesson, Preview, who
-from tictac.games.lines.rules import Lines, State
-from tictac.games.shared.marks import MarkGuide
+from functools import cached_property
 
-_NUMBERS = {3: "three", 4: "four", 5: "five", 6: "six"}
+from tictac.core.guide import Lesson, Preview
+from tictac.games.lines.rules import Lines, State
+from tictac.games.shared.marks import NUMBERS, MarkGuide
+
+_FALLING = {
+    "prompt": "{Mover} may drop a mark in any column that is not full.",
+    "refusal": "That column is full. Choose another.",
+    "falls": "A mark in column {column} falls to {cell}.",
+}
 
 
 class LinesGuide(MarkGuide):
@@ -18,7 +24,7 @@ class LinesGuide(MarkGuide):
         if (rules.rows, rules.columns, rules.k, rules.has_gravity) == (6, 7, 4, True):
             return "Connect Four"
         falling = ", falling" * rules.has_gravity
-        return f"{_NUMBERS[rules.k].title()} in a row, {rules.rows} by {rules.columns}{falling}"
+        return f"{NUMBERS[rules.k].title()} in a row, {rules.rows} by {rules.columns}{falling}"
 
     @property
     def lessons(self) -> tuple[Lesson, ...]:
@@ -32,27 +38,16 @@ class LinesGuide(MarkGuide):
         else:
             first = "Take turns to put your mark in an empty cell."
         second = (
-            f"{_NUMBERS[rules.k].title()} of your marks in a row win: across, down or diagonally. "
+            f"{NUMBERS[rules.k].title()} of your marks in a row win: across, down or diagonally. "
             "A full board with no such row is a draw."
         )
         examples = [middle, middle - rules.columns, middle + 1], race
         games = (" ".join(map(rules.move_name, moves)) for moves in examples)
         return tuple(map(Lesson, (first, second), games))
 
-    def ending(self, state: State, you: str) -> str:
-        if state.outcome in ("x", "o"):
-            return f"{who(state.outcome, you)} made {_NUMBERS[self.rules.k]} in a row."
-        return f"The board is full, and nobody has {_NUMBERS[self.rules.k]} in a row."
-
-    def prompt(self, state: State, last: int | None, you: str) -> str:
-        if self.rules.has_gravity:
-            return f"{who(state.turn, you)} may drop a mark in any column that is not full."
-        return super().prompt(state, last, you)
-
-    def refusal(self, state: State, move: int, you: str) -> str:
-        if self.rules.has_gravity:
-            return "That column is full. Choose another."
-        return super().refusal(state, move, you)
+    @cached_property
+    def sentences(self) -> dict[str, str]:
+        return super().sentences | (_FALLING if self.rules.has_gravity else {})
 
     def redirect(self, state: State, cell: int) -> int:
         return (
@@ -60,15 +55,7 @@ class LinesGuide(MarkGuide):
         )
 
     def preview(self, state: State, move: int, you: str) -> Preview | None:
-        name = self.rules.move_name(move)
-        return (
-            Preview(f"A mark in column {name[0]} falls to {name}.", [])
-            if self.rules.has_gravity
-            else None
-        )
-
-    def winning_lines(self, state: State) -> list[tuple[int, int]]:
-        if state.outcome not in ("x", "o"):
-            return []
-        lines = self.rules.lines_of(state.cells, state.outcome)
-        return [(int(line[0]), int(line[-1])) for line in lines]
+        if not self.rules.has_gravity:
+            return None
+        cell = self.rules.move_name(move)
+        return Preview(self.say("falls", state, you, cell=cell, column=cell[0]), [])

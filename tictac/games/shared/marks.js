@@ -1,39 +1,41 @@
-// A game of X and O marks on a grid, for an exported site. It mirrors marks.py and notation.py,
-// and the tests hold it to them. A state has `cells`, `turn` and `outcome`.
+// A game of X and O marks on a grid, for an exported site. The engine knows its rules, and the
+// export writes its names, lines, grammar and sentences. This reads and explains its positions.
+// A state has `cells`, `turn`, `outcome`, the `legal` moves, and the engine's `board`.
 
 export const opponent = (player) => (player === "x" ? "o" : "x");
-export const who = (player, you) => (player === you ? "You" : player.toUpperCase());
-export const whom = (player, you) => (player === you ? "you" : player.toUpperCase());
 export const count = (items, wanted) => [...items].filter((each) => each === wanted).length;
-export const range = (length) => [...Array(length).keys()];
 
-const SEPARATORS = /[/|,\s]+/;
 const MAX_LENGTH = 64 * 1024;
+const SEPARATORS = /[/|, \t\n\r\f\v\u00a0\u2009\u202f\u3000]/;
+export const wordsOf = (text) => text.split(SEPARATORS).filter(Boolean);
 
-export class MarkGame {
-  constructor(rows, columns) {
-    Object.assign(this, { rows, columns, size: rows * columns });
-    const name = (cell) => "abcdefghijklmno"[cell % columns] + (Math.floor(cell / columns) + 1);
-    this.names = range(this.size).map(name);
-    this.groupSizes = [1, columns, this.size];
-    this.xStarts = true;
+export default class MarkGame {
+  constructor({ names, columns, groups, lines, sentences, grammar, xStarts }, engine) {
+    Object.assign(this, { names, columns, groups, lines, sentences, xStarts, engine });
+    this.size = names.length;
+    this.grammar = new RegExp(`^${grammar}$`);
   }
 
   start() {
     return this.setUp(".".repeat(this.size), "x");
   }
 
-  marked({ cells, turn }, move) {
-    return cells.slice(0, move) + turn.toUpperCase() + cells.slice(move + 1);
+  play({ board, turn }, move) {
+    return this.stateOf(this.engine.play(board, move), opponent(turn), move);
   }
+
+  /** What the engine has seen from the mover's side, in X and O. */
+  stateOf({ board, result, planes }, turn) {
+    const marks = planes.map(([mine, theirs]) => (mine ? turn : theirs ? opponent(turn) : "."));
+    const legal = [...planes.keys()].filter((cell) => planes[cell][2]);
+    const outcome = { [-1]: turn, 0: "draw", 1: opponent(turn) }[result] ?? null;
+    return { cells: marks.join("").toUpperCase(), turn, outcome, legal, board };
+  }
+
+  // The notation, which tests hold to notation.py.
 
   write({ cells, turn }) {
     return `${cells.match(new RegExp(`.{${this.columns}}`, "g")).join("/")} ${turn}`;
-  }
-
-  /** What the engine must be told beside the cells. */
-  detail() {
-    return -1;
   }
 
   /** A move, given as its name or its number, if it is legal. */
@@ -43,7 +45,7 @@ export class MarkGame {
       const known = `${this.names[0]} to ${this.names.at(-1)}, or 0 to ${this.size - 1}`;
       throw new RangeError(`${JSON.stringify(given)} is no move: the moves are ${known}.`);
     }
-    if (!this.legal(state).includes(move)) {
+    if (!state.legal.includes(move)) {
       const reason = state.outcome ? "The game is over." : this.refusal(state, move, null);
       throw new RangeError(`${this.names[move]} is not legal here. ${reason}`);
     }
@@ -58,12 +60,32 @@ export class MarkGame {
   parse(text) {
     if (typeof text !== "string") throw new TypeError("A position is given as text.");
     if (text.length > MAX_LENGTH) throw new RangeError("That position is longer than 64 KB.");
-    const words = (part) => part.split(SEPARATORS).filter(Boolean);
-    const [setup, ...lists] = text.split(/\bmoves\b:?/i).map(words);
-    const isList = !lists.length && !this.#groups(setup) && this.beginsMoves(setup);
-    const start = isList || (lists.length && !setup.length) ? this.start() : this.#readBoard(setup);
-    const names = this.moveNames(isList ? setup : lists.flat());
+    let start;
+    let names;
+    try {
+      [start, names] = this.read(text);
+    } catch ({ message }) {
+      throw new RangeError(`${JSON.stringify(text.slice(0, 100))} is no position: ${message}.`);
+    }
     return names.reduce((state, name) => this.play(state, this.legalMove(state, name)), start);
+  }
+
+  /** The state that a text starts from, and the names of the moves that follow. */
+  read(text) {
+    const [, before, after] = text.match(/^(.*?)(?:\bmoves\b:?(.*))?$/is);
+    const [words, moves] = [wordsOf(before), wordsOf(after ?? "")];
+    if (this.grammar.test(words.join(" "))) {
+      const letters = words.join("").toLowerCase();
+      const cells = letters.slice(0, this.size).replace(/[_b-]/g, ".").toUpperCase();
+      return [this.setUp(cells, ...letters.slice(this.size)), this.moveNames(moves)];
+    }
+    const isStart = words.length ? /^start$/i.test(words.join(" ")) : after !== undefined;
+    if (isStart) return [this.start(), this.moveNames(moves)];
+    if (after === undefined && this.beginsMoves(words))
+      return [this.start(), this.moveNames(words)];
+    throw new Error(
+      `write start, a list of moves, or ${this.size} cells of X, O or . and a player`,
+    );
   }
 
   beginsMoves(words) {
@@ -71,129 +93,63 @@ export class MarkGame {
   }
 
   moveNames(words) {
-    return words.map((word) => word.replace(/^\d+\.+/, "")).filter(Boolean);
+    const names = words.map((word) => word.replace(/^\d{1,3}\.+(?!\d)/, "")).filter(Boolean);
+    return names.length ? names : words;
   }
 
-  /** The words that hold the cells, if they are equal groups of the right letters. */
-  #groups(words) {
-    const size = words[0]?.length;
-    const groups = this.groupSizes.includes(size) ? words.slice(0, this.size / size) : [];
-    const fits = groups.every((group) => group.length === size && /^[xo._b-]+$/i.test(group));
-    return fits && groups.length * size === this.size ? groups : null;
-  }
-
-  #readBoard(words) {
-    if (words.join(" ").toLowerCase() === "start") return this.start();
-    const groups = this.#groups(words);
-    const [turn, detail, ...rest] = words.slice(groups?.length).map((word) => word.toLowerCase());
-    try {
-      if (!groups)
-        throw new Error(`write start, a list of moves, or ${this.size} cells of X, O or .`);
-      if (![undefined, "x", "o"].includes(turn) || rest.length) {
-        throw new Error("the cells are followed by the player, x or o");
-      }
-      return this.setUp(groups.join("").toUpperCase().replace(/[_B-]/g, "."), turn, detail);
-    } catch ({ message }) {
-      throw new RangeError(
-        `${JSON.stringify(words.join(" ").slice(0, 100))} is no position: ${message}.`,
-      );
+  /** The state of a written board, if it can arise. `detail` is for the kernel's `set_board`. */
+  setUp(cells, given, detail = -1) {
+    const lead = count(cells, "X") - count(cells, "O");
+    const turn = given ?? (lead > 0 || (!lead && this.linesOf({ cells }, "x").length) ? "o" : "x");
+    const first = lead ? opponent(turn) : turn;
+    if ((lead && lead !== (turn === "o" ? 1 : -1)) || (this.xStarts && first === "o")) {
+      throw new Error(`the marks do not fit ${turn.toUpperCase()} being to move`);
     }
-  }
-
-  checkCounts(cells, turn) {
-    const lead = count(cells, "X") - count(cells, "O");
-    const fits = this.xStarts
-      ? lead === Number(turn === "o")
-      : [0, turn === "o" ? 1 : -1].includes(lead);
-    if (!fits) throw new Error(`the marks do not fit ${turn.toUpperCase()} being to move`);
-  }
-
-  // The guide: what the page says about a state, to the player of the side `you`.
-
-  prompt({ turn }, _last, you) {
-    return `${who(turn, you)} may take any empty cell.`;
-  }
-
-  refusal() {
-    return "That cell is taken. Choose an empty one.";
-  }
-
-  redirect(_state, cell) {
-    return cell;
-  }
-
-  preview() {
-    return null;
-  }
-
-  groupOutcomes() {
-    return [null];
-  }
-
-  tally() {
-    return null;
-  }
-}
-
-const NUMBERS = { 3: "three", 4: "four", 5: "five", 6: "six" };
-
-/** A line of `k` marks wins. */
-export class KInARow extends MarkGame {
-  constructor({ rows, columns, k }) {
-    super(rows, columns);
-    this.k = k;
-    const steps = [
-      [0, 1],
-      [1, 0],
-      [1, 1],
-      [1, -1],
-    ];
-    this.windows = steps.flatMap(([down, across]) =>
-      range(this.size).flatMap((cell) => {
-        const row = Math.floor(cell / columns) + down * (k - 1);
-        const column = (cell % columns) + across * (k - 1);
-        const fits = row < rows && column >= 0 && column < columns;
-        return fits ? [range(k).map((step) => cell + step * (down * columns + across))] : [];
-      }),
-    );
-  }
-
-  linesOf(cells, player) {
-    const mark = player.toUpperCase();
-    return this.windows.filter((window) => window.every((cell) => cells[cell] === mark));
-  }
-
-  legal({ cells, outcome }) {
-    return outcome ? [] : range(this.size).filter((cell) => cells[cell] === ".");
-  }
-
-  play(state, move) {
-    return this.#settle(this.marked(state, move), opponent(state.turn));
-  }
-
-  setUp(cells, given, detail) {
-    const lead = count(cells, "X") - count(cells, "O");
-    const turn = given ?? (lead > 0 || (lead === 0 && this.linesOf(cells, "x").length) ? "o" : "x");
-    if (detail) throw new Error("nothing follows the player");
-    this.checkCounts(cells, turn);
-    if (this.linesOf(cells, turn).length) {
+    const swap = (mark) => (mark === first.toUpperCase() ? "X" : "O");
+    const seen = this.engine.setUp(cells.replace(/[XO]/g, swap), detail);
+    if (!seen) throw new Error("no game leads to it");
+    const state = this.stateOf(seen, turn);
+    if (this.linesOf(state, turn).length) {
       throw new Error(`${turn.toUpperCase()} is to move but has already won`);
     }
-    return this.#settle(cells, turn);
+    return state;
   }
 
-  #settle(cells, turn) {
-    const hasLost = this.linesOf(cells, opponent(turn)).length;
-    return { cells, turn, outcome: hasLost ? opponent(turn) : cells.includes(".") ? null : "draw" };
+  // The guide, which picks the sentence that `MarkGuide` does, for the player of the side `you`.
+
+  say(key, { turn, outcome }, you, blanks = {}) {
+    const filled = { ...blanks };
+    const roles = { Mover: turn, Other: opponent(turn), Winner: outcome ?? "" };
+    for (const [role, player] of Object.entries(roles)) {
+      const [name, lower] = [player.toUpperCase(), role.toLowerCase()];
+      const words = player === you ? ["You", "you", "you play"] : [name, name, `${name} plays`];
+      [filled[role], filled[lower], filled[`${lower}_plays`]] = words;
+    }
+    return this.sentences[key]?.replace(/{(\w+)}/g, (_, blank) => filled[blank]) ?? null;
   }
 
-  ending({ outcome }, you) {
-    if (outcome === "draw") return `The board is full, and nobody has ${NUMBERS[this.k]} in a row.`;
-    return `${who(outcome, you)} made ${NUMBERS[this.k]} in a row.`;
+  owner({ cells }, cell) {
+    return cells[cell].toLowerCase();
   }
 
-  winningLines({ cells, outcome }) {
-    const lines = outcome && outcome !== "draw" ? this.linesOf(cells, outcome) : [];
+  linesOf(state, player) {
+    return this.lines.filter((line) => line.every((cell) => this.owner(state, cell) === player));
+  }
+
+  winningLines(state) {
+    const lines = ["x", "o"].includes(state.outcome) ? this.linesOf(state, state.outcome) : [];
     return lines.map((line) => [line[0], line.at(-1)]);
+  }
+
+  ending(state, you) {
+    return this.say(state.outcome === "draw" ? "drawn" : "won", state, you);
+  }
+
+  prompt(state, _last, you) {
+    return this.say("prompt", state, you);
+  }
+
+  refusal(state, _move, you) {
+    return this.say("refusal", state, you);
   }
 }

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from tictac.core.guide import Guide, Layout, who
-from tictac.core.rules import Rules
+from tictac.core.guide import Guide, Layout, who, whom
+from tictac.core.rules import Rules, opponent
 from tictac.support.errors import PositionError
+
+NUMBERS = {3: "three", 4: "four", 5: "five", 6: "six"}
 
 
 class MarkRules(Rules):
@@ -17,6 +19,9 @@ class MarkRules(Rules):
 
     A move is a cell. The first three planes are my marks, their marks and the legal moves.
     """
+
+    k = 3
+    """The length of a winning line."""
 
     def __init__(self, name: str, rows: int, columns: int) -> None:
         self.name, self.rows, self.columns = name, rows, columns
@@ -68,9 +73,24 @@ class MarkRules(Rules):
 
 
 class MarkGuide(Guide):
-    """What there is to say of any such game."""
+    """What there is to say of any such game. An exported site gets its `sentences` and `lines`."""
 
     rules: MarkRules
+
+    @cached_property
+    def sentences(self) -> dict[str, str]:
+        """Templates for `say`, by their occasion."""
+        return {
+            "prompt": "{Mover} may take any empty cell.",
+            "refusal": "That cell is taken. Choose an empty one.",
+            "won": f"{{Winner}} made {NUMBERS[self.rules.k]} in a row.",
+            "drawn": f"The board is full, and nobody has {NUMBERS[self.rules.k]} in a row.",
+        }
+
+    @cached_property
+    def lines(self) -> list[list[int]]:
+        """The runs of cells that win the game for their `owner`."""
+        return windows(self.rules.rows, self.rules.columns, self.rules.k).tolist()
 
     @cached_property
     def layout(self) -> Layout:
@@ -81,11 +101,33 @@ class MarkGuide(Guide):
         """The groups of the layout."""
         return [list(range(self.rules.move_count))]
 
+    def owner(self, state: Any, cell: int) -> str | None:
+        """The player for whom a cell counts in a line, if it counts for one."""
+        return state.cells[cell].lower()
+
+    def say(self, key: str, state: Any, you: str, **blanks: object) -> str:
+        """A sentence. Any may name a role, as in `{Mover}`, `{other}` or `{mover_plays}`."""
+        roles = {"mover": state.turn, "other": opponent(state.turn), "winner": state.outcome or ""}
+        for role, player in roles.items():
+            blanks |= {role.title(): who(player, you), role: whom(player, you)}
+            blanks[f"{role}_plays"] = "you play" if player == you else f"{player.upper()} plays"
+        return self.sentences[key].format_map(blanks)
+
+    def ending(self, state: Any, you: str) -> str:
+        return self.say("drawn" if state.outcome == "draw" else "won", state, you)
+
     def prompt(self, state: Any, last: int | None, you: str) -> str:
-        return f"{who(state.turn, you)} may take any empty cell."
+        return self.say("prompt", state, you)
 
     def refusal(self, state: Any, move: int, you: str) -> str:
-        return "That cell is taken. Choose an empty one."
+        return self.say("refusal", state, you)
+
+    def winning_lines(self, state: Any) -> list[tuple[int, int]]:
+        return [
+            (line[0], line[-1])
+            for line in (self.lines if state.outcome in ("x", "o") else ())
+            if all(self.owner(state, cell) == state.outcome for cell in line)
+        ]
 
 
 def _mark_planes(mine: str, theirs: str) -> np.ndarray:

@@ -22,7 +22,7 @@ def build(name: str) -> Game:
         notation=_Notation,
         tensor_rules=f"{__package__}.tensors:TicTacToeTensors",
         open_spiel=f"{__package__}.openspiel:TicTacToeBridge",
-        script=("ttt/game.js", {}),
+        script=("shared/marks.js", {"kernel": "lines", "parameters": [3, 3, 3, 0]}),
         legal_plane=2,
         model="ttt-dqn",
         is_solved=True,

@@ -19,8 +19,6 @@ class State(NamedTuple):
 class TicTacToe(MarkRules):
     """Three in a row on one 3x3 board."""
 
-    k = 3
-
     def __init__(self) -> None:
         super().__init__("ttt", rows=3, columns=3)
 

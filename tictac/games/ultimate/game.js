@@ -1,128 +1,77 @@
 // Ultimate tic-tac-toe, for an exported site. A state also has `boards` and `forced`.
-import { count, KInARow, MarkGame, opponent, range, who, whom } from "../shared/marks.js";
-
-const SMALL = new KInARow({ rows: 3, columns: 3, k: 3 });
-const PLACES = ["top-left", "top", "top-right", "left", "centre", "right"];
-PLACES.push("bottom-left", "bottom", "bottom-right");
-
-const third = (number) => Math.floor(number / 3);
-const boardOf = (move) => 3 * third(Math.floor(move / 9)) + third(move % 9);
-const cellOf = (move) => 3 * (Math.floor(move / 9) % 3) + (move % 3);
-const MOVES = range(9).map((board) => range(81).filter((move) => boardOf(move) === board));
-const smallBoard = (cells, board) => MOVES[board].map((move) => cells[move]).join("");
-const winners = (cells) => ["x", "o"].filter((player) => SMALL.linesOf(cells, player).length);
-const bigBoard = (boards) => boards.map((end) => ({ x: "X", o: "O" })[end] ?? ".").join("");
-const plays = (player, you) => (player === you ? "you play" : `${player.toUpperCase()} plays`);
+import MarkGame, { count, opponent } from "../shared/marks.js";
 
 export default class Ultimate extends MarkGame {
-  constructor({ countsBoards }) {
-    super(9, 9);
-    this.countsBoards = countsBoards;
-    this.groupSizes.push(3);
-  }
+  #boardOf = (move) => this.groups.findIndex((group) => group.includes(move));
+  #cellOf = (move) => this.groups[this.#boardOf(move)].indexOf(move);
+  #place = (board) => this.sentences[`place ${board}`];
 
-  legal({ cells, outcome, boards, forced }) {
-    const isPlayable = (board) => !outcome && !boards[board] && (forced ?? board) === board;
-    return range(81).filter((move) => cells[move] === "." && isPlayable(boardOf(move)));
-  }
+  /** The board that a move names in a position's text, or null if that one is closed. */
+  #sentTo = (boards, move) => (boards[this.#cellOf(move)] ? null : this.#cellOf(move));
 
-  play(state, move) {
-    return this.#settle(this.marked(state, move), opponent(state.turn), cellOf(move));
-  }
-
-  #settle(cells, turn, sentTo) {
-    const boards = range(9).map((board) => {
-      const small = smallBoard(cells, board);
-      return winners(small)[0] ?? (small.includes(".") ? null : "draw");
+  stateOf(seen, turn, last) {
+    const state = super.stateOf(seen, turn);
+    const boards = this.groups.map(([cell]) => {
+      const [mine, theirs, isDrawn] = seen.planes[cell].slice(3);
+      if (mine && theirs) throw new Error("both players have a line on one board");
+      return mine ? turn : theirs ? opponent(turn) : isDrawn ? "draw" : null;
     });
-    const lead = this.countsBoards ? count(boards, "x") - count(boards, "o") : 0;
-    const byCount = boards.includes(null) ? null : ["o", "draw", "x"][1 + Math.sign(lead)];
-    const outcome = winners(bigBoard(boards))[0] ?? byCount;
-    return { cells, turn, outcome, boards, forced: outcome || boards[sentTo] ? null : sentTo };
+    const forced = state.outcome || last === undefined ? null : this.#sentTo(boards, last);
+    return { ...state, boards, forced };
   }
 
   setUp(cells, turn, detail) {
-    const isEmpty = !/[XO]/.test(cells);
-    if (isEmpty && turn !== "o" && (detail ?? "-") === "-") return this.#settle(cells, "x", null);
-    if (!/^[1-9-]$/.test(detail ?? "")) {
-      throw new Error("the player to move and the board to play in (1-9 or -) must follow");
-    }
-    this.checkCounts(cells, turn);
-    if (range(9).some((board) => winners(smallBoard(cells, board)).length > 1)) {
-      throw new Error("both players have a line on one board");
-    }
-    const named = detail === "-" ? null : detail - 1;
-    const state = this.#settle(cells, turn, named);
-    if (winners(bigBoard(state.boards)).includes(turn)) {
-      throw new Error(`${turn.toUpperCase()} is to move but has already won`);
-    }
-    const targets = range(81)
-      .filter((move) => cells[move] === opponent(turn).toUpperCase())
-      .map(cellOf);
-    const isSent = targets.some((board) => (state.boards[board] ? null : board) === named);
-    if (!state.outcome && !isSent) throw new Error("no last move sends to that board");
-    return state;
+    if (!/[XO]/.test(cells) && (detail ?? "-") === "-") return super.setUp(cells, turn ?? "x");
+    if (!detail) throw new Error("the player and the board to play in (1-9 or -) must follow");
+    const forced = detail === "-" ? null : detail - 1;
+    const state = super.setUp(cells, turn, forced ?? -1);
+    if (state.outcome) return state;
+    const sends = (mark, move) =>
+      mark === opponent(turn) && this.#sentTo(state.boards, move) === forced;
+    if (![...cells.toLowerCase()].some(sends)) throw new Error("no last move sends to that board");
+    return { ...state, forced };
   }
 
   write(state) {
     return `${super.write(state)} ${state.forced === null ? "-" : state.forced + 1}`;
   }
 
-  detail({ forced }) {
-    return forced ?? -1;
+  owner({ boards }, cell) {
+    return boards[this.#boardOf(cell)];
   }
 
   ending(state, you) {
-    const { outcome, boards } = state;
-    if (this.winningLines(state).length) return `${who(outcome, you)} won three boards in a row.`;
-    const noLine = "Every board is closed, and nobody has three in a row.";
-    if (!this.countsBoards) return noLine;
-    const [fewer, more] = [count(boards, "x"), count(boards, "o")].sort();
-    if (outcome === "draw") return `${noLine} Each side won ${more}.`;
-    return `${noLine} ${who(outcome, you)} won more boards, ${more} to ${fewer}.`;
+    const [fewer, more] = [count(state.boards, "x"), count(state.boards, "o")].sort();
+    const key = this.winningLines(state).length ? "won" : "outnumbered";
+    return this.say(state.outcome === "draw" ? "drawn" : key, state, you, { fewer, more });
   }
 
-  prompt({ turn, forced }, last, you) {
-    if (last === null) {
-      const next = `The cell decides which board ${plays(opponent(turn), you)} in next.`;
-      return `${who(turn, you)} may start anywhere. ${next}`;
-    }
-    const place = PLACES[cellOf(last)];
-    const took = `${who(opponent(turn), you)} took the ${place} cell`;
-    if (forced === null) return `${took}. That board is closed, so ${plays(turn, you)} anywhere.`;
-    return `${took}, so ${plays(turn, you)} in the ${place} board.`;
+  prompt(state, last, you) {
+    if (last === null) return super.prompt(state, last, you);
+    const place = this.#place(this.#cellOf(last));
+    return this.say(state.forced === null ? "free" : "sent", state, you, { place });
   }
 
-  refusal({ turn, boards, forced }, move, you) {
-    if (forced !== null && forced !== boardOf(move)) {
-      const because = `because ${whom(opponent(turn), you)} took the ${PLACES[forced]} cell`;
-      return `${who(turn, you)} must play in the ${PLACES[forced]} board, ${because}.`;
+  refusal(state, move, you) {
+    if (state.forced !== null && state.forced !== this.#boardOf(move)) {
+      return this.say("elsewhere", state, you, { place: this.#place(state.forced) });
     }
-    const owner = boards[boardOf(move)];
-    if (!owner) return super.refusal();
-    const reason = owner === "draw" ? "it is full" : `${whom(owner, you)} won it`;
-    return `That board is closed, because ${reason}. Choose an open one.`;
+    const outcome = this.owner(state, move);
+    if (!outcome) return super.refusal(state, move, you);
+    return this.say(outcome === "draw" ? "full" : "closed", { ...state, outcome }, you);
   }
 
   preview(state, move, you) {
     const after = this.play(state, move);
-    const player = whom(after.turn, you);
-    let effect = `sends ${player} to the ${PLACES[after.forced]} board`;
-    if (after.forced === null) effect = `lets ${player} play in any open board`;
-    if (after.outcome) effect = "ends the game";
-    return { text: `${this.names[move]} ${effect}.`, cells: this.legal(after) };
+    const key = after.outcome ? "ends" : after.forced === null ? "frees" : "sends";
+    const blanks = { cell: this.names[move], place: this.#place(after.forced) };
+    return { text: this.say(key, state, you, blanks), cells: after.legal };
   }
 
-  winningLines({ boards }) {
-    const lines = ["x", "o"].flatMap((player) => SMALL.linesOf(bigBoard(boards), player));
-    return lines.map((line) => [MOVES[line[0]][4], MOVES[line[2]][4]]);
-  }
-
-  groupOutcomes({ boards }) {
-    return boards;
-  }
-
-  tally({ boards }) {
-    return this.countsBoards ? `Boards: X ${count(boards, "x")}, O ${count(boards, "o")}` : null;
+  tally(state) {
+    return this.say("tally", state, null, {
+      x: count(state.boards, "x"),
+      o: count(state.boards, "o"),
+    });
   }
 }

@@ -31,7 +31,7 @@ def build(name: str) -> Game:
         networks={net: f"{__package__}.network:{net}_network" for net in ("pattern", "conv")},
         tensor_rules=f"{__package__}.tensors:UltimateTensors",
         open_spiel=f"{__package__}.openspiel:UltimateBridge" if name == "ut3" else None,
-        script=("ultimate/game.js", {"countsBoards": name == "ut3-count"}),
+        script=("ultimate/game.js", {"kernel": "ultimate", "parameters": [name == "ut3-count"]}),
         bot="ultimate/codingame.c" if name == "ut3-count" else None,
         legal_plane=2,
         model=f"{name}-td",

@@ -1,12 +1,35 @@
 """Ultimate tic-tac-toe, explained to a player."""
 
-from tictac.core.guide import Lesson, Preview, who, whom
-from tictac.core.rules import opponent
-from tictac.games.shared.grid import BOARD_NAMES, MOVE_AT, PLACE_OF, complete_lines
+from functools import cached_property
+
+import numpy as np
+
+from tictac.core.guide import Lesson, Preview
+from tictac.games.shared.grid import BOARD_NAMES, LINES, MOVE_AT, PLACE_OF
 from tictac.games.shared.marks import MarkGuide
 from tictac.games.ultimate.rules import State, Ultimate
 
 _CENTRE = 4
+_NO_LINE = "Every board is closed, and nobody has three in a row."
+_SENTENCES = {
+    "prompt": "{Mover} may start anywhere. The cell decides which board {other_plays} in next.",
+    "sent": "{Other} took the {place} cell, so {mover_plays} in the {place} board.",
+    "free": "{Other} took the {place} cell. That board is closed, so {mover_plays} anywhere.",
+    "elsewhere": "{Mover} must play in the {place} board, because {other} took the {place} cell.",
+    "closed": "That board is closed, because {winner} won it. Choose an open one.",
+    "full": "That board is closed, because it is full. Choose an open one.",
+    "sends": "{cell} sends {other} to the {place} board.",
+    "frees": "{cell} lets {other} play in any open board.",
+    "ends": "{cell} ends the game.",
+    "won": "{Winner} won three boards in a row.",
+    "drawn": _NO_LINE,
+    **{f"place {board}": name for board, name in enumerate(BOARD_NAMES)},
+}
+_COUNTING = {
+    "outnumbered": _NO_LINE + " {Winner} won more boards, {more} to {fewer}.",
+    "drawn": _NO_LINE + " Each side won {more}.",
+    "tally": "Boards: X {x}, O {o}",
+}
 _LESSONS = (
     Lesson(
         "The cell that you take sends your opponent to the matching small board. "
@@ -51,66 +74,48 @@ class UltimateGuide(MarkGuide):
         last = Lesson(f"If every board closes with no such row, {result}.", _GAME_WITH_NO_LINE)
         return (*_LESSONS, last)
 
+    @cached_property
+    def sentences(self) -> dict[str, str]:
+        return super().sentences | _SENTENCES | (_COUNTING if self.rules.counts_boards else {})
+
+    @cached_property
+    def lines(self) -> list[list[int]]:
+        return MOVE_AT[np.array(LINES), _CENTRE].tolist()
+
     def groups(self) -> list[list[int]]:
         return MOVE_AT.tolist()
 
+    def owner(self, state: State, cell: int) -> str | None:
+        return state.boards[PLACE_OF[cell][0]]
+
     def ending(self, state: State, you: str) -> str:
-        if state.outcome and self.winning_lines(state):
-            return f"{who(state.outcome, you)} won three boards in a row."
-        no_line = "Every board is closed, and nobody has three in a row."
-        if not self.rules.counts_boards:
-            return no_line
         fewer, more = sorted(map(state.boards.count, "xo"))
-        if state.outcome in ("x", "o"):
-            return f"{no_line} {who(state.outcome, you)} won more boards, {more} to {fewer}."
-        return f"{no_line} Each side won {more}."
+        key = "won" if self.winning_lines(state) else "outnumbered"
+        key = "drawn" if state.outcome == "draw" else key
+        return self.say(key, state, you, fewer=fewer, more=more)
 
     def prompt(self, state: State, last: int | None, you: str) -> str:
         if last is None:
-            return (
-                f"{who(state.turn, you)} may start anywhere. "
-                f"The cell decides which board {_plays(opponent(state.turn), you)} in next."
-            )
-        place = BOARD_NAMES[PLACE_OF[last][1]]
-        took = f"{who(opponent(state.turn), you)} took the {place} cell"
-        if state.forced_board is None:
-            return f"{took}. That board is closed, so {_plays(state.turn, you)} anywhere."
-        return f"{took}, so {_plays(state.turn, you)} in the {place} board."
+            return super().prompt(state, last, you)
+        key = "free" if state.forced_board is None else "sent"
+        return self.say(key, state, you, place=BOARD_NAMES[PLACE_OF[last][1]])
 
     def refusal(self, state: State, move: int, you: str) -> str:
-        board, forced = PLACE_OF[move][0], state.forced_board
-        if forced is not None and forced != board:
-            place, sender = BOARD_NAMES[forced], whom(opponent(state.turn), you)
-            must = f"{who(state.turn, you)} must play in the {place} board"
-            return f"{must}, because {sender} took the {place} cell."
-        if owner := state.boards[board]:
-            reason = "it is full" if owner == "draw" else f"{whom(owner, you)} won it"
-            return f"That board is closed, because {reason}. Choose an open one."
+        if state.forced_board is not None and state.forced_board != PLACE_OF[move][0]:
+            return self.say("elsewhere", state, you, place=BOARD_NAMES[state.forced_board])
+        if end := self.owner(state, move):
+            return self.say("full" if end == "draw" else "closed", state._replace(outcome=end), you)
         return super().refusal(state, move, you)
 
     def preview(self, state: State, move: int, you: str) -> Preview:
-        after, name = self.rules.play(state, move), self.rules.move_name(move)
-        if after.outcome:
-            return Preview(f"{name} ends the game.", [])
-        if after.forced_board is None:
-            effect = f"lets {whom(after.turn, you)} play in any open board"
-        else:
-            effect = f"sends {whom(after.turn, you)} to the {BOARD_NAMES[after.forced_board]} board"
-        return Preview(f"{name} {effect}.", self.rules.legal_moves(after))
-
-    def winning_lines(self, state: State) -> list[tuple[int, int]]:
-        centres = [group[_CENTRE] for group in self.layout.groups]
-        lines = complete_lines(state.boards, ("x", "o"))
-        return [(centres[first], centres[last]) for first, _, last in lines]
+        after, cell = self.rules.play(state, move), self.rules.move_name(move)
+        key = "ends" if after.outcome else "frees" if after.forced_board is None else "sends"
+        text = self.say(key, state, you, cell=cell, place=BOARD_NAMES[PLACE_OF[move][1]])
+        return Preview(text, [] if after.outcome else self.rules.legal_moves(after))
 
     def group_outcomes(self, state: State) -> list[str | None]:
         return list(state.boards)
 
     def tally(self, state: State) -> str | None:
-        if not self.rules.counts_boards:
-            return None
-        return f"Boards: X {state.boards.count('x')}, O {state.boards.count('o')}"
-
-
-def _plays(player: str, you: str) -> str:
-    return "you play" if player == you else f"{player.upper()} plays"
+        x, o = map(state.boards.count, "xo")
+        return self.say("tally", state, "", x=x, o=o) if self.rules.counts_boards else None

@@ -1,70 +1,99 @@
-// The engine in WebAssembly. It mirrors tictac/engine/searcher.py.
-import { readFile } from "./files.js";
+// The engine in WebAssembly, which knows the rules and the levels. See tictac/engine/c/player.c.
+import { Game } from "./assets.js";
+import { once, readFile, readJson } from "./files.js";
 
-const [UNIT, MATE, DECIDED] = [1024, 30_000, 29_700];
 const [NODES_PER_MS, NODES_PER_ENTRY, FEWEST_TABLE_BITS, MOST_TABLE_BITS] = [10_000, 4, 19, 24];
-const [PAGE, BOARD_BYTES, REPORT_BYTES] = [65_536, 256, 4096];
-const USUAL_MS = 100;
+const [PAGE, USUAL_MS] = [65_536, 100];
 /** A module that only declares the type of a function that returns a vector. */
 const SIMD_PROBE = new TextEncoder().encode("\0asm\x01\0\0\0\x01\x05\x01\x60\0\x01\x7b");
 
-export class Engine {
+/** What `model.json` says, this thread's `engine`, and the `game`. It loads no network. */
+export const describe = once(async () => {
+  if (!globalThis.WebAssembly?.validate(SIMD_PROBE)) {
+    throw new Error(
+      "The engine needs WebAssembly with SIMD, which this browser lacks or has turned off. Safari has it from version 16.4.",
+    );
+  }
+  const host = { now: () => performance.now() / 1000 };
+  const [model, { instance }] = await Promise.all([
+    readJson("model.json"),
+    readFile("engine.wasm", (code) => WebAssembly.instantiate(code, { host })),
+  ]);
+  const engine = new Engine(instance.exports, model);
+  return { model, engine, game: new Game(model, engine) };
+});
+
+/** A board is the bytes of the kernel's `Board`, so that it can be sent to another thread. */
+class Engine {
   #searches = new Map();
 
-  static async load(model, game) {
-    if (!globalThis.WebAssembly?.validate(SIMD_PROBE)) {
-      throw new Error(
-        "The engine needs WebAssembly with SIMD, which this browser lacks or has turned off. Safari has it from version 16.4.",
-      );
-    }
-    const host = { now: () => performance.now() / 1000 };
-    const [{ instance }, weights] = await Promise.all([
-      readFile("engine.wasm", (code) => WebAssembly.instantiate(code, { host })),
-      readFile("weights.bin"),
-    ]);
-    return new Engine(instance.exports, weights, model, game);
+  constructor(wasm, { parameters, names }) {
+    Object.assign(this, { wasm, size: names.length });
+    this.rules = this.#allocate(wasm.tt_rules_size());
+    [this.input, this.board, this.output] = [PAGE, PAGE, PAGE].map(this.#allocate, this);
+    const address = this.#write(this.input, Int32Array.from(parameters));
+    checked(wasm.tt_set_rules(this.rules, address, parameters.length));
   }
 
-  constructor(wasm, weights, model, game) {
-    Object.assign(this, { wasm, model, game });
-    const parameters = new Uint8Array(Int32Array.from(model.kernel).buffer);
-    this.rules = this.#allocate(wasm.tt_rules_size());
-    check(wasm.tt_set_rules(this.rules, this.#store(parameters), model.kernel.length));
-    this.network = this.#allocate(wasm.tt_network_size(this.rules));
-    check(wasm.tt_fold(this.network, this.rules, this.#store(weights), weights.length / 4));
-    [this.cells, this.board, this.report] = [game.size, BOARD_BYTES, REPORT_BYTES].map(
-      this.#allocate,
-      this,
-    );
+  loadNetwork(weights) {
+    const address = this.#write(this.#allocate(weights.length), weights);
+    this.network = this.#allocate(this.wasm.tt_network_size(this.rules));
+    checked(this.wasm.tt_fold(this.network, this.rules, address, weights.length / 4));
     this.#searchFor({ ms: USUAL_MS });
   }
 
+  /** What `#look` sees in these cells, or null if they cannot arise. X has moved first. */
+  setUp(cells, detail) {
+    const text = this.#write(this.input, new TextEncoder().encode(cells));
+    const error = this.wasm.tt_set_board(this.rules, this.board, text, this.size, detail);
+    return error ? null : this.#look();
+  }
+
+  /** What `#look` sees after a move. */
+  play(board, move) {
+    checked(this.wasm.tt_make_move(this.rules, this.#write(this.board, board), move));
+    return this.#look();
+  }
+
   /** The best move. */
-  choose(state, limits) {
-    return this.#run(state, limits, false)[4];
+  choose(board, limits) {
+    return checked(this.wasm.tt_think(...this.#task(board, limits), null));
   }
 
-  /** A score in [-1, 1] for each legal move, by move. */
-  score(state, limits) {
-    const report = this.#run(state, limits, true);
-    const moves = [...report.subarray(8, 8 + report[6])];
-    const scores = moves.map((move, index) => [move, this.#value(report[8 + 256 + index])]);
-    return new Map(scores.sort(([a], [b]) => a - b));
+  /** A score for each cell. */
+  score(board, limits) {
+    checked(this.wasm.tt_think(...this.#task(board, limits), this.output));
+    return this.#read(Float64Array, this.output, this.size);
   }
 
-  /** Each search starts afresh, so its answer depends only on its position and its limits. */
-  #run(state, { ms, nodes, depth, maxDepth }, scoresAll) {
-    const { wasm, rules, cells, board, report } = this;
+  /** A level's move, for a `uniform` random number. Without a network it goes by the `scores`. */
+  chooseAt(level, uniform, board, limits, scores = []) {
+    const settings = this.#write(this.input, Float64Array.from(level));
+    const task = [
+      ...this.#task(board, limits),
+      this.#write(this.output, Float64Array.from(scores)),
+    ];
+    return checked(this.wasm.tt_level_move(settings, uniform, this.rules, ...task));
+  }
+
+  /** The `board`, its `result` for the player who moved last, and the `planes` of each cell. */
+  #look() {
+    const { wasm, rules, board, output, size } = this;
+    const count = checked(wasm.tt_read_board(rules, board, output));
+    const all = this.#read(Float32Array, output, size * count);
+    return {
+      board: this.#read(Uint8Array, board, wasm.tt_board_size()),
+      result: wasm.tt_result(board),
+      planes: Array.from({ length: size }, (_, at) => all.subarray(at * count, (at + 1) * count)),
+    };
+  }
+
+  /** The arguments of a search. */
+  #task(board, { ms, nodes, depth = 0 }) {
     const limits = ms || nodes || depth ? { ms, nodes } : { ms: USUAL_MS };
-    const search = this.#searchFor(limits);
-    new TextEncoder().encodeInto(state.cells, new Uint8Array(wasm.memory.buffer, cells));
-    check(wasm.tt_set_board(rules, board, cells, state.cells.length, this.game.detail(state)));
-    wasm.tt_forget(search);
-    new Int32Array(wasm.memory.buffer, search)[0] = 0; // its stop flag
-    const plies = depth && maxDepth ? Math.min(depth, maxDepth) : depth || maxDepth || 0;
-    const budget = [(limits.ms ?? Infinity) / 1000, limits.nodes ?? Infinity, plies];
-    check(wasm.tt_search(search, this.network, board, ...budget, scoresAll, report));
-    return new Int32Array(wasm.memory.buffer, report, REPORT_BYTES / 4);
+    const budget = [(limits.ms ?? Infinity) / 1000, limits.nodes ?? Infinity, depth];
+    const search = this.network ? this.#searchFor(limits) : null;
+    return [search, this.network, this.#write(this.board, board), ...budget];
   }
 
   /** The memory of a search, whose transposition table has the size that the library would give it. */
@@ -74,30 +103,26 @@ export class Engine {
     const bits = Math.min(Math.max(wanted, FEWEST_TABLE_BITS), MOST_TABLE_BITS);
     if (!this.#searches.has(bits)) {
       this.#searches.set(bits, this.#allocate(this.wasm.tt_search_size(bits)));
-      check(this.wasm.tt_set_search(this.#searches.get(bits), bits));
+      checked(this.wasm.tt_set_search(this.#searches.get(bits), bits));
     }
     return this.#searches.get(bits);
-  }
-
-  #value(score) {
-    const { maxEstimate, plyCost } = this.model.scoring;
-    if (Math.abs(score) >= DECIDED) {
-      return Math.sign(score) * (1 - plyCost * (Math.min(MATE - Math.abs(score), 100) - 1));
-    }
-    return Math.max(-maxEstimate, Math.min(maxEstimate, Math.tanh(score / UNIT)));
   }
 
   #allocate(size) {
     return this.wasm.memory.grow(Math.ceil(size / PAGE)) * PAGE;
   }
 
-  #store(bytes) {
-    const address = this.#allocate(bytes.length);
-    new Uint8Array(this.wasm.memory.buffer, address).set(bytes);
+  #write(address, array) {
+    new array.constructor(this.wasm.memory.buffer, address).set(array);
     return address;
+  }
+
+  #read(Type, address, length) {
+    return new Type(this.wasm.memory.buffer, address, length).slice();
   }
 }
 
-function check(answer) {
+function checked(answer) {
   if (answer < 0) throw new Error("The engine refuses its input. Export the site again.");
+  return answer;
 }

@@ -1,5 +1,5 @@
 // The site's own files, in a browser, in a bundle or in Node.
-import { ADDRESSES, Game } from "./assets.js";
+import { ADDRESSES } from "./assets.js";
 
 /** A host that has sent nothing for this long is given up on. */
 export const PATIENCE_MS = 15_000;
@@ -29,12 +29,6 @@ export function once(load) {
     return loading;
   };
 }
-
-/** What `model.json` says, and the rules of its `game`. */
-export const describe = once(async () => {
-  const model = await readJson("model.json");
-  return { model, game: new Game(model.parameters) };
-});
 
 async function fromDisk(address) {
   return (await import(/* @vite-ignore */ /* webpackIgnore: true */ NODE_FILES)).readFile(address);

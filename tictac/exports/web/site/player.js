@@ -1,77 +1,47 @@
-// Chooses moves, at full strength or at a level. It mirrors tictac/agents/levels.py.
-import { Engine } from "./engine.js";
-import { describe, once, readJson } from "./files.js";
+// Scores and chooses moves: by the engine's search, or by a table of a small game's scores.
+import { describe } from "./engine.js";
+import { once, readFile, readJson } from "./files.js";
 
-/** The scores of a small game, worked out at export for every position from the mover's side. */
-class Table {
-  constructor(rows, game) {
-    Object.assign(this, { rows, game });
-  }
-
-  score(state) {
-    const swap = (mark) => (mark === "X" ? "O" : "X");
-    const scores = this.rows[state.turn === "x" ? state.cells : state.cells.replace(/[XO]/g, swap)];
-    return new Map(this.game.legal(state).map((move, index) => [move, scores[index]]));
-  }
-
-  choose(state) {
-    return nearBest(this.score(state), 0)[0];
-  }
-}
+export const NOT_LEGAL = -2;
+const TIE = 1e-6;
 
 const loadPlayer = once(async () => {
-  const { model, game } = await describe();
-  if (model.kernel) return new Player(model, game, await Engine.load(model, game));
-  const [own, solved] = await Promise.all([readJson("scores.json"), readJson("solved.json")]);
-  return new Player(model, game, new Table(own, game), new Table(solved, game));
+  const { model, game, engine } = await describe();
+  const tables = await Promise.all(model.tables.map((name) => readJson(name)));
+  if (!tables.length) engine.loadNetwork(await readFile("weights.bin"));
+  const [own, solved] = tables;
+
+  /** A table has the legal moves' scores, by the cells as the mover sees them. */
+  const lookUp = (table, { cells, turn, legal }) => {
+    const swap = (mark) => (mark === "X" ? "O" : "X");
+    const row = table[turn === "x" ? cells : cells.replace(/[XO]/g, swap)];
+    return game.names.map((_, cell) => row[legal.indexOf(cell)] ?? NOT_LEGAL);
+  };
+
+  return {
+    /** A score for each cell. They are exact if `isExact` and the game is solved. */
+    score: (state, { isExact, ...limits }) =>
+      own ? lookUp(isExact ? solved : own, state) : [...engine.score(state.board, limits)],
+
+    choose(state, { level, seed, ...limits }) {
+      const scores = own && lookUp(own, state);
+      if (!level) return own ? bestMove(scores) : engine.choose(state.board, limits);
+      const uniform = seed === undefined ? Math.random() : seeded(`${seed} ${game.write(state)}`);
+      return engine.chooseAt(model.levels[level - 1], uniform, state.board, limits, scores);
+    },
+  };
 });
 
-/** Calls a method of this thread's one `Player`. With no method, it only waits until that loads. */
+/** Calls a method of this thread's one player. With no method, it only waits until that loads. */
 export async function askPlayer(method, parameters) {
   const player = await loadPlayer();
   return method && player[method](...parameters);
 }
 
-class Player {
-  constructor(model, game, brain, analyst = brain) {
-    Object.assign(this, { model, game, brain, analyst });
-  }
-
-  /** Pairs of a move and its score. The `solved` scores are exact, where the game allows it. */
-  score(state, { solved, ...limits }) {
-    return [...(solved ? this.analyst : this.brain).score(state, limits)];
-  }
-
-  choose(state, { level, seed, ...limits }) {
-    if (!level) return this.brain.choose(state, limits);
-    const { depths, temperatures, openingPlies, openingMargin } = this.model.scoring;
-    const dice = seed === undefined ? Math.random() : seeded(`${seed} ${this.game.write(state)}`);
-    const wins = this.game
-      .legal(state)
-      .filter((move) => this.game.play(state, move).outcome === state.turn);
-    if (wins.length) return wins[Math.floor(dice * wins.length)];
-
-    const temperature = temperatures[level - 1];
-    const isOpening = state.cells.replaceAll(".", "").length < openingPlies;
-    if (!temperature && !isOpening) return this.brain.choose(state, limits);
-    const scores = this.brain.score(state, { ...limits, maxDepth: depths[level - 1] });
-    if (!temperature) {
-      const moves = nearBest(scores, openingMargin);
-      return moves[Math.floor(dice * moves.length)];
-    }
-    let total = 0;
-    const bounds = [...scores].map(([move, score]) => {
-      total += Math.exp(score / temperature);
-      return [move, total];
-    });
-    return bounds.find(([, bound]) => bound >= dice * total)[0];
-  }
-}
-
-/** The moves that score within `margin` of the best, in ascending order. */
-export function nearBest(scores, margin) {
-  const best = Math.max(...scores.values());
-  return [...scores.keys()].filter((move) => scores.get(move) >= best - margin - 1e-6);
+/** The first of the cells that score best. */
+export function bestMove(scores) {
+  const best = Math.max(...scores);
+  return scores.findIndex((score) => score >= best - TIE);
 }
 
 /** A number in [0, 1) that depends only on a text: FNV-1a, and then MurmurHash3's finaliser. */

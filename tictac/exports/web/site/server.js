@@ -1,6 +1,7 @@
 // The page's back end on a static host. It answers as `tictac web` does, with no server.
-import { describe, readJson } from "./files.js";
-import { nearBest } from "./player.js";
+import { describe } from "./engine.js";
+import { readJson } from "./files.js";
+import { bestMove } from "./player.js";
 import { think } from "./thinker.js";
 
 /** A request that is wrong in itself, so that it is no use to send it again. */
@@ -29,14 +30,15 @@ export async function reply({ level }, names) {
 
 export async function analysis(_setup, names) {
   const { game, model } = await describe();
-  const scores = new Map(await think("score", replay(game, names).at(-1)[0], { solved: true }));
-  const [best] = nearBest(scores, 0);
-  const moves = [...scores].map(([move, score]) => {
-    const cost = scores.get(best) - score;
-    const verdict = model.scoring.verdicts.find(([, least]) => cost >= least)?.[0] ?? null;
-    return [game.names[move], { score, cost, verdict }];
+  const [state] = replay(game, names).at(-1);
+  const scores = await think("score", state, { isExact: true });
+  const best = bestMove(scores);
+  const moves = state.legal.map((move) => {
+    const cost = scores[best] - scores[move];
+    const verdict = model.verdicts.find(([, least]) => cost >= least)?.[0] ?? null;
+    return [game.names[move], { score: scores[move], cost, verdict }];
   });
-  return { best: game.names[best], value: scores.get(best), moves: Object.fromEntries(moves) };
+  return { best: game.names[best], value: scores[best], moves: Object.fromEntries(moves) };
 }
 
 /** Each state of a game, with the move that led to it. */
@@ -54,33 +56,33 @@ function replay(game, names) {
   return steps;
 }
 
-/** What views.py makes of a position. */
-export function explain(game, state, last, you) {
+/** What views.py makes of a position. A game need not redirect, preview or tally. */
+function explain(game, state, last, you) {
   const name = (move) => game.names[move];
-  const legal = game.legal(state);
+  const { legal } = state;
   const [previews, refusals, redirects] = [{}, {}, {}];
   for (const cell of state.outcome ? [] : game.names.keys()) {
-    const meant = game.redirect(state, cell);
+    const meant = game.redirect?.(state, cell) ?? cell;
     if (!legal.includes(meant)) {
       const reason = game.refusal(state, cell, you);
       refusals[reason] = [...(refusals[reason] ?? []), name(cell)];
     } else if (meant !== cell) {
       redirects[name(cell)] = name(meant);
     } else {
-      const preview = game.preview(state, cell, you);
+      const preview = game.preview?.(state, cell, you);
       if (preview) previews[name(cell)] = { text: preview.text, cells: preview.cells.map(name) };
     }
   }
   return {
     marks: [...state.cells].map((mark) => MARKS[mark] ?? null),
-    groups: game.groupOutcomes(state),
+    groups: state.boards ?? [null],
     legal: legal.map(name),
     last: name(last) ?? null,
     lines: game.winningLines(state).map((ends) => ends.map(name)),
     turn: state.turn,
     outcome: state.outcome,
     caption: state.outcome ? game.ending(state, you) : game.prompt(state, last, you),
-    tally: game.tally(state),
+    tally: game.tally?.(state) ?? null,
     sketch: null,
     previews,
     refusals,

@@ -1,4 +1,4 @@
-// Calls the methods of the one `Player`: in a worker if this page may have one, and otherwise here.
+// Calls the methods of the one player: in a worker if this page may have one, and otherwise here.
 import { once, PATIENCE_MS } from "./files.js";
 import { askPlayer } from "./player.js";
 

@@ -1,9 +1,8 @@
 // The exported player as an ES module, for a browser or for Node. tictac.d.ts describes it.
-import { describe } from "./files.js";
-import { nearBest } from "./player.js";
+import { describe } from "./engine.js";
+import { bestMove, NOT_LEGAL } from "./player.js";
 import { think } from "./thinker.js";
 
-const NOT_LEGAL = -2;
 const INSPECT = -1;
 const RANGES = {
   ms: [0.01, 86_400_000],
@@ -31,15 +30,17 @@ export async function load() {
     async analyze(position, limits = {}) {
       const state = game.parse(position);
       checked(limits, ["ms", "nodes", "depth"]);
-      const scores = new Map(state.outcome ? [] : await think("score", state, limits));
-      const [move = INSPECT] = nearBest(scores, 0);
+      const scores = state.outcome
+        ? game.names.map(() => NOT_LEGAL)
+        : await think("score", state, limits);
+      const move = state.outcome ? INSPECT : bestMove(scores);
       const result = state.outcome === "draw" ? 0 : state.outcome === state.turn ? 1 : -1;
       return {
         status: status(state),
         move,
         square: game.names[move] ?? "",
-        scores: game.names.map((_, cell) => scores.get(cell) ?? NOT_LEGAL),
-        ...(model.hasValue && { value: scores.get(move) ?? result }),
+        scores,
+        ...(model.hasValue && { value: scores[move] ?? result }),
         ...after(state.outcome ? state : game.play(state, move)),
       };
     },
@@ -48,11 +49,10 @@ export async function load() {
       const state = game.parse(position);
       const isIdle = move === INSPECT || state.outcome;
       const next = isIdle ? state : game.play(state, game.legalMove(state, move));
-      const legal = game.legal(next);
       return {
         status: status(state),
         ...after(next),
-        legal: game.names.map((_, cell) => legal.includes(cell)),
+        legal: game.names.map((_, cell) => next.legal.includes(cell)),
       };
     },
   };
