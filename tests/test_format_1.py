@@ -134,7 +134,9 @@ def test_the_book_opens(saved, answers):
 
 def test_the_games_open(saved):
     records = [GameRecord.from_line(row.position) for row in read_rows(saved / "games.jsonl", TTT)]
-    assert [(each.x, len(each.moves), each.outcome, each.termination[:7]) for each in records] == [
+    assert [
+        (each.seats[0], len(each.moves), each.outcome, each.termination[:7]) for each in records
+    ] == [
         ("greedy", 45, "x", "normal"),
         ("random", 42, "o", "normal"),
         ("minimax", 3, "x", "forfeit"),

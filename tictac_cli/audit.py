@@ -4,9 +4,10 @@ import click
 
 import tictac
 from tictac.agents.loading import load_all
+from tictac.arena.match import figure
 from tictac.core import registry
 from tictac.core.drawing import draw_board
-from tictac.core.rules import opponent
+from tictac.core.rules import titled
 from tictac_cli.common import json_option, print_json, reserved_stdout
 
 _BOARDS_IN_A_ROW = 5
@@ -29,25 +30,33 @@ def command(agent: str, game: str | None, as_json: bool) -> None:
     if as_json:
         print_json(result)
         return
-    verdict = (
-        "is unbeatable in every seat that need not lose" if result.unbeatable else "can be beaten"
-    )
-    click.echo(f"{player.name} {verdict}.")
-    click.echo(f"It is optimal in {result.optimal:,} of {result.positions:,} positions.")
+    if result.unbeatable:
+        click.echo(f"{player.name} is unbeatable in every seat that need not lose.")
+    elif result.losing_line:
+        click.echo(f"{player.name} can be beaten.")
+    subject = player.name if result.unbeatable is None else "It"
+    click.echo(f"{subject} is optimal in {result.optimal:,} of {result.positions:,} positions.")
     if not result.exact:
         click.echo("This is not exact: it gives no scores, so its moves were sampled.")
+    players = player.game.players
+    width = max(map(len, players))
     for name, seats in (("random", result.vs_random), ("minimax", result.vs_minimax)):
-        for seat, chances in seats.items():
+        for seat, chances in seats.items() if len(players) > 1 else ():
             odds = "{win:7.2%} won {draw:7.2%} drawn {loss:7.2%} lost".format(**chances)
-            click.echo(f"  as {seat.upper()} against {name:8}{odds}")
-    if result.losing_line:
-        moves = player.game.notation.join(list(map(player.game.move_index, result.losing_line)))
+            click.echo(f"  as {titled(seat):{width}} against {name:8}{odds}")
+    for seat in players if result.unbeatable is None else ():
+        own, best = figure(result.returns_vs_minimax[seat]), figure(result.perfect_returns[seat])
+        where = f"As {titled(seat)} against minimax it" if len(players) > 1 else "It"
+        click.echo(f"{where} can expect a return of {own}, where perfect play gets {best}.")
+    if names := result.losing_line:
+        moves = player.game.notation.separator(names).join(names)
         _draw_defeat(player.game, f"{result.losing_start} moves {moves}")
 
 
 def _draw_defeat(game: tictac.Game, text: str) -> None:
     positions = game.parse_all(text)[1:]
-    click.echo(f"\nIt loses this game as {opponent(str(positions[-1].outcome)).upper()}: {text}")
+    [loser] = set(game.players) - {positions[-1].outcome}
+    click.echo(f"\nIt loses this game as {titled(loser)}: {text}")
     if not positions[0].cells:
         return
     for start in range(0, len(positions), _BOARDS_IN_A_ROW):

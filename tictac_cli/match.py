@@ -22,6 +22,7 @@ from tictac_cli.common import match_options, print_json, reserved_stdout
 def command(a: str, b: str, as_json: bool, **options: Any) -> None:
     """Play a match between two agents, and rate A against B.
 
+    A has each seat in turn, and B has the others. In a game for one, both play the same deals.
     Ctrl-C reports the games so far.
 
     \b
@@ -43,6 +44,8 @@ def command(a: str, b: str, as_json: bool, **options: Any) -> None:
         f"{result.games} games of {result.game}, {result.distinct_games} distinct; "
         f"{pace} ms a move; seed {result.seed}"
     )
+    if (seats := len(result.seats)) > 2 and result.games % seats:
+        click.echo(f"For {result.a} to have each seat equally often, play a multiple of {seats}.")
     if any(result.forfeits):
         click.echo("forfeits: {} and {}".format(*result.forfeits))
     if result.sprt:

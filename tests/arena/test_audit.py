@@ -3,6 +3,7 @@ import xo.ai
 import xo.board
 
 import tictac
+from tests.arena.test_dice_and_seats import TWO, Bids
 from tests.support.common import BOXES, NIM, TTT, TTT_MODELS
 from tictac.core import solver
 from tictac.games.ttt.tree import swap_sides
@@ -34,7 +35,8 @@ def test_the_odds_of_random_play_are_the_known_ones():
 
 
 @pytest.mark.parametrize("starter", ["x", "o"])
-def test_a_single_losing_reply_is_caught(starter):
+def test_a_single_losing_reply_is_caught(starter, monkeypatch):
+    monkeypatch.setattr("tictac.agents.base.SAMPLES", 1)
     trap = TTT.parse("a1 b2 c3")
     trap = trap if starter == "x" else swap_sides(trap)
     table = {}
@@ -96,3 +98,57 @@ def test_a_large_game_is_refused_before_it_is_enumerated(game, monkeypatch):
     with pytest.raises(tictac.TictacError, match="more than 200,000 positions"):
         tictac.audit("random", game)
     assert len(moves) < 20_000
+
+
+def pig_by_hand(goal, rolls):
+    """The chance that a player who `rolls` beats a perfect one, as the first and as the second.
+
+    This is Neller and Presser's recurrence over (own score, other score, pot). None is perfect.
+    """
+    states = [(i, j, k) for i in range(goal) for j in range(goal) for k in range(goal - i)]
+    best, mine, theirs = (dict.fromkeys(states, 0.5) for _ in range(3))
+
+    def roll_and_hold(own, other, i, j, k):
+        roll = 1 - other[j, i, 0] + sum(own.get((i, j, k + face), 1) for face in range(2, 7))
+        return roll / 6, 1 - other[j, i + k, 0] if k else 0
+
+    for _ in range(60):
+        for state in reversed(states):
+            roll, hold = roll_and_hold(best, best, *state)
+            best[state] = max(roll, hold)
+            theirs[state] = roll_and_hold(theirs, mine, *state)[hold > roll]
+            mine[state] = roll_and_hold(mine, theirs, *state)[not rolls(state[2])]
+    return best[0, 0, 0], mine[0, 0, 0], 1 - theirs[0, 0, 0]
+
+
+def timid(position):
+    assert not position.chances()
+    return "hold" if position.state.pot >= 4 else "roll"
+
+
+def test_pig_agrees_with_a_value_iteration_and_with_a_match():
+    best, first, second = pig_by_hand(10, lambda pot: pot < 4)
+    audit = tictac.audit(timid, TWO)
+    assert audit.vs_minimax["red"] == pytest.approx({"win": first, "draw": 0, "loss": 1 - first})
+    assert audit.returns_vs_minimax == pytest.approx({"red": 2 * first - 1, "blue": 2 * second - 1})
+    assert audit.perfect_returns == pytest.approx({"red": 2 * best - 1, "blue": 1 - 2 * best})
+    assert (audit.unbeatable, audit.losing_line, audit.losing_start) == (None, None, None)
+    result = tictac.match(timid, "random", 2000, game=TWO, seed=0)
+    exact = sum(seat["win"] for seat in audit.vs_random.values()) / 2
+    assert result.score_low < exact < result.score_high < exact + 0.04
+
+
+@pytest.mark.parametrize(("seats", "positions"), [(1, 6), (3, 6 + 6 * 6 + 36 * 6)])
+def test_a_game_with_scores_is_audited_where_a_player_chooses(seats, positions):
+    perfect, modest = (tictac.audit(each, Bids(seats)) for each in ("minimax", lambda position: 0))
+    assert (perfect.positions, perfect.optimal, modest.optimal) == (
+        positions,
+        positions,
+        positions / 2,
+    )
+    players = "abc"[:seats]
+    assert perfect.returns_vs_minimax == pytest.approx(dict.fromkeys(players, 4))
+    assert modest.perfect_returns == pytest.approx(dict.fromkeys(players, 4))
+    assert modest.returns_vs_minimax == pytest.approx(dict.fromkeys(players, 3))
+    if seats == 3:  # it ties for the lead when neither of the others throws more than 3
+        assert modest.vs_minimax["b"] == pytest.approx({"win": 0, "draw": 1 / 4, "loss": 3 / 4})

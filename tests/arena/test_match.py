@@ -12,7 +12,7 @@ from tictac.store.records import GameRecord
 
 
 def estimate(points):
-    return ratings.estimate(ratings.pair_counts(points))
+    return ratings.estimate(ratings.round_counts(points))
 
 
 def first(position):
@@ -40,13 +40,15 @@ def test_pairs_share_an_opening_and_swap_seats(tmp_path):
         "match",
     }
     assert [record.to_line() for record in records] == lines
-    assert [record.x for record in records] == ["greedy", "random"] * 10
+    assert [record.seats[0] for record in records] == ["greedy", "random"] * 10
     assert [record.moves[:4] for record in records[::2]] == [
         record.moves[:4] for record in records[1::2]
     ]
     assert len({record.moves[:4] for record in records}) == 10
     assert all(record.positions()[-1].outcome == record.outcome for record in records)
-    assert result.wins == sum(getattr(record, record.outcome, "") == "greedy" for record in records)
+    assert result.wins == sum(
+        each.get(each["outcome"]) == "greedy" for each in map(json.loads, lines)
+    )
     assert result.score == (result.wins + result.draws / 2) / 20
     assert result.elo_low < result.elo < result.elo_high
 
@@ -60,8 +62,8 @@ def test_each_seats_results_are_shown():
     [shown] = cli_json("match", "minimax", "minimax", "--game", NIM, "--games", 4, "--openings", 0)
     assert (shown["wins"], shown["losses"]) == (2, 2)
     assert shown["seats"] == [
-        {"player": "x", "wins": 4, "draws": 0, "losses": 0},
-        {"player": "o", "wins": 0, "draws": 0, "losses": 4},
+        {"player": "x", "wins": 4, "draws": 0, "losses": 0, "share": 1},
+        {"player": "o", "wins": 0, "draws": 0, "losses": 4, "share": 0},
     ]
 
 
@@ -158,7 +160,7 @@ def test_agents_of_one_name_get_labels_of_their_own(tmp_path):
     standings = tictac.tournament(["random", "random", "minimax"], 2, record=tmp_path / "games")
     records = map(GameRecord.from_line, (tmp_path / "games").read_text().splitlines())
     assert {each.name for each in standings} == {"random", "random#2", "minimax"}
-    assert len({(record.x, record.o) for record in records}) == 6
+    assert len({record.seats for record in records}) == 6
 
 
 def test_a_killed_jobs_games_are_played_again(tmp_path):
@@ -186,13 +188,13 @@ def test_a_match_keeps_only_a_few_bytes_for_each_game():
     def peak(games):
         tracemalloc.start()
         try:
-            tictac.match("random", "random", games, game="ttt", seed=0)
+            tictac.match("random", "random", games, game="ttt", seed=0, openings=3)
             return tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()
 
-    peak(1000)  # fills the caches of the rules
-    assert peak(2000) - peak(200) < 1800 * 100
+    tictac.match("random", "random", 700, game="ttt", seed=0, openings=3)  # fills the rules' caches
+    assert peak(700) - peak(100) < 600 * 100
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,15 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from tictac.agents.loading import AgentLike, load_all
 from tictac.core import registry, solver
 from tictac.core.enumeration import FINISHED, Graph, enumerate_from
+
+_PRECISION = 1e-14
 
 
 @dataclass(frozen=True)
@@ -20,11 +23,14 @@ class Audit:
     """
 
     positions: int
-    """Those with a move to make that can follow the start."""
+    """Those that can follow the start, and in which a player chooses."""
     optimal: int
     """In how many of them every move that it might make keeps the game's value."""
-    unbeatable: bool
-    """Whether no line beats it, from any start, in any seat that perfect play does not lose."""
+    unbeatable: bool | None
+    """Whether no line beats it, from any start, in any seat that perfect play does not lose.
+
+    It is None where there is luck, a score, or other than two players.
+    """
     exact: bool
     """False if it gives no scores, so that its moves could only be sampled."""
     losing_line: list[str] | None
@@ -32,9 +38,13 @@ class Audit:
     losing_start: str | None
     """The position that this game starts from."""
     vs_random: dict[str, dict[str, float]]
-    """Its chances to `win`, `draw` and `loss` against `random`, as `x` and as `o`."""
+    """Its chances to `win`, `draw` and `loss`, by its seat, with `random` in all the others."""
     vs_minimax: dict[str, dict[str, float]]
-    """The same against `minimax`."""
+    """The same against `minimax`, which plays perfectly."""
+    returns_vs_minimax: dict[str, float]
+    """The final return that it can expect against perfect play, by its seat."""
+    perfect_returns: dict[str, float]
+    """What perfect play itself can expect there."""
 
 
 def audit(agent: AgentLike, game: registry.GameLike | None = None) -> Audit:
@@ -49,66 +59,91 @@ def audit(agent: AgentLike, game: registry.GameLike | None = None) -> Audit:
     ways, exact = [], True
     with closing(player), player.lock:
         for graph in map(enumerate_from, solver.starts_of(player.game)):
-            policy = player.policy(graph.positions)
+            policy = player.policy([graph.positions[at] for at in graph.decisions])
+            by_position = dict(zip(graph.decisions.tolist(), policy.chances, strict=True))
             moves = zip(graph.origin.tolist(), graph.move.tolist(), strict=True)
-            ways.append((graph, np.array([policy.chances[at].get(move, 0) for at, move in moves])))
+            chances = [by_position.get(at, {}).get(move, 0.0) for at, move in moves]
+            ways.append((graph, graph.chance + chances))
             exact &= policy.exact
     return audit_chances(ways, exact)
 
 
 def audit_chances(ways: list[tuple[Graph, np.ndarray]], exact: bool = True) -> Audit:
-    """Audits the chance that an agent gives each move, in the graph of each start."""
+    """Audits the chance that each move and roll has with an agent, in the graph of each start."""
+    graph, chances = ways[0]
+    game = graph.game
     defeats = [
-        (graph.positions[0], line)
-        for graph, chances in ways
-        for seat in "xo"
-        if (line := _shortest_defeat(graph, chances > 0, seat))
+        (each.positions[0], line)
+        for each, its_chances in ways
+        for seat in range(len(game.players))
+        if game.is_combinatorial and (line := _shortest_defeat(each, its_chances > 0, seat))
     ]
     start, line = min(defeats, key=lambda defeat: len(defeat[1]), default=(None, []))
-    graph, chances = ways[0]
     errors = np.bincount(graph.origin, (chances > 0) & ~solver.optimal(graph))
+    perfect, perfect_returns = _perfect_play(graph)
     return Audit(
-        positions=len(graph.positions),
-        optimal=int((errors == 0).sum()),
-        unbeatable=not defeats,
+        positions=len(graph.decisions),
+        optimal=int((errors[graph.decisions] == 0).sum()),
+        unbeatable=not defeats if game.is_combinatorial else None,
         exact=exact,
-        losing_line=start.game.notation.names_along(line) if start else None,
+        losing_line=game.notation.names_along(line) if start else None,
         losing_start=str(start) if start else None,
         vs_random=_results(graph, chances, graph.evenly(np.ones(len(chances)))),
-        vs_minimax=_results(graph, chances, graph.evenly(solver.best(graph))),
+        vs_minimax=_results(graph, chances, perfect),
+        returns_vs_minimax=_returns(graph, chances, perfect),
+        perfect_returns=dict(perfect_returns),
     )
 
 
+@lru_cache(maxsize=8)
+def _perfect_play(graph: Graph) -> tuple[np.ndarray, dict[str, float]]:
+    """The chance that `minimax` gives each move, and what it can expect against itself."""
+    chances = graph.evenly(solver.best(graph))
+    return chances, _returns(graph, chances, chances)
+
+
 def _results(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> dict[str, dict[str, float]]:
-    results = {}
-    for seat in "xo":
-        is_mine = graph.seat == "xo".index(seat)
-        chances, ends = np.where(is_mine, mine, theirs), graph.rewards[:, "xo".index(seat)]
-        win, loss = (_chance_of(graph, chances, ends == end) for end in (1, -1))
-        results[seat] = {"win": win, "draw": max(0.0, 1 - win - loss), "loss": loss}
+    results, is_end = {}, graph.target == FINISHED
+    for seat, player in enumerate(graph.game.players):
+        chances, shares = np.where(graph.seat == seat, mine, theirs), graph.shares[:, seat]
+        win, loss = (_expected(graph, chances, is_end & (shares == share)) for share in (1, 0))
+        draw = 1 - win - loss
+        results[player] = {"win": win, "draw": draw if draw > 1e-10 else 0.0, "loss": loss}
     return results
 
 
-def _chance_of(graph: Graph, chances: np.ndarray, is_wanted: np.ndarray) -> float:
-    """The chance that a game ends with one of the wanted moves, by value iteration."""
-    values: np.ndarray = np.zeros(len(graph.positions))
-    for _ in range(graph.positions[0].game.rules.max_plies):
-        after = np.where(graph.target == FINISHED, is_wanted, values[graph.target])
-        values, before = np.bincount(graph.origin, chances * after), values
-        if np.array_equal(values, before):
+def _returns(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> dict[str, float]:
+    return {
+        player: graph.positions[0].returns[seat]
+        + _expected(graph, np.where(graph.seat == seat, mine, theirs), graph.rewards[:, seat])
+        for seat, player in enumerate(graph.game.players)
+    }
+
+
+def _expected(graph: Graph, chances: np.ndarray, gains: np.ndarray) -> float:
+    """The expected sum of the `gains` of a game's moves, by iterative policy evaluation.
+
+    Each sweep looks one ply further, so a game that goes round for ever ends at `max_plies`.
+    """
+    origin, target, chances, gains = (
+        each[chances > 0] for each in (graph.origin, graph.target, chances, gains)
+    )
+    values: np.ndarray = np.zeros(len(graph.positions) + 1)  # the last one is for `FINISHED`
+    for _ in range(graph.game.rules.max_plies):
+        before = values
+        values = np.bincount(origin, chances * (gains + before[target]), len(before))
+        if np.abs(values - before).max() <= _PRECISION * np.abs(values).max():
             break
     return float(values[0])
 
 
-def _shortest_defeat(graph: Graph, possible: np.ndarray, seat: str) -> list[int] | None:
+def _shortest_defeat(graph: Graph, possible: np.ndarray, seat: int) -> list[int] | None:
     """A breadth-first search through the agent's possible moves and all of its opponent's."""
-    start = graph.positions[0]
-    if solver.value(start) * (1 if start.turn == seat else -1) < 0:
+    if _perfect_play(graph)[1][graph.game.players[seat]] < 0:
         return None
-    is_mine = graph.seat == "xo".index(seat)
-    is_open, loses = possible | ~is_mine, graph.rewards[:, "xo".index(seat)] < 0
+    is_open, loses = possible | (graph.seat != seat), graph.rewards[:, seat] < 0
     reached_by, frontier = np.full(len(graph.positions), -1), np.zeros(1, int)
-    for _ in range(start.game.rules.max_plies):
+    for _ in range(graph.game.rules.max_plies):
         entries = np.flatnonzero(is_open & np.isin(graph.origin, frontier))
         for entry in entries[loses[entries]][:1]:
             line = [entry]

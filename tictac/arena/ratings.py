@@ -1,4 +1,8 @@
-"""From game results to Elo, with 95% intervals that respect the pairing of games."""
+"""From game results to Elo, with 95% intervals that respect the rounds in which games are played.
+
+In a round A has each seat once, with the same opening and the same rolls. So the rounds, and not
+the games, are the independent trials.
+"""
 
 import math
 from collections.abc import Sequence
@@ -8,14 +12,14 @@ import numpy as np
 
 Z_95 = 1.959964
 _ELO_PER_NAT = 400 / math.log(10)
-PAIR_SCORES = np.linspace(0, 1, 5)
-_PRIOR = np.array([0.5, 0, 0, 0, 0.5])  # half a won and half a lost pair, for small samples
+# Student's t at 97.5%, by the reciprocal of the degrees of freedom.
+_STUDENT = {0: 1.96, 1 / 10: 2.228, 1 / 6: 2.447, 1 / 4: 2.776, 1 / 3: 3.182, 0.5: 4.303, 1: 12.706}
 SPRT_BOUND = math.log(0.95 / 0.05)
 """Either verdict is then wrong at most 5% of the time."""
 
 
 class Estimate(NamedTuple):
-    """A share of the points, with its 95% interval."""
+    """A share of the wins, or a mean return, with its 95% interval."""
 
     score: float
     low: float
@@ -27,44 +31,50 @@ def elo(score: float, seats: int = 2) -> float:
 
     The other seats are all the opponent's, and each wins in proportion to its strength (Luce).
     """
-    if not 0 < score < 1:
+    if score <= 0 or score >= 1:
         return math.copysign(math.inf, score - 0.5)
     return _ELO_PER_NAT * math.log((seats - 1) * score / (1 - score))
 
 
-def expected_score(difference: float) -> float:
+def expected_score(difference: float, seats: int = 2) -> float:
     """The inverse of `elo`."""
-    return 1 / (1 + math.exp(-difference / _ELO_PER_NAT))
+    return 1 / (1 + (seats - 1) * math.exp(-difference / _ELO_PER_NAT))
 
 
-def pair_counts(points: Sequence[float] | np.ndarray) -> np.ndarray:
-    """How many pairs had each of `PAIR_SCORES`, where games 0 and 1, 2 and 3 ... are the pairs.
+def round_counts(points: Sequence[float] | np.ndarray, seats: int = 2) -> np.ndarray:
+    """How many rounds had each score that a round can have, in even steps from 0 to 1.
 
-    These five counts are the pentanomial model. A last game without a partner is half a pair.
+    With two seats these five counts are the pentanomial model. A last round that lacks some games
+    counts as a part of one.
     """
-    counts = np.zeros(len(PAIR_SCORES))
-    for start in range(0, len(points), 2):
-        pair = points[start : start + 2]
-        counts[round(4 * sum(pair) / len(pair))] += len(pair) / 2
+    steps = seats * math.lcm(*range(1, max(seats, 2) + 1))
+    counts = np.zeros(steps + 1)
+    for start in range(0, len(points), seats):
+        games = points[start : start + seats]
+        counts[round(steps * sum(games) / len(games))] += len(games) / seats
     return counts
+
+
+pair_counts = round_counts
 
 
 def of_rounds(points: np.ndarray) -> Estimate:
     """The score of A's shares of the win, which have the shape [rounds, games in a round]."""
-    return estimate(np.ones(len(points)), np.mean(points, axis=1))
+    seats = np.shape(points)[1]
+    return estimate(round_counts(np.ravel(points), seats), max(seats, 2))
 
 
-def estimate(pairs: np.ndarray, scores: np.ndarray = PAIR_SCORES) -> Estimate:
-    """The score of some `pair_counts`. The pairs are the independent trials.
+def estimate(rounds: np.ndarray, seats: int = 2) -> Estimate:
+    """The score of some `round_counts`.
 
     Wilson's interval is given as many coin flips as would have their variance, so it stays inside
     [0, 1] and never shrinks to nothing.
     """
-    if not pairs.any():
+    if not rounds.any():
         return Estimate(math.nan, 0.0, 1.0)
-    score = float(np.average(scores, weights=pairs))
-    mean, variance = _moments(pairs, scores)
-    flips = float(pairs.sum()) * mean * (1 - mean) / variance
+    score = float(np.average(np.linspace(0, 1, len(rounds)), weights=rounds))
+    mean, variance = _moments(rounds, seats)
+    flips = float(rounds.sum()) * mean * (1 - mean) / variance
     spread = Z_95**2 / flips
     centre = (score + spread / 2) / (1 + spread)
     reach = math.sqrt(spread * score * (1 - score) + spread**2 / 4) / (1 + spread)
@@ -73,16 +83,27 @@ def estimate(pairs: np.ndarray, scores: np.ndarray = PAIR_SCORES) -> Estimate:
     )
 
 
-def plausible_scores(pairs: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """Scores that these `pair_counts` could have had: a Bayesian bootstrap."""
-    return rng.dirichlet(pairs + _PRIOR, count) @ PAIR_SCORES
+def estimate_mean(mean: float, variance: float, trials: float) -> Estimate:
+    """Student's interval, from the variance of the trials around their own mean."""
+    if trials < 2:
+        return Estimate(mean, -math.inf, math.inf)
+    factor = float(np.interp(1 / (trials - 1), list(_STUDENT), list(_STUDENT.values())))
+    reach = factor * math.sqrt(variance / (trials - 1))
+    return Estimate(mean, mean - reach, mean + reach)
 
 
-def log_likelihood_ratio(pairs: np.ndarray, elo0: float, elo1: float) -> float:
+def plausible_scores(
+    rounds: np.ndarray, seats: int, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Scores that these `round_counts` could have had: a Bayesian bootstrap."""
+    return rng.dirichlet(_with_prior(rounds, seats), count) @ np.linspace(0, 1, len(rounds))
+
+
+def log_likelihood_ratio(rounds: np.ndarray, seats: int, elo0: float, elo1: float) -> float:
     """The evidence that the difference is `elo1` and not `elo0`, by the normal approximation."""
-    mean, variance = _moments(pairs)
-    low, high = expected_score(elo0), expected_score(elo1)
-    return float(pairs.sum()) * (high - low) * (2 * mean - low - high) / (2 * variance)
+    mean, variance = _moments(rounds, seats)
+    low, high = expected_score(elo0, seats), expected_score(elo1, seats)
+    return float(rounds.sum()) * (high - low) * (2 * mean - low - high) / (2 * variance)
 
 
 def fit_ratings(points: np.ndarray, games: np.ndarray) -> np.ndarray:
@@ -102,8 +123,13 @@ def fit_ratings(points: np.ndarray, games: np.ndarray) -> np.ndarray:
     return _ELO_PER_NAT * (ratings - ratings.mean(axis=-1, keepdims=True))
 
 
-def _moments(pairs: np.ndarray, scores: np.ndarray = PAIR_SCORES) -> tuple[float, float]:
-    """The mean and the variance of a pair's score."""
-    scores, weights = np.append(scores, [0, 1]), np.append(pairs, [0.5, 0.5])
+def _with_prior(rounds: np.ndarray, seats: int) -> np.ndarray:
+    """For small samples, one more round: a fair share of it is all won, and the rest all lost."""
+    return rounds + np.r_[1 - 1 / seats, np.zeros(len(rounds) - 2), 1 / seats]
+
+
+def _moments(rounds: np.ndarray, seats: int) -> tuple[float, float]:
+    """The mean and the variance of a round's score."""
+    scores, weights = np.linspace(0, 1, len(rounds)), _with_prior(rounds, seats)
     mean = float(np.average(scores, weights=weights))
     return mean, float(np.average((scores - mean) ** 2, weights=weights))

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from tictac.agents.base import Agent
 from tictac.agents.loading import AgentLike, load_all
 from tictac.agents.secrets import Complaint
+from tictac.core.dynamics import DRAW, Ending, Returns, shares_of_the_win
 from tictac.core.game import Game, Position
-from tictac.core.rules import opponent
-from tictac.store.records import GameRecord, Terms
+from tictac.store.records import GameRecord, Place, Terms
 from tictac.support.errors import AgentError, DataError, RulesError, TictacError, quoted, summary
 
 CUT_OFF, _FORFEIT = "max_plies", "forfeit: "
@@ -18,28 +18,40 @@ TIME_MARGIN_MS = 200
 """How far past its `ms` a program may answer, which allows for pipes and a busy machine."""
 
 
+def round_size(game: Game) -> int:
+    """How many games share an opening and rolls. A has each seat once, and so has B if alone."""
+    return max(len(game.players), 2)
+
+
+def seating(game: Game, number: int) -> list[int]:
+    """Who has each seat in a game of a match: 0 is A, and 1 is B."""
+    return [int(seat != number % round_size(game)) for seat in range(len(game.players))]
+
+
 class Played(NamedTuple):
-    """A finished game. The lists hold A's figure, then B's."""
+    """A finished game. `shares`, `returns`, `seconds` and `moves` have a figure for each seat."""
 
     record: GameRecord
-    points: float
-    """For A."""
-    forfeits: list[int]
+    shares: Returns
+    """Of the win."""
+    returns: Returns
     seconds: list[float]
     moves: list[int]
     """Those that `seconds` were spent on."""
+    forfeiter: int | None
+    """The seat that failed to move, if one did."""
     complaint: str
-    """Why the game was forfeited, if it was. It may say more than the record does."""
+    """Why it forfeited. This may say more than the record does."""
 
     @classmethod
     def recorded(cls, record: GameRecord) -> "Played":
         """A game that was played earlier, whose times are not known."""
-        if record.outcome not in ("x", "o", "draw"):
-            raise DataError(f"a recorded game has the outcome {quoted(record.outcome)}.")
-        points = _points(record)
-        has_forfeited = record.termination.startswith(_FORFEIT)
-        forfeits = [int(has_forfeited and points == own) for own in (0, 1)]
-        return cls(record, points, forfeits, [0, 0], [0, 0], record.termination * has_forfeited)
+        last = record.positions()[-1]
+        (outcome, returns, _), shares = _result(last, record.place.number)
+        if record.outcome != outcome or not (last.ending or _FORFEIT in record.termination):
+            raise DataError(f"the moves of a recorded game do not end in {quoted(record.outcome)}.")
+        forfeit = (None, "") if last.ending else (last.seat, record.termination)
+        return cls(record, shares, returns, [0] * len(shares), [0] * len(shares), *forfeit)
 
 
 class Referee:
@@ -51,36 +63,46 @@ class Referee:
         self._agents, self._labels, self._terms = load_all(agents, game), labels, terms
 
     def play(self, number: int, opening: Sequence[int]) -> Played:
-        """Plays one game. A is X in the even ones."""
-        game = self._agents[0].game
-        position = game.replay(opening)
-        rng = random.Random(f"{self._terms.seed} game {number}")
-        seats = {"x": number % 2, "o": 1 - number % 2}
-        seconds, moves, forfeits = [0.0, 0.0], [0, 0], [0, 0]
-        termination, complaint = "normal", ""
-        while not (outcome := position.outcome):
-            seat = seats[position.turn]
-            agent = self._agents[seat]
+        """Plays one game. Each seat has its own stream of rolls, the same throughout a round."""
+        game, seed = self._agents[0].game, self._terms.seed
+        position, seats = game.replay(opening), seating(game, number)
+        agent_seeds, unseeded = random.Random(f"{seed} game {number}"), {0, 1}
+        deal = number // round_size(game)
+        dice = [random.Random(f"{seed} rolls {deal} {seat}") for seat in range(len(seats))]
+        seconds, moves = [0.0] * len(seats), [0] * len(seats)
+        termination, forfeiter, complaint = "normal", None, ""
+        while not position.ending:
+            seat = position.seat
+            if position.chances():
+                position = position.after(position.random_move(dice[seat]))
+                continue
+            agent = self._agents[seats[seat]]
             try:
-                if not moves[seat]:
-                    agent.new_game(rng.getrandbits(63))
+                if seats[seat] in unseeded:
+                    unseeded.remove(seats[seat])
+                    agent.new_game(agent_seeds.getrandbits(63))
                     agent.prepare()
                 move, spent = _timed_move(agent, position)
                 position = position.play(move)
             except RulesError:
                 raise
             except Exception as error:  # whatever an agent does wrong costs it only this game
-                outcome, forfeits[seat] = opponent(position.turn), 1
-                complaint = _FORFEIT + _reason(agent, error)
+                forfeiter, complaint = seat, _FORFEIT + _reason(agent, error)
                 termination = _FORFEIT + error.gist if isinstance(error, Complaint) else complaint
                 break
             seconds[seat] += spent
             moves[seat] += 1
-        termination = CUT_OFF if position.is_cut_off else termination
-        x, o = (self._labels[seats[player]] for player in "xo")
-        played = game.start(), position.history or ()
-        record = GameRecord(*played, x, o, outcome, termination, self._terms, number)
-        return Played(record, _points(record), forfeits, seconds, moves, complaint)
+        (outcome, returns, is_cut_off), shares = _result(position, number)
+        record = GameRecord(
+            game.start(),
+            position.history or (),
+            tuple(self._labels[agent] for agent in seats),
+            outcome,
+            CUT_OFF if is_cut_off else termination,
+            returns,
+            Place(self._terms, number, tuple(self._labels)),
+        )
+        return Played(record, shares, returns, seconds, moves, forfeiter, complaint)
 
     def close(self) -> None:
         """Ends the agents' programs."""
@@ -88,8 +110,33 @@ class Referee:
             agent.close()
 
 
-def _points(record: GameRecord) -> float:
-    return 0.5 if record.outcome == "draw" else float(record.outcome == "xo"[record.number % 2])
+def _result(last: Position, number: int) -> tuple[Ending, Returns]:
+    """The ending and each seat's share of the win. An unfinished game is its mover's forfeit.
+
+    The other agent's seats then share the win. Scores stay as they stand, but a forfeit is no
+    escape: the forfeiter also loses whatever random play would go on to lose.
+    """
+    game = last.game
+    if last.ending:
+        return last.ending, shares_of_the_win(last.ending, game.players)
+    seats = seating(game, number)
+    wins = [agent != seats[last.seat] for agent in seats]
+    shares = tuple(each / max(sum(wins), 1) for each in wins)
+    if game.has_returns:
+        end, rng = last, random.Random(0)
+        while not end.ending:
+            end = end.after(end.random_move(rng))
+        scores = zip(wins, last.returns, end.returns, strict=True)
+        returns = tuple(now if has_won else min(now, then) for has_won, now, then in scores)
+    else:
+        returns = tuple(return_for(share, game) for share in shares)
+    return Ending(game.players[wins.index(True)] if sum(wins) == 1 else DRAW, returns), shares
+
+
+def return_for(share: float, game: Game) -> float:
+    """What a share of the win is worth, in a game that has no `returns`."""
+    others = len(game.players) - 1
+    return share - (1 - share) / others if others else share
 
 
 def _timed_move(agent: Agent, position: Position) -> tuple[int, float]:

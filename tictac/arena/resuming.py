@@ -3,17 +3,20 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import combinations, permutations
+from typing import TypeVar
 
 from tictac.agents.spec import free_label, shown
 from tictac.arena.referee import Played
 from tictac.core.game import Game
 from tictac.store.record_files import RecordFile
-from tictac.store.records import GameRecord, Terms, place_of
+from tictac.store.records import GameRecord, Place, Terms, has_rules_of
 from tictac.support.errors import DataError
 
+T = TypeVar("T")
 _log = logging.getLogger(__name__)
 
 
@@ -33,18 +36,23 @@ class Earlier:
         It lacks nothing while the games repeat the unproved ones. When one does not, those were
         another player's, and all of today's are recorded beside them.
         """
-        if game.number not in self.unproved:
+        if game.place.number not in self.unproved:
             return [game]
         self._repeated.append(game)
-        old = self.unproved[game.number]
+        old = self.unproved[game.place.number]
         if old and (old.start, old.moves, old.outcome) == (game.start, game.moves, game.outcome):
             return []
         _log.warning(
             "Game %d went another way than in the record, so the match is played anew.",
-            game.number + 1,
+            game.place.number + 1,
         )
         self.unproved.clear()
         return self._repeated
+
+
+def pairings(agents: Sequence[T], game: Game) -> Iterator[tuple[T, T]]:
+    """Each A and B. With more than two seats their parts differ, so each agent takes both."""
+    return (permutations if len(game.players) > 2 else combinations)(agents, 2)
 
 
 def read_earlier(
@@ -58,12 +66,12 @@ def read_earlier(
 
     `players` has the fingerprint for each label. The games are by the labels of A and B.
     """
-    labels = list(players)
+    meetings = set(pairings(list(players), game))
     found: dict[Terms, dict[tuple[str, str], Earlier]] = defaultdict(lambda: defaultdict(Earlier))
     latest, other = None, None
-    for line, terms, number, (a, b), fingerprints in _games_in(file, game):
+    for line, (terms, number, (a, b), fingerprints) in _games_in(file, game):
         fits = terms and seed in (None, terms.seed) and openings in (None, terms.openings)
-        if not (terms and fits and a in labels and b in labels[labels.index(a) + 1 :]):
+        if not (terms and fits and (a, b) in meetings):
             how = f"seed {terms.seed} and openings {terms.openings}" if terms else "no seed"
             other = f"{a} against {b}, recorded with {how}"
             continue
@@ -88,22 +96,19 @@ def read_earlier(
     return latest, found[latest]
 
 
-def _games_in(
-    file: RecordFile, game: Game
-) -> Iterator[tuple[str, Terms | None, int, tuple[str, str], tuple[str, ...]]]:
+def _games_in(file: RecordFile, game: Game) -> Iterator[tuple[str, Place]]:
     """Each line of a game with its place, and with the labels that A and B would have today."""
     renamed: dict[Terms | None, dict[str, str]] = defaultdict(dict)
     for line, fields in file.lines():
-        if fields["game"] != game.name:
+        if fields["game"] != game.name or not has_rules_of(fields, game):
             continue
-        terms, number, fingerprints = place_of(fields)
-        labels = [str(fields.get(seat, "")) for seat in ("xo", "ox")[number % 2]]
-        today = renamed[terms]
-        for label in labels:
+        place = Place.of(fields)
+        today = renamed[place.terms]
+        for label in place.labels:
             name = re.sub(r"#\d+\Z", "", label)
-            if fingerprints:
+            if place.fingerprints:
                 today[label] = label
             elif label not in today:  # a release that wrote none also hid less of a command
                 is_same = shown(name) == name and label not in today.values()
                 today[label] = label if is_same else free_label(shown(name), today.values())
-        yield line, terms, number, (today[labels[0]], today[labels[1]]), fingerprints
+        yield line, place._replace(labels=tuple(map(today.__getitem__, place.labels)))

@@ -9,7 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tictac.arena import ratings
-from tictac.arena.referee import CUT_OFF, Played
+from tictac.arena.referee import CUT_OFF, Played, return_for, round_size, seating
+from tictac.core.game import Game
 
 
 class MoveLists:
@@ -31,30 +32,49 @@ class MoveLists:
 
 
 class Tally:
-    """The sums of a match. Where there are two figures, they are A's and B's."""
+    """The sums of a match. Where there are two figures, they are A's and B's.
 
-    def __init__(self) -> None:
+    In a game for one, A's and B's play of a deal count as one game, which the higher return wins.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._size = game, round_size(game)
         self.results: Counter[float] = Counter()
-        """How many games gave A 1, 0.5 and 0 points."""
-        self.outcomes: Counter[str] = Counter()
+        """How many games gave A each share of the win."""
+        self.seats = [Counter[float]() for _ in game.players]
+        """The same for each seat."""
         self.distinct, self.cut_off = MoveLists(), 0
-        self.forfeits, self.seconds, self.moves = np.zeros((3, 2))
-        self._pairs = ratings.pair_counts([])
-        self._unpaired: list[float] = []
+        self.forfeits, self.seconds, self.moves, self._returns = np.zeros((4, 2))
+        self._rounds = ratings.round_counts([], self._size)
+        self._sums, self._squares = np.zeros((2, 2))  # of the mean returns of whole rounds
+        self._points: list[float] = []  # of the round that is under way
 
-    def add(self, played: Played) -> None:
+    def add(self, *plays: Played) -> None:
         """Counts the next game."""
-        self.results[played.points] += 1
-        self.outcomes[played.record.outcome] += 1
-        self.distinct.add(played.record.moves)
-        self.cut_off += played.record.termination == CUT_OFF
-        self.forfeits += played.forfeits
-        self.seconds += played.seconds
-        self.moves += played.moves
-        self._unpaired.append(played.points)
-        if len(self._unpaired) == 2:
-            self._pairs += ratings.pair_counts(self._unpaired)
-            self._unpaired.clear()
+        returns = np.zeros(2)
+        for number, played in enumerate(plays, start=len(plays) * self.games):
+            agents = seating(self._game, number)
+            self.cut_off += played.record.termination == CUT_OFF
+            for seat, agent in enumerate(agents):
+                self.seats[seat][played.shares[seat]] += 1
+                self.forfeits[agent] += played.forfeiter == seat
+                self.seconds[agent] += played.seconds[seat]
+                self.moves[agent] += played.moves[seat]
+                returns[agent] += played.returns[seat] / agents.count(agent)
+        if len(plays) == 1:
+            points = [played.shares[agents.index(0)]]
+        else:
+            a, b = (-np.inf if each.complaint else each.returns[0] for each in plays)
+            points = [0.5 if a == b else float(a > b)] * 2
+        self.distinct.add([move for played in plays for move in played.record.moves])
+        self.results[points[0]] += 1
+        self._returns += returns
+        self._points += points
+        if len(self._points) == self._size:
+            self._rounds += ratings.round_counts(self._points, self._size)
+            self._squares += ((self._returns - self._sums) / len(self.seats)) ** 2
+            self._sums = self._returns.copy()
+            self._points.clear()
 
     @property
     def games(self) -> int:
@@ -62,14 +82,47 @@ class Tally:
         return self.results.total()
 
     @property
+    def is_round_over(self) -> bool:
+        """Whether A has had every seat equally often."""
+        return not self._points
+
+    @property
     def score(self) -> float:
-        """A's share of the points."""
-        return (self.results[1] + self.results[0.5] / 2) / self.games if self.games else np.nan
+        """A's share of the wins."""
+        return mean_share(self.results)
 
     def evidence(self) -> np.ndarray:
-        """The `pair_counts`, scaled down to the distinct games: a repeat shows nothing new."""
-        pairs = self._pairs + ratings.pair_counts(self._unpaired)
-        return pairs * len(self.distinct) / max(self.games, 1)
+        """The `round_counts`, as far as they are independent."""
+        return (self._rounds + ratings.round_counts(self._points, self._size)) * self._novelty
+
+    def mean_returns(self) -> list[ratings.Estimate]:
+        """B's is that of one of its seats. Where a win is all there is, the score tells both."""
+        game, means = self._game, (self._returns / (self.games or np.nan)).tolist()
+        if len(game.players) > 1 and not game.has_returns:
+            _, *ends = ratings.estimate(self.evidence(), self._size)
+            (low, high), loss = (return_for(end, game) for end in ends), game.dynamics.loss
+            b = ratings.Estimate(means[1], high * loss, low * loss)
+            return [ratings.Estimate(means[0], low, high), b]
+        rounds = max(self._rounds.sum(), 1)
+        centres = self._sums / (rounds * len(game.players))
+        variances = np.maximum(self._squares / rounds - centres**2, 0).tolist()
+        trials = float(rounds * self._novelty)
+        return [ratings.estimate_mean(*each, trials) for each in zip(means, variances, strict=True)]
+
+    @property
+    def _novelty(self) -> float:
+        """Without luck, a repeated game shows nothing new. With it, each is a fair sample."""
+        return 1 if self._game.has_chance else len(self.distinct) / max(self.games, 1)
 
     def __str__(self) -> str:
         return f"{self.games} games, {self.score:.1%}"
+
+
+def mean_share(results: Counter[float]) -> float:
+    """The mean of some shares of the win."""
+    return sum(share * games for share, games in results.items()) / (results.total() or np.nan)
+
+
+def wins_draws_losses(results: Counter[float]) -> tuple[int, int, int]:
+    """A win that is shared is a draw."""
+    return results[1], results.total() - results[1] - results[0], results[0]

@@ -1,16 +1,17 @@
 """All play all."""
 
-import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from tictac.agents.loading import AgentLike
 from tictac.arena import ratings
-from tictac.arena.match import Match, Plan
+from tictac.arena.match import Match, Plan, figure
+from tictac.arena.resuming import pairings
 from tictac.core.registry import GameLike
 from tictac.support import tables
 from tictac.support.errors import SettingError
@@ -20,7 +21,10 @@ _RESAMPLES = 1000
 
 @dataclass(frozen=True)
 class Standing:
-    """One agent's result. Ratings have a mean of 0, and a 95% interval.
+    """One agent's result. Ratings have a mean of 0, and each `_low` and `_high` is at 95%.
+
+    With more than two seats, `games`, `score` and `mean_return` are of the games in which it had
+    one seat and its opponent had the others.
 
     >>> best = tictac.tournament(["random", "minimax"], games=20, seed=0)[0]
     >>> best.name, best.elo > 0
@@ -30,12 +34,16 @@ class Standing:
     name: str
     games: int
     score: float
-    elo: float
-    elo_low: float
-    elo_high: float
+    elo: float | None
+    """None in a game for one, where the mean return decides the ranking."""
+    elo_low: float | None
+    elo_high: float | None
+    mean_return: float
+    mean_return_low: float
+    mean_return_high: float
     forfeits: int
     against: list[float | None]
-    """Its share of the points against each agent, in the order of the standings."""
+    """Its share of the wins against each agent, in the order of the standings."""
 
 
 class Tournament(list[Standing]):
@@ -45,14 +53,23 @@ class Tournament(list[Standing]):
     [8, 8, 8]
     """
 
+    _has_returns = False
+
     def _rows(self) -> list[list[str]]:
         places = [str(place) for place in range(1, len(self) + 1)]
-        rows = [["", "agent", "Elo", "95% interval", "score", "forfeits", *places]]
+        has_elo = all(each.elo is not None for each in self)
+        has_returns = self._has_returns or not has_elo
+        measures = ["Elo", "95% interval"] * has_elo + ["mean return", "95% interval"] * has_returns
+        rows = [["", "agent", *measures, "score", "forfeits", *places]]
         for place, each in zip(places, self, strict=True):
-            interval = f"{each.elo_low:+.0f} to {each.elo_high:+.0f}"
+            row = [place, each.name]
+            if has_elo:
+                row += [f"{each.elo:+.0f}", f"{each.elo_low:+.0f} to {each.elo_high:+.0f}"]
+            if has_returns:
+                interval = f"{figure(each.mean_return_low)} to {figure(each.mean_return_high)}"
+                row += [figure(each.mean_return), interval]
             shares = ["-" if share is None else f"{share:.0%}" for share in each.against]
-            figures = [f"{each.elo:+.0f}", interval, f"{each.score:.1%}", str(each.forfeits)]
-            rows.append([place, each.name, *figures, *shares])
+            rows.append([*row, f"{each.score:.1%}", str(each.forfeits), *shares])
         return rows
 
     def __str__(self) -> str:
@@ -76,6 +93,8 @@ def tournament(
 ) -> Tournament:
     """Plays a `match` of `games` between every two agents. Ctrl-C ends it with the games so far.
 
+    With more than two seats they play two, so that each has the single seat once.
+
     >>> [each.name for each in tictac.tournament(["random", "minimax", "greedy"], seed=0)]
     ['minimax', 'greedy', 'random']
     """
@@ -86,41 +105,56 @@ def tournament(
         Plan.settle(agents, games, game, openings, seed, jobs, record, resume) as plan,
         suppress(KeyboardInterrupt),
     ):
-        for a, b in itertools.combinations(range(len(agents)), 2):
+        for a, b in pairings(range(len(agents)), plan.game):
             result = plan.play(a, b, None, progress)
             if result.games:
                 matches[a, b] = result
             if result.interrupted:
                 break
-    return _standings(plan.labels, matches)
+    standings = Tournament(_standings(plan.labels, matches, len(plan.game.players)))
+    standings._has_returns = plan.game.has_returns
+    return standings
 
 
-def _standings(names: Sequence[str], matches: dict[tuple[int, int], Match]) -> Tournament:
-    count, rng = len(names), np.random.default_rng(0)
-    games, distinct = np.zeros((2, count, count))
-    forfeits = [0] * count
-    scores = np.zeros((1 + _RESAMPLES, count, count))  # what happened, and then what might have
+def _standings(
+    names: Sequence[str], matches: dict[tuple[int, int], Match], seats: int
+) -> Iterator[Standing]:
+    count = len(names)
+    games, scores, forfeits = np.zeros((3, count, count))
+    returns = np.zeros((count, count, 3))  # the mean, and the ends of its interval
     for (a, b), result in matches.items():
-        plausible = ratings.plausible_scores(result._evidence, _RESAMPLES, rng)
-        scores[:, a, b] = np.append(result.score, plausible)
-        scores[:, b, a] = 1 - scores[:, a, b]
-        games[a, b] = games[b, a] = result.games
-        distinct[a, b] = distinct[b, a] = result.distinct_games
-        forfeits[a] += result.forfeits[0]
-        forfeits[b] += result.forfeits[1]
-    elos = ratings.fit_ratings(scores * distinct, distinct)
+        forfeits[a, b] += result.forfeits[0]
+        forfeits[b, a] += result.forfeits[1]
+        means = np.array([result.mean_returns, result.mean_returns_low, result.mean_returns_high])
+        games[a, b], scores[a, b], returns[a, b] = result.games, result.score, means[:, 0]
+        if seats <= 2:
+            games[b, a], scores[b, a], returns[b, a] = result.games, 1 - result.score, means[:, 1]
+    mean_returns = {
+        me: np.average(returns[me, met], axis=0, weights=games[me, met]).tolist()
+        for me, met in enumerate(games > 0)
+        if met.any()
+    }
+    elos: list[Any] = _ratings(count, matches, seats) if seats > 1 else [[None] * 3] * count
+    order = sorted(mean_returns, key=lambda me: -(elos[me] if seats > 1 else mean_returns[me])[0])
+    total = np.sum if seats > 1 else np.max  # alone, an agent shows the same games to all
+    for me in order:
+        score = float(np.average(scores[me], weights=games[me]))
+        against = [float(scores[me, b]) if games[me, b] else None for b in order]
+        figures: Any = score, *elos[me], *mean_returns[me], int(total(forfeits[me])), against
+        yield Standing(names[me], int(total(games[me])), *figures)
+
+
+def _ratings(count: int, matches: dict[tuple[int, int], Match], seats: int) -> list[Any]:
+    """Each agent's Elo and its interval. The Luce model makes each match one of two players."""
+    rng, games = np.random.default_rng(0), np.zeros((count, count))
+    points = np.zeros((1 + _RESAMPLES, count, count))  # what happened, and then what might have
+    for (a, b), result in matches.items():
+        plausible = ratings.plausible_scores(result._evidence, seats, _RESAMPLES, rng)
+        shares, played = np.append(result.score, plausible), seats * result._evidence.sum()
+        scores = shares * (seats - 1) / (shares * (seats - 1) + 1 - shares)
+        points[:, a, b] += scores * played
+        points[:, b, a] += (1 - scores) * played
+        games[[a, b], [b, a]] += played
+    elos = ratings.fit_ratings(points, games)
     low, high = np.percentile(elos[1:], [2.5, 97.5], axis=0)
-    order = [int(agent) for agent in np.argsort(-elos[0], kind="stable") if games[agent].any()]
-    return Tournament(
-        Standing(
-            name=names[me],
-            games=int(games[me].sum()),
-            score=float(np.average(scores[0, me], weights=games[me])),
-            elo=float(elos[0, me]),
-            elo_low=float(min(low[me], elos[0, me])),
-            elo_high=float(max(high[me], elos[0, me])),
-            forfeits=forfeits[me],
-            against=[float(scores[0, me, b]) if games[me, b] else None for b in order],
-        )
-        for me in order
-    )
+    return np.transpose([elos[0], np.minimum(low, elos[0]), np.maximum(high, elos[0])]).tolist()

@@ -116,7 +116,7 @@ def _is_cut_off(line: bytes) -> bool:
     return (
         _OPENING.startswith(line[: len(_OPENING)])
         and line.isascii()
-        and found == keys[: len(found)]
-        and outside.count(b"[") <= 2
+        and found == [key for key in keys if key in found or key in keys[:4]][: len(found)]
+        and outside.count(b"[") <= 5
         and outside.count(b"}") < outside.count(b"{") <= 2
     )

@@ -1,15 +1,22 @@
 """Recorded games: one line of JSON each."""
 
+import hashlib
 import json
+import random
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, NamedTuple, Self
 
 from tictac.core import registry
-from tictac.core.game import Game, Position
+from tictac.core.game import Game, Position, per_game
+from tictac.core.rules import Rules
 from tictac.store.formats import FORMAT, parse_versioned
-from tictac.support.errors import DataError, TictacError, quoted
+from tictac.support.errors import DataError, MoveError, TictacError, quoted
 
-_LABELS = ("x", "o", "outcome", "termination")
+_TEXTS = ("x", "o", "outcome", "termination")
+_PROBED_PLIES = 3000
 
 
 class Terms(NamedTuple):
@@ -21,46 +28,67 @@ class Terms(NamedTuple):
     """Whether the openings keep the game's value."""
 
 
+class Place(NamedTuple):
+    """Where a game stands in its match."""
+
+    terms: Terms | None = None
+    number: int = 0
+    """From 0. A has the first seat in game 0, the next in game 1, and so on."""
+    labels: tuple[str, ...] = ()
+    """Those of A and B."""
+    fingerprints: tuple[str, ...] = ()
+    """Those of A and B, which say who played where a label cannot."""
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> Self:
+        """Reads the fields of a line."""
+        place, terms, number = fields.get("match", {}), None, 0
+        match place:
+            case {"seed": int(seed), "openings": int(moves), "fair": bool(fair), "number": int()}:
+                terms, number = Terms(seed, moves, fair), place["number"]
+        labels = _texts(place, "labels")
+        if len(labels) != 2:
+            labels = tuple(str(fields.get(key, "")) for key in ("xo", "ox")[number % 2])
+        return cls(terms, number, labels, _texts(place, "fingerprints"))
+
+
 KEYS = (
-    "format",
-    "game",
-    "start",
-    "moves",
-    *_LABELS,
-    "match",
-    *Terms._fields,
-    "number",
-    "fingerprints",
+    *("format", "game", "start", "moves", *_TEXTS, "seats", "returns", "rules"),
+    *("match", *Terms._fields, *Place._fields[1:]),
 )
-"""Those of a match's line, in the order in which they are written."""
+"""Those that a match's line may have, in the order in which they are written."""
 
 
 @dataclass(frozen=True)
 class GameRecord:
-    """A game that was played. `x` and `o` are only labels: nothing loads them."""
+    """A game that was played. Its `moves` include the rolls."""
 
     start: Position
     moves: tuple[int, ...]
-    x: str
-    o: str
+    seats: tuple[str, ...]
+    """Who had each seat. These are only labels: nothing loads them."""
     outcome: str
     termination: str
     """`normal`, `max_plies`, or `forfeit: ` and the reason."""
-    terms: Terms | None = None
-    number: int = 0
-    """Its place in its match, from 0. A is X in the even ones."""
-    fingerprints: tuple[str, ...] = ()
-    """Those of A and B, which say who played where a label cannot."""
+    returns: tuple[float, ...]
+    place: Place
 
     def to_line(self) -> str:
-        """The game as a line of a record file."""
-        rules = self.start.game
-        fields = {"format": FORMAT, "game": rules.name, "start": str(self.start)}
-        fields |= {"moves": [rules.move_name(move) for move in self.moves]}
-        fields |= {name: getattr(self, name) for name in _LABELS}
-        if self.terms:
-            place = {"number": self.number, "fingerprints": self.fingerprints}
-            fields["match"] = self.terms._asdict() | place
+        """The game as a line of a record file. Where X and O win or lose, less need be said."""
+        game, (terms, number, labels, fingerprints) = self.start.game, self.place
+        fields = {"format": FORMAT, "game": game.name, "start": str(self.start)}
+        fields["moves"] = list(self._names())
+        if len(self.seats) == 2:
+            fields |= zip("xo", self.seats, strict=True)
+        fields |= {"outcome": self.outcome, "termination": self.termination}
+        place: dict[str, Any] = {"number": number}
+        if not game.is_combinatorial or game.players != Rules.players:
+            fields |= {"seats": self.seats, "returns": self.returns}
+            place["labels"] = labels
+        if digest := rules_digest(game):
+            fields["rules"] = digest
+        if terms:
+            fields["match"] = terms._asdict() | place | {"fingerprints": fingerprints}
         return json.dumps(fields) + "\n"
 
     @classmethod
@@ -70,39 +98,78 @@ class GameRecord:
         name = str(fields.get("game", "")).strip()
         if game and name and name != game.name and not _is_another_name(name, game):
             raise DataError(f"it is a game of {quoted(name)}, and the agent plays {game}.")
+        if game and not has_rules_of(fields, game):
+            raise _other_rules(game)
         try:
             if not (name and (game or registry.family_of(name))):
                 raise DataError(f"{quoted(fields['game'])} is no built-in game.")
-            rules = game or registry.game(name)
             if not isinstance(fields["moves"], list):
                 raise DataError(f"its moves are {quoted(fields['moves'])}, not a list.")
-            x, o, outcome, termination = (str(fields.get(key, "")) for key in _LABELS)
-            moves = tuple(map(rules.move_index, fields["moves"]))
-            record = cls(
-                rules.parse(fields["start"]), moves, x, o, outcome, termination, *place_of(fields)
-            )
-            record.positions()
+            position = start = (game or registry.game(name)).parse(fields["start"])
+            moves = []
+            for move in fields["moves"]:
+                moves.append(position.legal_move(move))
+                position = position.after(moves[-1])
         except KeyError as missing:
             raise DataError(f"the recorded game has no {missing}.") from None
         except TictacError as error:
             raise DataError(f"the recorded game is damaged: {error}") from None
-        return record
+        x, o, outcome, end = (str(fields.get(key, "")) for key in _TEXTS)
+        if "rules" in fields and end == "normal" and outcome != position.outcome:
+            raise _other_rules(start.game)  # they differ where random games do not go
+        returns = tuple(each) if type(each := fields.get("returns")) is list else position.returns
+        seats = _texts(fields, "seats") or (x, o)
+        return cls(start, tuple(moves), seats, outcome, end, returns, Place.of(fields))
 
     def positions(self) -> list[Position]:
         """The start, and the position after each move."""
-        positions = [self.start]
+        return list(accumulate(self.moves, Position.after, initial=self.start))
+
+    def _names(self) -> Iterator[str | int]:
+        """Each move's name where it is made, or its number if that name would not tell it apart."""
+        position = self.start
         for move in self.moves:
-            positions.append(positions[-1].play(move))
-        return positions
+            name, meaning = position.move_name(move), None
+            with suppress(MoveError):
+                meaning = position.game.notation.read_move(position.state, name)
+            yield name if meaning == move else move
+            position = position.after(move)
 
 
-def place_of(fields: dict[str, Any]) -> tuple[Terms | None, int, tuple[str, ...]]:
-    """The `terms`, `number` and `fingerprints` in the fields of a line."""
-    match place := fields.get("match", {}):
-        case {"seed": int(seed), "openings": int(plies), "fair": bool(fair), "number": int(number)}:
-            known = place.get("fingerprints")
-            return Terms(seed, plies, fair), number, tuple(known if type(known) is list else ())
-    return None, 0, ()
+@per_game
+def rules_digest(game: Game) -> str:
+    """What tells a user's rules from others of their name, such as those with other parameters.
+
+    It is a digest of seeded random games, and so survives a change to `planes` or to the board.
+    Records hold it, so it may never change.
+    """
+    if game.text == game.name:
+        return ""
+    digest, rng, position = hashlib.sha256(), random.Random(0), game.start()
+    for _ in range(_PROBED_PLIES):
+        moves, numbers = position.legal_moves(), position.returns
+        numbers += tuple((position.chances() or {}).values())
+        seen = position.outcome or position.turn, moves, [round(997 * each) for each in numbers]
+        digest.update(json.dumps(seen).encode())
+        position = position.after(moves[int(rng.random() * len(moves))]) if moves else game.start()
+    return digest.hexdigest()[:16]
+
+
+def has_rules_of(fields: dict[str, Any], game: Game) -> bool:
+    """Whether a line was played by these rules, as far as it tells."""
+    return "rules" not in fields or fields["rules"] == rules_digest(game)
+
+
+def _other_rules(game: Game) -> DataError:
+    return DataError(
+        f"it is a game of {game} by other rules. Give those that it was played by, with the same "
+        "parameters."
+    )
+
+
+def _texts(fields: object, key: str) -> tuple[str, ...]:
+    values = fields.get(key) if isinstance(fields, dict) else None
+    return tuple(map(str, values)) if isinstance(values, list) else ()
 
 
 def _is_another_name(name: str, game: Game) -> bool:
