@@ -1,8 +1,12 @@
 """`tictac check`"""
 
+from collections.abc import Iterator
+
 import click
 
 import tictac
+from tictac.core.check import Check
+from tictac.core.rules import titled
 from tictac_cli.common import json_option, print_json, reserved_stdout
 
 
@@ -19,15 +23,34 @@ def command(game: str, games: int, seed: int, as_json: bool) -> None:
       tictac check py:examples/nim.py:Nim
     """
     with reserved_stdout():
-        found = tictac.check_game(game, games, seed)
+        rules = tictac.game(game)
+        found = tictac.check_game(rules, games, seed)
     if as_json:
         print_json(found)
-        return
-    cut_off = f", of which max_plies cut off {found.cut_off}" if found.cut_off else ""
-    click.echo(
-        f"{found.game} kept every promise in {found.games} random games.\n"
-        f"X won {found.x_wins} and O {found.o_wins}; {found.draws} were drawn{cut_off}.\n"
-        f"A game has {found.mean_plies:.1f} plies, and a position {found.mean_moves:.1f} moves. "
-        f"{found.extra_turns:.0%} of the moves earn another turn.\n"
-        f"The planes have the shape {found.plane_shape}, and {found.symmetries} symmetries."
-    )
+    else:
+        click.echo("\n".join(_sentences(found, rules.has_returns)))
+
+
+def _sentences(found: Check, has_returns: bool) -> Iterator[str]:
+    names, is_solo = list(map(titled, found.players)), len(found.players) == 1
+    yield f"{found.game} kept every promise in {found.games} random games."
+    if not (is_solo and has_returns):
+        wins = [f"{name} {count}" for name, count in zip(names, found.wins, strict=True)]
+        wins[0] = f"{names[0]} won {found.wins[0]}"
+        yield f"{_listed(wins)}; {found.draws} were drawn."
+    if found.cut_off:
+        yield f"max_plies cut off {found.cut_off} of the games, as draws."
+    if has_returns:
+        means = zip(names, found.mean_returns, strict=True)
+        returns = [f"{mean:,.2f}" + f" for {name}" * (not is_solo) for name, mean in means]
+        yield f"The mean return was {_listed(returns)}."
+    yield f"A game has {found.mean_plies:.1f} plies, and a position {found.mean_moves:.1f} moves."
+    if found.rolls:
+        yield f"{found.rolls:.0%} of the plies are rolls."
+    if not is_solo:
+        yield f"{found.extra_turns:.0%} of the moves earn another turn."
+    yield f"The planes have the shape {found.plane_shape}, and {found.symmetries} symmetries."
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

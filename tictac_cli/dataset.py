@@ -32,7 +32,7 @@ from tictac_cli.common import game_option, output_file, reserved_stdout
     metavar="PLIES",
     help="For self-play: random moves that open each game.",
 )
-@click.option("--seed", default=0, help="For self-play: seeds the openings and the agent.")
+@click.option("--seed", default=0, help="For self-play: seeds the openings, rolls and agent.")
 @click.option("--out", metavar="FILE", default="-", help="A new file to write, or - for stdout.")
 def command(
     game: str | None, labels: str | None, agent: str | None, out: str, **self_play: int
@@ -59,7 +59,8 @@ def command(
                 tictac.load(agent or best_player(rules or tictac.game(registry.USUAL)), rules)
             )
             rows = self_play_rows(player, **self_play)
-        first = next(rows)
+        if (first := next(rows, None)) is None:
+            raise click.UsageError("these games leave no move to choose. Give fewer --openings.")
         file = codecs.getwriter("utf-8")(saved) if saved else stdout
         writer = csv.DictWriter(file, list(first), lineterminator="\n")
         writer.writeheader()

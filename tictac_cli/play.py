@@ -1,5 +1,6 @@
 """`tictac play`"""
 
+import random
 import sys
 from contextlib import suppress
 
@@ -10,8 +11,11 @@ from tictac.agents.base import ScoringAgent
 from tictac.agents.levels import LevelledAgent
 from tictac.agents.loading import best_analyst, best_player
 from tictac.core import registry
+from tictac.core.dynamics import DRAW
 from tictac.core.game import Position
-from tictac.support.errors import MoveError
+from tictac.core.rules import titled
+from tictac.support import checks
+from tictac.support.errors import MoveError, printable
 from tictac_cli.common import game_option
 from tictac_cli.terminal import coloured_board
 
@@ -25,16 +29,13 @@ quit    leave"""
 @click.command("play")
 @click.argument("agent", required=False)
 @game_option
-@click.option(
-    "--as",
-    "side",
-    type=click.Choice(["x", "o"], case_sensitive=False),
-    default="x",
-    help="Your side. X starts.",
-)
+@click.option("--as", "player", metavar="PLAYER", help="Whom you play.  [default: the first]")
 @click.option("--level", type=int, help="From 1, a beginner, to 5.  [default: full strength]")
-def command(agent: str | None, game: str | None, side: str, level: int | None) -> None:
-    """Play a game in the terminal; with no AGENT, against the game's best model.
+@click.option("--seed", type=int, help="Seeds the rolls and the agent.  [default: random]")
+def command(
+    agent: str | None, game: str | None, player: str | None, level: int | None, seed: int | None
+) -> None:
+    """Play a game in the terminal. AGENT, by default the game's best model, has the other seats.
 
     \b
     Example:
@@ -43,8 +44,9 @@ def command(agent: str | None, game: str | None, side: str, level: int | None) -
     rules = None if game is None else tictac.game(game)
     agent = agent or best_player(rules or tictac.game(registry.USUAL))
     with tictac.load(agent, rules, level=level) as opponent:
-        table = _Table(opponent, side)
-        click.echo(f"You are {side.upper()}, against {opponent.name}. Type help for help.")
+        names = [each.lower() for each in opponent.game.players]
+        seat = names.index(checks.choice("--as", (player or names[0]).lower(), names))
+        table = _Table(opponent, seat, seed)
         try:
             with suppress(KeyboardInterrupt):
                 table.play()
@@ -54,29 +56,52 @@ def command(agent: str | None, game: str | None, side: str, level: int | None) -
 
 
 class _Table:
-    """One game between a person and an agent."""
+    """One game, in which a person has one seat and an agent has any others."""
 
-    def __init__(self, opponent: tictac.Agent, side: str) -> None:
-        self._opponent, self._side, self._game = opponent, side, opponent.game
-        self.positions = [opponent.game.start()]
+    def __init__(self, agent: tictac.Agent, seat: int, seed: int | None) -> None:
+        self._agent, self._seat, self._game = agent, seat, agent.game
+        self._player, self._is_alone = agent.game.players[seat], len(agent.game.players) == 1
+        self._seed = random.SystemRandom().getrandbits(63) if seed is None else seed
+        self.positions = [agent.game.start()]
+        agent.new_game(seed)
 
     def play(self) -> None:
+        role = "play alone, with hints from"
+        role = role if self._is_alone else f"are {titled(self._player)}, against"
+        click.echo(f"You {role} {self._agent.name}. Type help for help.")
         while not (position := self.positions[-1]).outcome:
-            if position.turn != self._side:
-                self._make(self._opponent.move(position), f"{position.turn.upper()} plays")
+            if position.chances():
+                self._make(self._roll(position))
+            elif position.seat != self._seat:
+                self._make(self._agent.move(position))
             elif not self._take_turn(position):
                 return
-        click.echo(f"\n{coloured_board(position)}")
-        if position.outcome != "draw":
-            click.echo("You win!" if position.outcome == self._side else "You lose.")
+        self._show(position)
+        if position.outcome != DRAW and not (self._is_alone and self._game.has_returns):
+            click.echo("You win!" if position.outcome == self._player else "You lose.")
 
-    def _make(self, move: int, who: str) -> None:
-        self.positions.append(self.positions[-1].play(move))
-        click.echo(f"{who} {self.positions[-2].move_name(move)}.")
+    def _roll(self, position: Position) -> int:
+        """The seed fixes each player's first roll, second roll and so on, whatever is undone."""
+        rolls = sum(each.seat == position.seat for each in self.positions if each.chances())
+        return position.random_move(random.Random(f"{self._seed} {position.seat} {rolls}"))
+
+    def _make(self, move: int) -> None:
+        before = self.positions[-1]
+        self.positions.append(before.play(move))
+        verb = "roll" if before.chances() else "play"
+        who = f"You {verb}" if before.seat == self._seat else f"{titled(before.turn)} {verb}s"
+        click.echo(f"{who} {before.move_name(move)}.")
+
+    def _show(self, position: Position) -> None:
+        """Where the rules draw nothing, their state is all that tells how the game stands."""
+        click.echo()
+        if not (position.cells or self._game.guide.sketch(position.state)):
+            click.echo(printable(str(position.state)))
+        click.echo(coloured_board(position))
 
     def _take_turn(self, position: Position) -> bool:
         """Asks until the position changes. False if the person has had enough."""
-        click.echo(f"\n{coloured_board(position)}")
+        self._show(position)
         while self.positions[-1] is position:
             click.echo("Your move: ", nl=False)
             line = sys.stdin.readline()
@@ -100,22 +125,26 @@ class _Table:
             self._undo()
         elif word:
             try:
-                self._make(self._game.notation.typed_move(position.state, typed), "You play")
+                self._make(self._game.notation.typed_move(position.state, typed))
             except MoveError as error:
                 click.echo(f"{error} Type help for help.", sys.stdout)  # in its own encoding
 
     def _hint(self, position: Position) -> int:
-        """From the game's best analyst. Where there is none, the opponent knows most."""
-        if not self._game.parts.model and isinstance(self._opponent, ScoringAgent | LevelledAgent):
-            return self._opponent.analyze(position).move
+        """From the game's best analyst. Where there is none, the agent knows most."""
+        is_scoring = isinstance(self._agent, ScoringAgent | LevelledAgent)
+        if self._is_alone or (is_scoring and not self._game.parts.model):
+            return self._agent.analyze(position).move
         with tictac.load(best_analyst(self._game), self._game) as adviser:
             return adviser.move(position)
 
     def _undo(self) -> None:
-        mine = [ply for ply, each in enumerate(self.positions[:-1]) if each.turn == self._side]
+        earlier = enumerate(self.positions[:-1])
+        mine = [ply for ply, each in earlier if each.seat == self._seat and not each.chances()]
         if not mine:
             click.echo("There is no move to undo.")
-        elif self._opponent.needs_whole_games:
+        elif self._agent.needs_whole_games:
             click.echo("This opponent cannot take a move back.")
         else:
             del self.positions[mine[-1] + 1 :]
+            if self._game.has_chance:
+                click.echo("The rolls to come stay the same.")

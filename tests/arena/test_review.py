@@ -3,10 +3,10 @@
 import pytest
 
 import tictac
-from tests.support.common import BOXES, TTT, random_game
+from tests.support.common import BOXES, ROOT, TTT, random_game
 from tictac.arena.bounds import result_bounds
 from tictac.arena.review import review
-from tictac.core.scoring import result_for
+from tictac.core.survey import survey
 from tictac_cli.web.app import create_app
 from tictac_cli.web.roster import Roster
 
@@ -30,7 +30,7 @@ def test_in_a_large_game_only_a_move_that_is_seen_to_lose_is_a_blunder():
 def test_bounds_follow_extra_turns():
     def result(position, player):
         if position.outcome:
-            return result_for(player, position.outcome)
+            return position.returns[position.game.players.index(player)]
         pick = max if position.turn == player else min
         return pick(result(position.after(move), player) for move in position.legal_moves())
 
@@ -40,6 +40,21 @@ def test_bounds_follow_extra_turns():
             move: result(position.after(move), position.turn) for move in position.legal_moves()
         }
         assert result_bounds(position) == {move: (end, end) for move, end in ends.items()}
+
+
+@pytest.mark.parametrize("seats", [1, 2, 3])
+def test_bounds_hold_the_expected_return_where_there_are_dice(seats, monkeypatch):
+    monkeypatch.setattr("tictac.arena.bounds._MOST_MOVES", 1000)
+    game = tictac.game(f"py:{ROOT}/examples/pig.py:Pig(goal=6,seats={seats})")
+    for position in survey(game).decisions[:10]:
+        scores, bounds = (
+            tictac.load("minimax", game).analyze(position).scores,
+            result_bounds(position),
+        )
+        assert all(
+            low - 1e-3 <= scores[move] <= high + 1e-3 for move, (low, high) in bounds.items()
+        )
+        assert bounds[0].high - bounds[0].low < 1
 
 
 def test_the_page_is_told_that_scores_are_sampled():

@@ -38,7 +38,7 @@ GPU_GROWTH = "TF_FORCE_GPU_ALLOW_GROWTH"
         (["dataset", "--game", "ttt", "--out", __file__], "left alone"),
         (["audit", "ut3-td"], "too large to solve"),
         (["check", "py:absent.py:Game"], "cannot import absent.py"),
-        (["check", "openspiel:backgammon"], "it has chance"),
+        (["check", "openspiel:kuhn_poker"], "it has hidden information"),
         (["book", "ttt-dqn", "--to", "absent"], "only the pattern network"),
         (["book", "ut3-td", "--to", "absent", "--nodes", "5"], "nodes must be"),
         (["book", "ut3-td", "--to", __file__], "cannot export to"),
@@ -48,10 +48,10 @@ GPU_GROWTH = "TF_FORCE_GPU_ALLOW_GROWTH"
     ],
     ids=lambda value: value[0] if isinstance(value, list) else "",
 )
-def test_bad_input_gets_one_line(arguments, cause):
-    done = cli(*arguments)
-    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
-    assert cause in done.stderr
+def test_bad_input_gets_one_line(run, arguments, cause):
+    status, said, complaint = run(*arguments)
+    assert (status, said, complaint.count("\n")) == (2, "", 1)
+    assert cause in complaint
 
 
 def test_every_command_has_help_with_an_example():
@@ -73,6 +73,7 @@ def test_analyze_hides_tensorflows_chatter_and_takes_a_leading_dash(tmp_path):
         "move",
         "square",
         "value",
+        "values",
         "proved",
         "scores",
         "line",
@@ -230,13 +231,13 @@ def test_play_shorthand_and_leaving():
     assert cli("play", "random", "--as", "o").stdout.count("X plays") == 1
 
 
-def test_svg_replaces_only_a_picture_of_its_own(tmp_path):
+def test_svg_replaces_only_a_picture_of_its_own(run, tmp_path):
     logo, board = tmp_path / "logo.svg", tmp_path / "board.svg"
     logo.write_text(mine := '<svg xmlns="http://www.w3.org/2000/svg"><circle r="4"/></svg>')
-    assert "left alone" in cli("analyze", "minimax", "--svg", logo).stderr
+    assert "left alone" in run("analyze", "minimax", "--svg", logo)[2]
     assert logo.read_text() == mine
     for position in ("start", "b2"):
-        assert cli("analyze", "minimax", position, "--svg", board).returncode == 0
+        assert run("analyze", "minimax", position, "--svg", board)[0] == 0
     assert ".../.X./... o" in board.read_text()
 
 

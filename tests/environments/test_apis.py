@@ -1,5 +1,6 @@
-"""The environments of Gymnasium and PettingZoo."""
+"""The environments of Gymnasium, PettingZoo and tf-agents."""
 
+import os
 import sys
 
 import numpy as np
@@ -8,9 +9,11 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 import tictac
-from tests.support.common import BOXES, NIM
+from tests.support.common import BOXES, NIM, ROOT, python
 
-GAMES = ["ttt", "ut3", "connect4", NIM, BOXES, "openspiel:mancala"]
+PIG = f"py:{ROOT}/examples/pig.py:Pig(goal=10,seats=3)"
+GAME_2048 = f"py:{ROOT}/examples/twenty_forty_eight.py:Game2048"
+GAMES = ["ttt", "ut3", "connect4", NIM, BOXES, "openspiel:mancala", PIG, GAME_2048]
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
@@ -98,6 +101,90 @@ def test_a_picture_holds_the_whole_board(game):
     assert env.render().shape == first.shape
     assert first.shape[0] > 15 * len(env.position.draw().splitlines())
     assert first[-4:].min() == first[:, -4:].min() == 255 > first.min()
+
+
+@pytest.mark.parametrize(("game", "seat"), [(PIG, "green"), (GAME_2048, None)])
+def test_the_environment_rolls_by_its_seed_and_pays_the_learners_return(game, seat):
+    def play(seed):
+        env = tictac.environment(game, api="gymnasium", seat=seat, openings=3)
+        env.reset(seed=seed)
+        total, is_over, me = 0, False, env.position.seat
+        while not is_over:
+            assert (env.position.turn, env.position.chances()) == (seat or "you", None)
+            _, reward, is_over, *_ = env.step(env.position.legal_moves()[0])
+            total += reward
+            assert total == env.position.returns[me]
+        return env.position.history
+
+    assert play(1) == play(1) != play(2)
+
+
+@pytest.mark.parametrize("game", [PIG, GAME_2048, "openspiel:backgammon"])
+def test_each_of_pettingzoos_agents_is_paid_its_return(game):
+    env = tictac.environment(game, api="pettingzoo")
+    env.reset(seed=0)
+    totals = dict.fromkeys(env.possible_agents, 0)
+    for agent in env.agent_iter():
+        seen, reward, terminated, *_ = env.last()
+        totals[agent] += reward
+        env.step(None if terminated else seen["action_mask"].argmax())
+    assert tuple(totals.values()) == env.position.returns
+
+
+def test_an_illegal_move_loses_to_all_the_others():
+    env = tictac.environment(PIG, api="pettingzoo")
+    env.reset(seed=0)
+    env.step(7)  # a six
+    assert (list(env.rewards.values()), all(env.terminations.values())) == ([-1, 0.5, 0.5], True)
+
+
+@pytest.mark.parametrize("name", ["othello", "backgammon", "maedn(players=3)"])
+def test_in_openspiels_games_each_agent_has_its_own_view_of_the_present(name):
+    env = tictac.environment(f"openspiel:{name}", api="pettingzoo")
+    env.reset(seed=0)
+    for _ in range(12):
+        env.step(env.position.legal_moves()[-1])
+        spiel = env.position.state.spiel
+        for seat, agent in enumerate(env.possible_agents):
+            own = np.reshape(
+                spiel.observation_tensor(seat), spiel.get_game().observation_tensor_shape()
+            )
+            seen = np.moveaxis(env.observe(agent)["observation"], -1, 0)
+            np.testing.assert_allclose(seen[: len(own)], own)
+
+
+@pytest.mark.parametrize(
+    ("game", "options", "cause"),
+    [
+        (PIG, {"opponent": None}, "negative discount"),
+        (PIG, {"opponent": None, "api": "gymnasium"}, "negative discount"),
+        (PIG, {"seat": "x", "api": "gymnasium"}, "one of red, blue, green"),
+        (GAME_2048, {"opponent": "mcts", "api": "gymnasium"}, "a game for one"),
+    ],
+)
+def test_what_an_api_cannot_express_is_refused(game, options, cause):
+    with pytest.raises(tictac.TictacError, match=cause):
+        tictac.environment(game, **options)
+
+
+def test_tf_agents_passes_dice_and_scores_and_can_repeat_them():
+    code = f"""
+import tictac
+for game, opponent in (({PIG!r}, "random"), ({GAME_2048!r}, None)):
+    env = tictac.environment(game, opponent, seed=0)
+    from tf_agents.environments.utils import validate_py_environment
+    validate_py_environment(env, 3, env.split_observation)
+env.reset()
+state = env.get_state()
+for _ in range(2):
+    env.set_state(state)
+    steps = [env.step(env.position.legal_moves()[0]) for _ in range(20)]
+    assert sum(step.reward for step in steps) == env.position.returns[0] > 0
+    assert all(step.discount == 1 for step in steps)
+    print(env.position)
+"""
+    first, second = python(code, env=os.environ | {"TF_USE_LEGACY_KERAS": "1"}).splitlines()
+    assert first == second
 
 
 def test_a_missing_library_is_named(monkeypatch):

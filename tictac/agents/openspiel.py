@@ -11,11 +11,11 @@ from typing import Any
 from tictac.agents.base import Agent
 from tictac.core.game import Game, Position
 from tictac.core.searcher import Limits, Stop
+from tictac.core.survey import scale_of
 from tictac.support.errors import AgentError, SettingError
 
 _OLDEST_VERSION = (2, 0, 1)
 _INSTALL = '`pip install "open-spiel>=2.0.1"`'
-_EXPLORATION = 2.0
 _MAX_MEGABYTES = 1000
 
 
@@ -59,13 +59,18 @@ class OpenSpielAgent(Agent):
     def __init__(self, name: str, game: Game, sims: int = 1000) -> None:
         super().__init__(name, game)
         self._bridge, self._sims = bridge_of(game), sims
-        import_pyspiel()
+        if _load(self._bridge.name).get_type().reward_model.name != "TERMINAL":
+            raise AgentError(
+                f"openspiel cannot play {game}: its search takes only games that pay nothing "
+                "before their end. Try mcts."
+            )
 
     def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
         pyspiel, seed = import_module("pyspiel"), self.rng.getrandbits(31)
         rules, playouts = _load(self._bridge.name), pyspiel.RandomRolloutEvaluator(1, seed)
+        exploration = 2 * scale_of(self.game)
         bot = pyspiel.MCTSBot(
-            rules, playouts, _EXPLORATION, self._sims, _MAX_MEGABYTES, True, seed, False
+            rules, playouts, exploration, self._sims, _MAX_MEGABYTES, True, seed, False
         )
         return int(self._bridge.choose(position, self._bridge.state_of(position), bot.step))
 

@@ -18,7 +18,6 @@ from tictac.support.errors import (
     quoted,
 )
 
-_RESULTS = {"x": "p1win", "o": "p2win", "draw": "draw", None: "none"}
 _MOVES_LEFT = 20  # the share of the clock that one move may use is one over this
 
 
@@ -121,7 +120,7 @@ class _Engine:
         try:
             if position is None or position.outcome:
                 raise MoveError("there is no move to make.")
-            limits = Limits() if self._is_endless else _read_limits(words, position.turn)
+            limits = Limits() if self._is_endless else _read_limits(words, position.seat)
             answer = position.move_name(self._agent.move(position, limits, self._stop))
         except (Exception, SystemExit) as error:
             self.complain(error)
@@ -133,20 +132,20 @@ class _Engine:
         """Every query gets a response, even one that has no answer."""
         answers = {}
         if position := self._position:
-            answers = {
-                "p1turn": str(position.turn == "x").lower(),
-                "gameover": str(position.outcome is not None).lower(),
-                "result": _RESULTS[position.outcome],
-            }
+            seats = {player: f"p{n}" for n, player in enumerate(position.game.players, start=1)}
+            truths = {f"{seat}turn": player == position.turn for player, seat in seats.items()}
+            truths["gameover"] = bool(outcome := position.outcome)
+            answers = {key: str(truth).lower() for key, truth in truths.items()}
+            answers["result"] = f"{seats[outcome]}win" if outcome in seats else outcome or "none"
         if question not in answers:
             reason = f"unknown query {quoted(question)}" if answers else "the position was refused"
             self.complain(SettingError(f"{reason}."))
         self._say(f"response {answers.get(question, 'none' if question == 'result' else 'false')}")
 
 
-def _read_limits(words: list[str], turn: str) -> Limits | None:
+def _read_limits(words: list[str], seat: int) -> Limits | None:
     """The limits that follow `go`; None for the agent's own."""
-    given, player = dict(pairwise(words)), "p1" if turn == "x" else "p2"
+    given, player = dict(pairwise(words)), f"p{seat + 1}"
 
     def number(key: str) -> int | None:
         try:

@@ -1,58 +1,73 @@
 """What is certain of each move's result, from every line as far ahead as a fixed effort reaches."""
 
-import threading
+import math
 from typing import NamedTuple
 
-from tictac.core.game import Position
+import numpy as np
+
+from tictac.core.game import Game, Position
 from tictac.core.rules import State
-from tictac.core.scoring import result_for
+from tictac.core.searcher import Stop
 
 _MOST_MOVES = 20_000  # all of tic-tac-toe
 _MOST_REPLIES = 60_000  # the second ply shows a loss at once, so it is worth more: 15 by 15 cells
 
 
 class Bounds(NamedTuple):
-    """The worst and the best that a result can be with perfect play, each -1, 0 or 1."""
+    """The least and the most that a player can expect in the end, with perfect play."""
 
-    low: int
-    high: int
+    low: float
+    high: float
 
 
-def result_bounds(position: Position, stop: threading.Event | None = None) -> dict[int, Bounds]:
-    """The bounds of each legal move, for its player. Minimax backs up both ends at once."""
-    rules, me = position.game.rules, position.turn
-    with position.game.blamed():
+def widest_bounds(game: Game) -> Bounds:
+    """What is certain without looking ahead."""
+    return Bounds(-math.inf, math.inf) if game.has_returns else Bounds(game.dynamics.loss, 1)
+
+
+def result_bounds(position: Position, stop: Stop = None) -> dict[int, Bounds]:
+    """The bounds of each legal move, for its player. Expectimax backs up both ends at once."""
+    game, me = position.game, position.seat
+    with game.blamed():
         layers = _layers(position, stop)
         known: dict[State, Bounds] = {}
         for depth in range(len(layers) - 1, 0, -1):
             deeper, known = known, {}
-            is_last_ply = position.plies + depth >= rules.max_plies
             for state, moves in layers[depth].items():
-                if outcome := rules.outcome(state) or ("draw" if is_last_ply else None):
-                    known[state] = Bounds(result_for(me, outcome), result_for(me, outcome))
-                elif moves:
-                    pick = max if rules.turn(state) == me else min
-                    ends = zip(*map(deeper.__getitem__, moves.values()), strict=True)
-                    known[state] = Bounds(*map(pick, ends))
+                if moves:
+                    known[state] = _back_up(game, state, [deeper[at] for at in moves.values()], me)
+                elif ending := game.dynamics.ending(state, position.plies + depth):
+                    known[state] = Bounds(ending.returns[me], ending.returns[me])
                 else:
-                    known[state] = Bounds(-1, 1)
+                    known[state] = widest_bounds(game)
     return {move: known[state] for move, state in layers[0][position.state].items()}
 
 
-def _layers(root: Position, stop: threading.Event | None) -> list[dict[State, dict[int, State]]]:
+def _back_up(game: Game, state: State, children: list[Bounds], me: int) -> Bounds:
+    """With a third player or a score, what is best for another need not be worst for `me`."""
+    if chances := game.dynamics.chances(state):
+        return Bounds(*np.average(children, axis=0, weights=list(chances.values())).tolist())
+    lows, highs = zip(*children, strict=True)
+    if game.dynamics.seat(state) == me:
+        return Bounds(max(lows), max(highs))
+    return Bounds(min(lows), min(highs) if game.value_count == 1 else max(highs))
+
+
+def _layers(root: Position, stop: Stop) -> list[dict[State, dict[int, State]]]:
     """The states at each depth, with where each move leads. Those of the last have no moves."""
-    rules, effort = root.game.rules, 0
+    dynamics, play, effort = root.game.dynamics, root.game.rules.play, 0
     layers: list[dict[State, dict[int, State]]] = [{root.state: {}}]
-    for depth in range(rules.max_plies - root.plies):
-        legal = {at: list(rules.legal_moves(at)) for at in layers[-1] if not rules.outcome(at)}
+    while True:
+        depth = len(layers) - 1
+        going = (at for at in layers[-1] if not dynamics.ending(at, root.plies + depth))
+        legal = {at: list(dynamics.chances(at) or dynamics.legal_moves(at)) for at in going}
         effort += sum(map(len, legal.values()))
         if not legal or (depth and effort > (_MOST_MOVES if depth > 1 else _MOST_REPLIES)):
-            break
+            return layers
         layer = {}
         for state, moves in legal.items():
             if depth and stop and stop.is_set():
                 return layers
-            layer[state] = {int(move): rules.play(state, int(move)) for move in moves}
+            layer[state] = {move: play(state, move) for move in moves}
         layers[-1] |= layer
         layers.append({after: {} for moves in layer.values() for after in moves.values()})
-    return layers

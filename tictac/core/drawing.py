@@ -1,5 +1,6 @@
-"""A board as lines of plain text."""
+"""Boards and scores as plain text."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -20,6 +21,11 @@ def draw_board(layout: Layout, cells: Sequence[str], last: int | None) -> list[s
         runs = (_run(cells, row * width + start, row * width + end, last) for start, end in spans)
         lines += [rule] * (row in tops) + [f"{label:>{margin}} |{''.join(runs)}"]
     return [*lines, rule]
+
+
+def signed(score: float, scale: float, digits: int = 2) -> str:
+    """A score with its sign, and with `digits` after the first of the game's `scale`."""
+    return f"{score:+.{max(0, digits - math.floor(math.log10(scale)))}f}"
 
 
 def _run(cells: Sequence[str], start: int, end: int, last: int | None) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
+from tictac.core.drawing import signed
 from tictac.core.guide import Layout
 from tictac.support.errors import printable
 
@@ -24,18 +25,20 @@ class Picture(NamedTuple):
     group_outcomes: Sequence[str | None]
     caption: str
 
-    def svg(self, scores: Mapping[int, float] | None = None, best: int | None = None) -> str:
-        """The picture as text. Scores tint their cells, and the `best` move is ringed."""
+    def svg(
+        self, scores: Mapping[int, float] | None = None, best: int | None = None, scale: float = 1
+    ) -> str:
+        """The picture as text. Scores tint their cells, fully at `scale`, and `best` is ringed."""
         scores = scores or {}
         bottom = self._cell_size * len(self.layout.rows)
-        lines = [self.caption, *self._other_moves(scores)]
+        lines = [*textwrap.wrap(self.caption, 52), *self._other_moves(scores, scale)]
         width, height = _SIZE + 2 * _MARGIN, bottom + 2 * _MARGIN + _LINE * len(lines) - 10
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="{-_MARGIN} {-_MARGIN} {width} {height}" font-family="sans-serif" '
             f'text-anchor="middle" role="img"><title>{escape(printable(self.title))}</title>',
             f'<rect x="{-_MARGIN}" y="{-_MARGIN}" width="{width}" height="{height}" fill="white"/>',
-            *self._cells(scores, best),
+            *self._cells(scores, best, scale),
             *self._groups(),
             *self._labels(),
             *(_text(_SIZE / 2, bottom + 18 + _LINE * n, line, 14) for n, line in enumerate(lines)),
@@ -51,24 +54,25 @@ class Picture(NamedTuple):
         row, column = divmod(cell, len(self.layout.columns))
         return column * self._cell_size, row * self._cell_size
 
-    def _other_moves(self, scores: Mapping[int, float]) -> list[str]:
+    def _other_moves(self, scores: Mapping[int, float], scale: float) -> list[str]:
         """The legal moves that are no cell, with their scores."""
         moves = [
-            name + (f" ({scores[move]:+.2f})" if move in scores else "")
+            name + (f" ({signed(scores[move], scale)})" if move in scores else "")
             for move, name in self.legal.items()
             if move >= len(self.cells)
         ]
         return textwrap.wrap(", ".join(moves), 52)
 
-    def _cells(self, scores: Mapping[int, float], best: int | None) -> Iterator[str]:
+    def _cells(self, scores: Mapping[int, float], best: int | None, scale: float) -> Iterator[str]:
         size = self._cell_size
         for move, cell in enumerate(self.cells):
             x, y = self._corner(move)
             yield _box(x, y, size, size, f'fill="none" stroke="{_FAINT}"')
             if (score := scores.get(move)) is not None:
-                yield _tint(x, y, size, _GOOD if score >= 0 else _BAD, 0.08 + 0.55 * abs(score))
+                opacity = 0.08 + 0.55 * min(abs(score) / scale, 1)
+                yield _tint(x, y, size, _GOOD if score >= 0 else _BAD, opacity)
                 height = 0.5 if cell in ". " else 0.88
-                yield _text(x + size / 2, y + size * height, f"{score:+.2f}", 8 + size // 10)
+                yield _text(x + size / 2, y + size * height, signed(score, scale), 8 + size // 10)
             elif move in self.legal and len(self.legal) < self.cells.count("."):
                 yield _tint(x + 1, y + 1, size - 2, _PLAYABLE, 1)
             if cell in "XxOo":

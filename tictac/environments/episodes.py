@@ -7,7 +7,8 @@ import numpy as np
 from tictac.agents.loading import AgentLike, load
 from tictac.arena.openings import random_opening
 from tictac.core.game import Game
-from tictac.core.scoring import result_for
+from tictac.core.rules import titled
+from tictac.core.survey import scale_of
 from tictac.support import checks
 from tictac.support.errors import SettingError
 
@@ -17,7 +18,7 @@ _SMALLEST_PICTURE, _DPI = (480, 320), 100
 
 
 class Episodes:
-    """Games against an `opponent`. With none, the learner plays both seats."""
+    """Games in which an `opponent` has the other seats. With none, the learner plays them all."""
 
     def __init__(
         self,
@@ -30,13 +31,15 @@ class Episodes:
     ) -> None:
         self.render_mode = render_mode and checks.choice("render_mode", render_mode, RENDER_MODES)
         self.game, self.position = game, game.start()
-        self._seat = seat and checks.choice("seat", seat, ("x", "o"))
+        self._seat = seat and checks.choice("seat", seat, game.players)
         self._openings = checks.whole_number("openings", openings, 0, game.rules.max_plies - 1)
         self._opponent = None if opponent is None else load(opponent, game)
-        self.is_self_play = opponent is None
+        self.is_self_play = opponent is None and len(game.players) > 1
+        self.paid = np.zeros(len(game.players))
+        """Each seat's returns, as far as they have been given as rewards."""
         self.seed = None if seed is None else checks.whole_number("seed", seed, 0)
         self.rng = [random.Random(self.seed), *(self._opponent.all_rngs if self._opponent else [])]
-        """All the sources of randomness. The first seeds the others."""
+        """All the sources of randomness. The first rolls, and seeds the others."""
 
     def reseed(self, seed: int) -> None:
         """Makes what follows, even within a game, depend on `seed`."""
@@ -48,24 +51,31 @@ class Episodes:
         rng = self.rng[0]
         if seed is not None:
             rng.seed(int(seed))
-        seat = self._seat or rng.choice("xo")
+        seat = self._seat or rng.choice(self.game.players)
+        self.paid = np.zeros_like(self.paid)
         for _ in range(_ATTEMPTS):
             self.position = random_opening(self.game, rng.randint(0, self._openings), rng)
             if self._opponent:
                 self._opponent.new_game(rng.getrandbits(63))
-            self._let_opponent_move(seat)
+            self._play_on(seat)
             if not self.position.outcome:
                 return
-        raise SettingError(f"the opponent ends every game before {seat.upper()} has a move.")
+        raise SettingError(f"every game ends before {titled(seat)} has a move.")
 
-    def act(self, move: int) -> int | None:
-        """Makes a move, and returns the mover's result if the game ends. An illegal move loses."""
-        me = self.position.turn
+    def act(self, move: int) -> tuple[list[float], bool]:
+        """Makes a move and plays on. Returns what each seat has gained, and if that is the end.
+
+        An illegal move is the end. It costs its player a win's worth, which the others share.
+        """
         if move not in self.position.legal_moves():
-            return -1
+            stake, others = scale_of(self.game), len(self.paid) - 1
+            is_mover = (seat == self.position.seat for seat in range(len(self.paid)))
+            return [-stake if each else stake / others for each in is_mover], True
+        me, paid = self.position.turn, self.paid
         self.position = self.position.after(move)
-        self._let_opponent_move(me)
-        return result_for(me, outcome) if (outcome := self.position.outcome) else None
+        self._play_on(me)
+        self.paid = np.array(self.position.returns)
+        return (self.paid - paid).tolist(), bool(self.position.outcome)
 
     def planes(self) -> np.ndarray:
         """What the player to move sees."""
@@ -88,9 +98,15 @@ class Episodes:
         if self._opponent:
             self._opponent.close()
 
-    def _let_opponent_move(self, seat: str) -> None:
-        while self._opponent and not self.position.outcome and self.position.turn != seat:
-            self.position = self.position.play(self._opponent.move(self.position))
+    def _play_on(self, learner: str) -> None:
+        """Rolls, and lets the opponent move, until the learner is to choose."""
+        while not (position := self.position).outcome:
+            if position.chances():
+                self.position = position.after(position.random_move(self.rng[0]))
+            elif self._opponent and position.turn != learner:
+                self.position = position.play(self._opponent.move(position))
+            else:
+                return
 
 
 def _picture(drawing: str, first: str) -> np.ndarray:

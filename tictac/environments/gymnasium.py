@@ -22,8 +22,8 @@ class Environment(gymnasium.Env):
     """An observation is the planes, from the mover's side, and an action is a move.
 
     The legal moves are in `info["action_mask"]`, and in `action_masks()` for Stable-Baselines3.
-    The reward is 1, 0 or -1 at the end of a game, for whoever acted. An illegal move loses.
-    All chance, the opponent's too, comes from `np_random`.
+    The reward is what whoever acted has won since the last step. An illegal move loses.
+    All chance, the rolls and the opponent's too, comes from `np_random`.
     """
 
     metadata = METADATA
@@ -47,10 +47,11 @@ class Environment(gymnasium.Env):
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict]:
         self._episodes.reseed(self._next_seed())
-        result = self._episodes.act(int(action))
+        mover = self.position.seat
+        rewards, is_over = self._episodes.act(int(action))
         is_cut_off = self.position.is_cut_off
-        has_ended = result is not None and not is_cut_off
-        return self._episodes.planes(), float(result or 0), has_ended, is_cut_off, self._info()
+        has_ended = is_over and not is_cut_off
+        return self._episodes.planes(), rewards[mover], has_ended, is_cut_off, self._info()
 
     def action_masks(self) -> np.ndarray:
         """Whether each move is legal."""

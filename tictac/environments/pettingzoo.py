@@ -1,4 +1,4 @@
-"""The games as a PettingZoo `AECEnv`, for two learners."""
+"""The games as a PettingZoo `AECEnv`, with a learner in each seat."""
 
 from typing import Any
 
@@ -10,17 +10,14 @@ from tictac.core.game import Position
 from tictac.environments.episodes import Episodes
 from tictac.environments.gymnasium import METADATA, plane_space
 
-_AGENTS = {"x": "player_0", "o": "player_1"}
-_PLAYERS = {agent: player for player, agent in _AGENTS.items()}
-
 
 class Environment(AECEnv):
-    """`player_0` is X. An observation has an agent's planes as `observation`, and `action_mask`.
+    """`player_0` has the first seat. An observation has planes as `observation`, and `action_mask`.
 
     An agent that is not to move gets the rules' `waiting_planes`. Where there are none, it keeps
     the planes of its last turn, and has zeros before its first.
 
-    The rewards are 1, 0 or -1 at the end of a game. An illegal move loses.
+    The rewards are the changes in the players' returns. An illegal move loses.
     """
 
     metadata = METADATA | {"name": "tictac", "is_parallelizable": False}
@@ -28,7 +25,8 @@ class Environment(AECEnv):
     def __init__(self, episodes: Episodes) -> None:
         super().__init__()
         self._episodes, self.game = episodes, episodes.game
-        self.render_mode, self.possible_agents = episodes.render_mode, list(_AGENTS.values())
+        self.render_mode = episodes.render_mode
+        self.possible_agents = [f"player_{seat}" for seat in range(len(self.game.players))]
         count, planes = self.game.move_count, plane_space(self.game)
         seen: Any = {"observation": planes, "action_mask": spaces.Box(0, 1, (count,), np.int8)}
         self.observation_spaces = {agent: spaces.Dict(seen) for agent in self.possible_agents}
@@ -55,7 +53,10 @@ class Environment(AECEnv):
         self._pass_turn()
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        player, planes = _PLAYERS[agent], self._last_seen[agent]
+        player, planes = (
+            self.game.players[self.possible_agents.index(agent)],
+            self._last_seen[agent],
+        )
         is_to_move = player == self.position.turn
         if not is_to_move and (view := getattr(self.game.rules, "waiting_planes", None)):
             planes = self.position.ask(view, player)
@@ -67,11 +68,12 @@ class Environment(AECEnv):
         if self.terminations[mover] or self.truncations[mover]:
             self._was_dead_step(action)
             return
-        if (result := self._episodes.act(int(action))) is not None:
-            self.rewards = self._for_each(float(-result)) | {mover: float(result)}
-            self.truncations = self._for_each(self.position.is_cut_off)
-            self.terminations = self._for_each(not self.position.is_cut_off)
-            self._accumulate_rewards()
+        rewards, is_over = self._episodes.act(int(action))
+        self.rewards = dict(zip(self.agents, rewards, strict=True))
+        self.truncations = self._for_each(self.position.is_cut_off)
+        self.terminations = self._for_each(is_over and not self.position.is_cut_off)
+        self._cumulative_rewards[mover] = 0.0
+        self._accumulate_rewards()
         self._pass_turn()
 
     def render(self) -> Any:
@@ -84,7 +86,7 @@ class Environment(AECEnv):
         return dict.fromkeys(self.agents, value)
 
     def _pass_turn(self) -> None:
-        self.agent_selection = _AGENTS[self.position.turn]
+        self.agent_selection = self.possible_agents[self.position.seat]
         self._last_seen[self.agent_selection] = self._episodes.planes()
         if self.render_mode == "human":
             self.render()

@@ -19,7 +19,7 @@ class Environment(py_environment.PyEnvironment):
     """An observation is the planes, from the mover's side, and an action is a move.
 
     Where the planes do not show the legal moves, it is a dict of `planes` and `legal`. The reward
-    is 1, 0 or -1 at the end of a game, for whoever acted. An illegal move loses. In self-play an
+    is what whoever acted has won since the last step. An illegal move loses. In self-play an
     extra turn has a discount of -1, which undoes an agent's own negative discount.
     """
 
@@ -68,19 +68,19 @@ class Environment(py_environment.PyEnvironment):
         return self._episodes.render(mode or self._episodes.render_mode or "ansi")
 
     def seed(self, seed: int | None) -> list[int | None]:
-        """Seeds the seats, the openings and the opponent, from the next game on."""
+        """Seeds the seats, the openings, the rolls and the opponent, from the next game on."""
         self._episodes.rng[0].seed(None if seed is None else int(seed))
         return [seed]
 
     def get_state(self) -> Any:
         """All that `set_state` needs to repeat what follows."""
-        dice_states = [rng.getstate() for rng in self._episodes.rng]
-        return self.position, self._current_time_step, dice_states
+        rng_states = [rng.getstate() for rng in self._episodes.rng]
+        return self.position, self._episodes.paid, self._current_time_step, rng_states
 
     def set_state(self, state: Any) -> None:
-        self._episodes.position, self._current_time_step, dice_states = state
-        for rng, dice_state in zip(self._episodes.rng, dice_states, strict=True):
-            rng.setstate(dice_state)
+        self._episodes.position, self._episodes.paid, self._current_time_step, rng_states = state
+        for rng, rng_state in zip(self._episodes.rng, rng_states, strict=True):
+            rng.setstate(rng_state)
 
     def close(self) -> None:
         self._episodes.close()
@@ -90,13 +90,14 @@ class Environment(py_environment.PyEnvironment):
         return self._time_step(time_step.StepType.FIRST, 0, 1)
 
     def _step(self, action: Any) -> Any:
-        me = self.position.turn
-        if (result := self._episodes.act(int(np.asarray(action).item()))) is not None:
-            return self._time_step(time_step.StepType.LAST, result, 0)
-        is_extra_turn = self._episodes.is_self_play and self.position.turn == me
-        return self._time_step(time_step.StepType.MID, 0, -1 if is_extra_turn else 1)
+        mover = self.position.seat
+        rewards, is_over = self._episodes.act(int(np.asarray(action).item()))
+        if is_over:
+            return self._time_step(time_step.StepType.LAST, rewards[mover], 0)
+        is_extra_turn = self._episodes.is_self_play and self.position.seat == mover
+        return self._time_step(time_step.StepType.MID, rewards[mover], -1 if is_extra_turn else 1)
 
-    def _time_step(self, kind: np.ndarray, reward: int, discount: int) -> Any:
+    def _time_step(self, kind: np.ndarray, reward: float, discount: int) -> Any:
         seen: Any = self._episodes.planes()
         if self._legal_plane is None:
             seen = {"planes": seen, "legal": self._episodes.mask().astype(np.int32)}

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from tictac.core.game import Game
-from tictac.core.rules import opponent
+from tictac.core.rules import titled
 from tictac.store.fields import Fields, tidy
 from tictac.store.tables import UNCLOSED, Header, Lines, as_names, delimiters, split
 from tictac.store.text_files import NOT_UTF_8, read_lines
@@ -167,19 +167,22 @@ class _File:
         if not (position := parse(text)):
             return text
         at = header.column("player")
-        player, other = "" if at is None else tidy(fields[at]).lower(), opponent(position.turn)
-        if position.outcome or player == position.turn:
+        player = "" if at is None else tidy(fields[at]).lower()
+        if position.outcome or player == position.turn.lower():
             return text
-        turned = parse(f"{text} {other}")
-        is_open = turned is not None and turned.plies == position.plies
-        if player == other and is_open:
-            return f"{text} {other}"
-        if player == other:
-            cause = f"its player is {other.upper()}, but {position.turn.upper()} is to move there."
-            raise self._error(row.line, cause)
-        if is_open and (player or other in map(str.lower, header.unknown(fields))):
-            cause = "either player may be to move. Write x or o in a column named turn."
-            raise self._error(row.line, cause)
+        for other in (each for each in self._game.players if each != position.turn):
+            turned = parse(f"{text} {other}")
+            is_open = turned is not None and turned.plies == position.plies
+            if player == other.lower() and is_open:
+                return f"{text} {other}"
+            if player == other.lower():
+                mover = titled(position.turn)
+                cause = f"its player is {titled(other)}, but {mover} is to move there."
+                raise self._error(row.line, cause)
+            if is_open and (player or other in map(str.lower, header.unknown(fields))):
+                names = " or ".join(self._game.players)
+                cause = f"either player may be to move. Write {names} in a column named turn."
+                raise self._error(row.line, cause)
         return text
 
     def _is_row(self, header: Header, fields: Sequence[str]) -> bool:

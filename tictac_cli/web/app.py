@@ -3,6 +3,7 @@
 import ipaddress
 import mimetypes
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from tictac.arena.review import ReviewedMove, judge
 from tictac.core.game import Game, Position
 from tictac.core.scoring import TOP_LEVEL
 from tictac.core.searcher import Analysis
+from tictac.core.survey import scale_of
 from tictac.exports.web import views
 from tictac.support import checks
 from tictac_cli.web.introductions import introduce
@@ -75,7 +77,7 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
     @app.post("/api/game")
     def game() -> Response:
         side = _body().get("side", "x")
-        if side not in ("x", "o"):
+        if side not in views.SIDES:
             raise BadRequest("The side must be x or o.")
         return jsonify([views.position(each, side) for each in _positions(roster)])
 
@@ -92,7 +94,7 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
             if level is not None and isinstance(agent, ScoringAgent):
                 agent = LevelledAgent(agent, checks.whole_number("level", level, 1, TOP_LEVEL))
             chosen = agent.move(position, stop=stop)
-        return jsonify(square=position.game.move_name(chosen))
+        return jsonify(square=views.move_name(position, chosen))
 
     @app.post("/api/analysis")
     def analysis() -> Response:
@@ -103,16 +105,18 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
     return app
 
 
-def _judged(found: Analysis, blunders: frozenset[int] | None) -> dict[str, Any]:
-    """The best move, and what each move scores and costs."""
-    name = found.position.game.move_name
-    steps = (ReviewedMove(found, move, blunders) for move in found.scores)
+def _judged(found: Analysis, sure_costs: dict[int, float] | None) -> dict[str, Any]:
+    """The best move, and what each move scores and costs. The page's scores lie in [-1, 1]."""
+    name = partial(views.move_name, found.position)
+    scale = 1 if found.value is None else scale_of(found.position.game)
+    scores = {move: max(-1, min(score / scale, 1)) for move, score in found.scores.items()}
+    steps = (ReviewedMove(found, move, sure_costs) for move in scores)
     moves = {
-        name(s.played): {"score": found.scores[s.played], "cost": s.cost, "verdict": s.verdict}
+        name(s.played): {"score": scores[s.played], "cost": s.cost / scale, "verdict": s.verdict}
         for s in steps
     }
-    is_sampled = blunders is not None
-    return {"best": name(found.move), "value": found.value, "moves": moves, "sampled": is_sampled}
+    value = found.value and max(-1, min(found.value / scale, 1))
+    return {"best": name(found.move), "value": value, "moves": moves, "sampled": bool(sure_costs)}
 
 
 def _refuse_strangers(names: set[str]) -> None:

@@ -14,7 +14,7 @@ from tictac.agents.loading import best_analyst, best_player, games_of
 from tictac.agents.spec import free_label, shown
 from tictac.core.game import Game
 from tictac.store.models import find_model, installed_names
-from tictac.support.errors import AgentError
+from tictac.support.errors import AgentError, SettingError
 
 MAX_SEARCHES = 4
 MAX_THINKING_SECONDS = 2.0
@@ -39,6 +39,8 @@ class Roster:
     def __init__(self, texts: Sequence[str], game: str | None) -> None:
         self._searches = threading.BoundedSemaphore(MAX_SEARCHES)
         only = None if game is None else tictac.game(game)
+        if only:
+            _check_shown(only)
         if texts:
             self.opponents = [
                 _checked(text, each)
@@ -90,7 +92,17 @@ class Roster:
                 agent.close()
 
 
+def _check_shown(game: Game) -> None:
+    if game.has_chance or len(game.players) != 2:
+        reason = "has luck" if game.has_chance else f"is a game for {len(game.players)}"
+        raise SettingError(
+            f"the page shows games for two players without luck, and {game} {reason}. "
+            "Play it in the terminal, with `tictac play`."
+        )
+
+
 def _checked(text: str, game: Game) -> Entry:
+    _check_shown(game)
     agent = tictac.load(text, game)
     if agent.needs_whole_games:
         raise AgentError(f"{agent.name} cannot play in the browser: it cannot be given a position.")
