@@ -48,6 +48,6 @@ def pair(seed: int) -> tuple[tuple[int, ...], list[float]]:
 with ThreadPoolExecutor(2) as threads:
     openings, points = zip(*threads.map(pair, range(pairs)), strict=True)
 distinct, sums = len(set(openings)), np.sum(points, axis=1)
-estimate = ratings.estimate(ratings.pair_counts(np.ravel(points)) * distinct / pairs)
+estimate = ratings.estimate(ratings.round_counts(np.ravel(points)) * distinct / pairs)
 print("{:.1%} ({:.1%} to {:.1%})".format(*estimate), f"of the points in {2 * pairs} games")
 print(f"{distinct} distinct openings; {(sums > 1).sum()} pairs won, {(sums < 1).sum()} lost")

@@ -18,7 +18,7 @@ for name in ("ut3-td", "ut3-count-td", "connect4-td"):
     game = engine.game
     unfinished = (position for played in random_games(game) for position in played[:-1])
     positions = list(islice(unfinished, 10_000))
-    exact = Evaluator(game, predictor(tictac.keras_model(name), game), Output.VALUE)
+    exact = Evaluator.of(game, predictor(tictac.keras_model(name), game), Output.VALUE)
     gaps = [
         abs(score - scores[move])
         for position, scores in zip(positions, exact.scores(positions), strict=True)

@@ -52,18 +52,21 @@ def rates() -> None:
     os.environ |= ONE_CORE
     import tictac
     from tictac.core.scoring import Output
-    from tictac.learners.td.in_engine import Boards, EngineSelfPlay
+    from tictac.learners.td.actor import Actor
     from tictac.learners.td.learner import Learner
+    from tictac.learners.td.rows import Boards
+    from tictac.learners.td.self_play import Assignment
     from tictac.runs.optimizer import RunOptimizer
 
     game, settings = tictac.game("ut3"), TD()
     learner = Learner(tictac.keras_model("ut3-td"), Output.VALUE, RunOptimizer(None, {}), {})
     weights, rng, playing = learner.weights(), np.random.default_rng(0), {}
     for nodes in (150, 225, 525, 1200):
-        player = EngineSelfPlay(TD(nodes=nodes), game)
-        player.self_play(weights, 1, nodes, settings.epsilon, 0)
+        actor = Actor(TD(nodes=nodes), Boards(game, as_patterns=True))
+        job = Assignment(min(512, 80_000 // nodes), 10**6, 64, nodes, settings.epsilon, 0)
+        actor.play(weights, job)
         began = time.perf_counter()
-        played = player.self_play(weights, 300_000 // nodes, nodes, settings.epsilon, 0)
+        played = actor.play(weights, job)
         playing[nodes] = len(played.rows) / (time.perf_counter() - began)
     times, boards = [], Boards(game, as_patterns=True)
     for _ in range(100):

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 Network = Callable[[list], dict[str, np.ndarray]]
-"""From the planes of some positions to their `value`, their `scores`, or both."""
+"""From the planes of some positions to their `value`, `values` and `scores`, as it has them."""
 
 
 def open_network(path: str) -> Network:
@@ -36,22 +36,28 @@ def open_network(path: str) -> Network:
     return lambda planes: runner(planes=np.float32(planes))
 
 
-def best_move(network: Network, rules: Any, state: Any) -> int:
-    """The network's move. `rules` needs only the methods that `Lines` has."""
+def best_move(network: Network, rules: Any, state: Any, has_score: bool = False) -> int:
+    """The network's move. `rules` needs the methods that `Lines` has, and may have `players`."""
+    players = list(getattr(rules, "players", "xo"))
     mover, own = rules.turn(state), network([rules.planes(state)])
+    seat = players.index(mover)
 
     def worth(move: int) -> float:
         after = rules.play(state, move)
         outcome = rules.outcome(after)
-        if outcome and outcome != "draw":
+        if outcome in players and not has_score:
             return math.inf if outcome == mover else -math.inf
-        if "scores" in own:
+        if "scores" in own and not (outcome and has_score):
             return own["scores"][0, move]
-        if outcome == "draw":
-            return 0
-        # A value is for the player to move, and after an extra turn that is still the mover.
-        value = network([rules.planes(after)])["value"][0]
-        return value if rules.turn(after) == mover else -value
+        points = rules.returns(after)[seat] - rules.returns(state)[seat] if has_score else 0
+        if outcome:
+            return points
+        # The values begin with the player to move, and after an extra turn that is still the mover.
+        answer = network([rules.planes(after)])
+        place = (seat - players.index(rules.turn(after))) % len(players)
+        if "values" in answer:
+            return points + answer["values"][0, place]
+        return points + answer["value"][0] * (-1 / (len(players) - 1) if place else 1)
 
     return max(rules.legal_moves(state), key=worth)
 

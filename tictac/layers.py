@@ -10,9 +10,10 @@ Importing this loads TensorFlow, and lets plain Keras open any of those networks
 
 from tictac.networks.default import conv_network, mlp_network, pattern_network
 from tictac.networks.files import register_layers
-from tictac.networks.layers import ActionValues, Thermometer
+from tictac.networks.layers import ActionValues, ByTurn, PopArt, Thermometer
 
-__all__ = ["ActionValues", "Thermometer", "conv_network", "mlp_network", "pattern_network"]
+__all__ = ["ActionValues", "ByTurn", "PopArt", "Thermometer"]
+__all__ += ["conv_network", "mlp_network", "pattern_network"]
 
 for _module in register_layers():  # each game brings its own
     __all__ += _module.__all__

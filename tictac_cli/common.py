@@ -32,14 +32,17 @@ def match_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option("--resume", is_flag=True, help="Go on from the games in the --record file."),
         click.option("--record", metavar="FILE", help="Append each game to this JSON Lines file."),
         click.option("--jobs", default=1, help="Games to play at once."),
-        click.option("--seed", type=int, help="Seeds the openings and agents.  [default: random]"),
+        click.option(
+            "--seed", type=int, help="Seeds the openings, rolls and agents.  [default: random]"
+        ),
         click.option(
             "--openings",
             type=int,
             metavar="PLIES",
-            help="Random moves that open each pair.  [default: enough for the games to differ]",
+            help="Random moves that open each round.  "
+            "[default: enough for the games to differ; 0 with luck or one player]",
         ),
-        click.option("--games", default=100, help="Games between two agents, with seats swapped."),
+        click.option("--games", default=100, help="Games to play, with A in each seat in turn."),
         game_option,
     ):
         command = option(command)

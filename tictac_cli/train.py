@@ -72,14 +72,17 @@ def _summarise(run: tictac.Run, game: str | None, as_json: bool) -> None:
     click.echo(f"Trained for {last['seconds']:,.0f} s: {games}{last['step']:,} steps.")
     if (step := model.card["cost"]["step"]) < last["step"]:
         click.echo(f"The model is the snapshot of step {step:,}, which played best.")
+    over = f", over {strength.get('games_per_figure')} games."
     if "optimal" in strength:
         verdict = "Unbeatable" if strength["unbeatable"] else "It can be beaten"
         click.echo(f"{verdict}; optimal in {strength['optimal']:,} positions.")
+    elif "mean_return" in strength:
+        click.echo(f"Looking one move ahead it scores {strength['mean_return']:,.5g}{over}")
+    elif "score_vs_greedy" in strength:
+        share = f"{strength['score_vs_greedy']:.1%}"
+        click.echo(f"Looking one move ahead it takes {share} of the points from greedy{over}")
     else:
-        click.echo(
-            f"Looking one move ahead it takes {strength['score_vs_greedy']:.1%} of the points "
-            f"from greedy, over {strength['games_per_figure']} games."
-        )
+        click.echo("Its games are too slow to be measured in that time. Try `tictac match`.")
     click.echo(f"Model:  {model.path}\nCurves: {run.path / 'curves.png'}")
     searches = "" if model.is_pattern or "optimal" in strength else ",ms=200"
     rules = ["--game", game] if game and game.startswith("py:") else []

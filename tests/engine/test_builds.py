@@ -14,7 +14,8 @@ from tictac.core.searcher import Limits
 from tictac.engine import build, native
 from tictac.engine.kernel import kernel_of
 from tictac.engine.searcher import EngineSearcher
-from tictac.engine.tree import Style, Tree
+from tictac.engine.simulator import KernelSimulator
+from tictac.engine.tree import KernelForest
 from tictac.networks.pattern import plain_weights
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not on PATH")
@@ -35,10 +36,13 @@ def test_every_instruction_set_gives_the_same_integers(name):
     weights = plain_weights(pattern_network_of(usual.game))
     for path in native.usable_builds(usual.name):
         kernel = type(usual)(usual.game, native.open_library(path))
-        boards, turns = Tree(kernel, 50).self_play(
-            kernel.fold(weights), 3, Style(50, 2, 4, 0.1, 0), 0
-        )
-        results.add((signature(kernel, weights, 20_000), boards.tobytes(), turns["best"].tobytes()))
+        simulator = KernelSimulator(usual.game)
+        simulator.kernel = kernel
+        forest = KernelForest(simulator)
+        forest.use(weights)
+        forest.plant(simulator.batch(kernel.bench_positions()))
+        forest.grow(500)
+        results.add((signature(kernel, weights, 20_000), forest.nodes["values"].tobytes()))
     assert len(results) == 1
 
 

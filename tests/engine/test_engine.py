@@ -1,6 +1,7 @@
 """Each kernel restates its game's rules and network, and is held to both."""
 
 import pickle
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -10,13 +11,16 @@ from hypothesis import strategies as st
 import tictac
 from tests.support.common import ENGINE_ROUNDING, KERNEL_GAMES, UT3, random_game, seeds
 from tests.support.networks import pattern_network_of
-from tictac.core.scoring import Output, result_for
+from tictac.core.scoring import Output
 from tictac.core.searcher import Limits
+from tictac.core.survey import random_games
 from tictac.engine.kernel import ONGOING, kernel_of
 from tictac.engine.searcher import EngineSearcher
-from tictac.engine.tree import Tree
+from tictac.engine.simulator import KernelSimulator
+from tictac.engine.tree import KernelForest
 from tictac.networks.interface import predictor
 from tictac.networks.pattern import plain_weights
+from tictac.search.forest import NetworkForest
 from tictac.search.scores import Evaluator
 
 
@@ -44,8 +48,7 @@ def test_successors_agree_with_the_plain_rules(game, seed):
         expected = list(map(position.after, found.moves.tolist()))
         assert found.boards.tobytes() == kernel.pack(expected).tobytes()
         assert found.boards["result"].tolist() == [
-            result_for(position.turn, each.outcome) if each.outcome else ONGOING
-            for each in expected
+            each.returns[position.seat] if each.outcome else ONGOING for each in expected
         ]
 
 
@@ -64,7 +67,7 @@ def test_the_engine_gives_the_values_of_keras(game):
     network, positions = pattern_network_of(game), some_positions(game, 40)
     positions = positions[:: max(1, game.move_count // 30)]  # fewer where each has many moves
     agent = tictac.load(network, game, depth=1)
-    expected = Evaluator(game, predictor(network, game), Output.VALUE).scores(positions)
+    expected = Evaluator.of(game, predictor(network, game), Output.VALUE).scores(positions)
     assert np.std([score for scores in expected for score in scores.values()]) > 0.03
     gaps = [
         abs(score - scores[move])
@@ -100,11 +103,21 @@ def test_wild_weights_are_refused(game, number):
         kernel_of(game).fold(wild)
 
 
-def test_a_tree_refuses_more_nodes_than_it_has_room_for():
-    kernel = kernel_of(UT3)
-    network = kernel.fold(plain_weights(pattern_network_of(UT3)))
-    with pytest.raises(tictac.TictacError, match="out of the engine's range"):
-        Tree(kernel, 10).move_each(network, kernel.pack([UT3.start()]), 10**6)
+def test_the_kernel_and_python_grow_the_same_tree():
+    """They are two hosts of one search. Here no mate is near, which only the kernel foresees."""
+    network, simulator = pattern_network_of(UT3), KernelSimulator(UT3)
+    in_engine = KernelForest(simulator)
+    in_engine.use(plain_weights(network))
+    evaluator = Evaluator(simulator, None, Output.VALUE)
+    object.__setattr__(evaluator, "estimates", in_engine.estimates)
+    in_python = NetworkForest(evaluator)
+    positions = simulator.batch([each[3] for each in islice(random_games(UT3), 300)])
+    for forest in (in_engine, in_python):
+        forest.plant(positions)
+        forest.grow(100)
+    roots = np.arange(300)
+    agree = np.isclose(in_engine.values(roots), in_python.values(roots), atol=0.005).all(axis=1)
+    assert agree.mean() > 0.95
 
 
 @pytest.mark.parametrize(("nodes", "megabytes"), [(1, 16), (4e6, 16), (1e7, 64), (1e18, 512)])

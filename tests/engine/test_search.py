@@ -8,7 +8,7 @@ import pytest
 import tictac
 from tests.support.common import UT3, UT3_MODELS, random_game
 from tictac.agents.base import winning_moves
-from tictac.core.scoring import MAX_ESTIMATE, proved_score, result_for
+from tictac.core.scoring import MAX_ESTIMATE, proved_score
 
 load = cache(tictac.load)
 
@@ -17,7 +17,7 @@ load = cache(tictac.load)
 def solve(position):
     """A plain solver: the result for the mover, and the plies to it."""
     if position.outcome:
-        return result_for(position.turn, position.outcome), 0
+        return position.returns[position.seat], 0
     ends = [solve(position.play(move)) for move in position.legal_moves()]
     return max(
         ((-result, plies + 1) for result, plies in ends), key=lambda end: (end[0], -end[0] * end[1])

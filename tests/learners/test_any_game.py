@@ -15,7 +15,8 @@ from tests.support.games import Drop, extra_turn, loop
 from tests.support.networks import constant_network
 from tests.support.rest_double import call, rest_double
 from tictac.core.symmetry import Symmetries
-from tictac.learners.td.in_python import Planes, TreeSelfPlay
+from tictac.learners.td.actor import Actor, Assignment
+from tictac.learners.td.rows import Planes
 from tictac.learners.td.settings import TD
 from tictac.networks.graph import ValueGraph
 from tictac.runs.checkpoint import read_checkpoint
@@ -33,17 +34,16 @@ def self_play(rules, games=1, **options):
         constant_network(game, value=0.0),
         TD(**{"epsilon": 0, "opening_plies": 0} | options),
     )
-    player = TreeSelfPlay(settings, game, ValueGraph(network, game), Planes(game, False).dtype)
-    return player.self_play(
-        dict(enumerate(network.get_weights())), games, nodes=4, epsilon=settings.epsilon, seed=0
-    )
+    actor = Actor(settings, Planes(game, False), ValueGraph(network, game))
+    job = Assignment(games, games, 100, nodes=4, epsilon=settings.epsilon, seed=0)
+    return actor.play(dict(enumerate(network.get_weights())), job)
 
 
 @pytest.mark.parametrize("lam", [0, 1])
 def test_the_target_keeps_its_sign_through_an_extra_turn(lam):
     played = self_play(extra_turn(), lam=lam, length_scaling=0)
     states = list(extra_turn().states)
-    targets = dict(zip(played.rows["planes"].argmax(axis=1), played.targets, strict=True))
+    targets = dict(zip(played.rows["planes"].argmax(axis=1), played.targets[:, 0], strict=True))
     assert [targets[states.index(name)] for name in ("again", "last")] == [1, -1]
     assert targets[states.index("start")] == 1 or not lam
 
@@ -52,7 +52,7 @@ def test_self_play_in_a_loop_ends_and_is_counted_apart():
     rules = loop()
     rules.max_plies = 60
     played = self_play(rules, games=2)
-    assert (played.draws, played.cut_off, played.plies) == (2, 2, 120)
+    assert played.tally == {"games": 2, "draws": 2, "cut_off": 2, "plies": 120}
     assert not played.targets.any()
 
 
@@ -72,10 +72,10 @@ def test_nim_is_learned_by_a_worker_process(run):
     assert run.metrics[-1]["rating_low"] > run.metrics[0]["rating_high"]
 
 
-def test_the_card_has_a_fingerprint_and_no_way_to_import(run):
+def test_the_card_has_a_fingerprint_and_no_path(run):
     card = find_model(run).card
     assert (card["game"], tictac.game(NIM).fits(card["fingerprint"])) == ("nim", True)
-    assert "nim.py" not in json.dumps([card, run.config])
+    assert str(ROOT) not in json.dumps([card, run.config])
 
 
 def test_other_rules_are_refused(run, tmp_path):
@@ -164,7 +164,7 @@ def test_an_openspiel_model_needs_no_second_mention_and_a_seed_repeats(tmp_path,
 def test_a_users_network_searches_in_the_self_play_of_a_built_in_game(tmp_path, without_export):
     network = constant_network(UT3, value=0.0)
     tictac.train("td", tmp_path, network=network, nodes=12, games=2, batch=32, workers=0)
-    assert len(read_checkpoint(tmp_path).arrays["replay.planes"]) > 60
+    assert len(read_checkpoint(tmp_path).arrays["replay.rows"]) > 60
 
 
 def test_the_environment_of_a_game_with_extra_turns():

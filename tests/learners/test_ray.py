@@ -126,7 +126,7 @@ def scenario(out, others):
         }
         for process in [node, *node.children(recursive=True)]:
             process.kill()
-        wait_until(lambda: "Lost a worker" in log.read_text())
+        wait_until(lambda: "a machine of the cluster is gone" in log.read_text())
         seen["games at the loss"] = games()
         wait_until(lambda: games() > seen["games at the loss"])
         trainer.send_signal(signal.SIGTERM)

@@ -5,7 +5,6 @@ import json
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -15,6 +14,7 @@ from tictac.learners.sweeps.grid import Grid, Trial
 from tictac.learners.sweeps.results import Sweep
 from tictac.learners.sweeps.sweep import Trainer
 from tictac.store.models import CARD, NETWORK, find_model, versions
+from tictac.support.pool import Local, Pool
 
 OPTIONS = [
     "qlearn",
@@ -61,20 +61,16 @@ def test_a_sweep_goes_on_after_a_kill_and_a_failure_spoils_no_other_run(tmp_path
 def in_this_process(monkeypatch, without_export):
     """Trains a sweep's runs here. Each exports an empty version, and nothing is drawn."""
 
-    class Here:
-        def __init__(self, _size, _factory, *arguments, env):
-            self.threads, self._trainer = ThreadPoolExecutor(1), Trainer(*arguments)
-
-        def call(self, _method, trial):
-            self._trainer.train(trial)
-
-        def close(self):
-            self.threads.shutdown()
+    def here(_factory, *arguments, env):
+        return Local(Trainer, *arguments)
 
     def publish(base, *_):
         (base / str(len(versions(base)) + 1)).mkdir(parents=True)
 
-    monkeypatch.setattr(sys.modules["tictac.learners.sweeps.sweep"], "Pool", Here)
+    monkeypatch.setattr(sys.modules["tictac.learners.sweeps.sweep"], "Worker", here)
+    monkeypatch.setattr(
+        sys.modules["tictac.learners.sweeps.sweep"], "Pool", lambda _, hire: Pool(1, hire)
+    )
     monkeypatch.setattr("tictac.runs.session.publish", publish)
     monkeypatch.setattr(Sweep, "_draw", lambda _, file: file.write(b"Matplotlib"))
 

@@ -12,14 +12,14 @@ from tests.support.common import UT3, UT3_COUNT, python
 from tictac.core.scoring import Output
 from tictac.engine.kernel import kernel_of
 from tictac.games.ultimate.network import conv_network
-from tictac.learners.td.crew import Crew
-from tictac.learners.td.in_engine import Boards, EngineSelfPlay, OnePlySelfPlay
+from tictac.learners.td.actor import Actor, Side
 from tictac.learners.td.learner import Learner
 from tictac.learners.td.loop import _Training
 from tictac.learners.td.replay import Replay
-from tictac.learners.td.self_play import Side
+from tictac.learners.td.rows import Boards
+from tictac.learners.td.self_play import Assignment
 from tictac.learners.td.settings import TD
-from tictac.learners.td.targets import td_targets
+from tictac.learners.td.targets import lambda_returns
 from tictac.networks.graph import ValueGraph
 from tictac.networks.layers import glorot
 from tictac.runs.checkpoint import read_checkpoint
@@ -27,6 +27,7 @@ from tictac.runs.optimizer import RunOptimizer
 from tictac.runs.reports import Reports
 from tictac.store import cards
 from tictac.store.models import CARD, find_model
+from tictac.support.pool import Local, Pool
 
 
 @pytest.fixture(scope="module", params=["pattern", "conv"])
@@ -40,18 +41,21 @@ def self_play(request):
 
     def play(**options):
         settings = TD(**{"game": "ut3-count", "length_scaling": 0, **options})
-        player = (
-            EngineSelfPlay(settings, UT3_COUNT)
-            if searches
-            else OnePlySelfPlay(settings, UT3_COUNT, ValueGraph(network, UT3))
+        graph = None if searches else ValueGraph(network, UT3)
+        actor = Actor(settings, Boards(UT3_COUNT, searches), graph)
+        return actor.play(
+            weights, Assignment(20, 20, 81, 50 if searches else 1, settings.epsilon, 1)
         )
-        return player.self_play(weights, 20, 50, settings.epsilon, seed=1)
 
     return play
 
 
 def last_turns(played):
-    return np.append(played.rows["plies"][1:] == 0, True)
+    """Rows come ply by ply, and no game begins late. So a game's last row has no successor."""
+    boards = played.rows
+    after = kernel_of(UT3_COUNT).successors(boards)
+    goes_on = np.isin(after[0].view(f"V{boards.itemsize}"), boards.view(f"V{boards.itemsize}"))
+    return np.bincount(after[1], goes_on) == 0
 
 
 def weights_of(run):
@@ -60,23 +64,25 @@ def weights_of(run):
 
 
 def test_targets_by_hand():
-    def targets(alpha, lam, carries=(0, -1, -1, 0)):
-        best = np.array([0.1, 0.2, -0.4, 1])
-        return td_targets(np.full(4, 0.5), best, np.array(carries), TD(alpha=alpha, lam=lam))
+    def targets(values, traces, baselines=None, rewards=(0, 0, 0), discount=1.0):
+        columns = values, baselines or values, rewards, traces, [discount] * 3
+        return lambda_returns(*(np.reshape(each, (3, 1, 1)) * 1.0 for each in columns)).ravel()
 
-    np.testing.assert_allclose(targets(1, 0), [0.1, 0.2, -0.4, 1])
-    np.testing.assert_allclose(targets(1, 1), [0.1, 1, -1, 1])
-    np.testing.assert_allclose(targets(1, 0.5), [0.1, 0.45, -0.7, 1], 1e-6)
-    np.testing.assert_allclose(targets(0.5, 1), [0.3, 0.75, -0.25, 0.75])
-    np.testing.assert_allclose(targets(1, 1, carries=(-1, 1, 1, 0)), [-1, 1, 1, 1])
+    np.testing.assert_allclose(targets([0.2, 0.4, 1], [0, 0, 0]), [0.2, 0.4, 1])
+    np.testing.assert_allclose(targets([0.2, 0.4, 1], [1, 1, 0]), [1, 1, 1])
+    np.testing.assert_allclose(targets([0.2, 0.4, 1], [0.5, 0.5, 0]), [0.45, 0.7, 1])
+    np.testing.assert_allclose(targets([0, 0, 8], [1, 1, 0], discount=0.5), [1, 2, 4])
+    np.testing.assert_allclose(targets([0, 0, 1], [1, 1, 0], rewards=[4, 2, 0]), [7, 3, 1])
+    # A lucky roll, worth 0.9 where the mean is 0.5, teaches only what the search had missed.
+    np.testing.assert_allclose(targets([0.5, 0.9, 1], [1, 1, 0], [0.9, 0.9, 1]), [0.6, 1, 1])
 
 
 def test_lambda_1_teaches_the_result_and_lambda_0_the_next_value(self_play):
     results, values = (self_play(lam=lam, epsilon=0) for lam in (1, 0))
     past_opening = results.rows["plies"] >= 8
     assert (results.rows == values.rows).all()
-    assert set(results.targets[past_opening].round(6)) <= {-1, 0, 1}
-    assert len(set(values.targets[past_opening])) > 100
+    assert set(results.targets[past_opening, 0].round(6)) <= {-1, 0, 1}
+    assert len(set(values.targets[past_opening, 0])) > 100
 
 
 def test_alpha_scales_the_step_from_the_networks_own_value(self_play):
@@ -91,7 +97,7 @@ def test_length_scaling_makes_a_long_win_worth_less(self_play):
     lengths = plain.rows["plies"][last] + 1
     assert plain.targets[last].any()
     np.testing.assert_allclose(
-        scaled.targets[last], plain.targets[last] * (1 - 0.5 * lengths / 81), 1e-6
+        scaled.targets[last, 0], plain.targets[last, 0] * (1 - 0.5 * lengths / 81), 1e-6
     )
 
 
@@ -166,7 +172,7 @@ def test_a_users_regularizer_is_obeyed_and_the_trained_weights_are_exported(
     tmp_path, without_export, monkeypatch
 ):
     """Here every snapshot loses to the untrained one, which must still not be exported."""
-    monkeypatch.setattr(OnePlySelfPlay, "duel", lambda *_: np.zeros(200))
+    monkeypatch.setattr(Actor, "duel", lambda *_: np.zeros((100, 2)))
     networks = linear_network(), linear_network(kernel_regularizer=keras.regularizers.L2(100.0))
     for name, network in zip("ab", networks, strict=True):
         run = tictac.train("td", tmp_path / name, network=network, games=120, batch=256, workers=0)
@@ -236,7 +242,7 @@ def test_a_crashed_worker_or_a_nan_ends_the_run_with_no_export(
     tmp_path, without_export, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr(EngineSelfPlay, "self_play", lambda *_: 1 / 0)
+        patch.setattr(Actor, "play", lambda *_: 1 / 0)
         with pytest.raises(tictac.TictacError, match="worker crashed: ZeroDivisionError"):
             tictac.train("td", tmp_path / "crash", workers=2)
     monkeypatch.setattr(Learner, "step", lambda *_: float("nan"))
@@ -246,18 +252,21 @@ def test_a_crashed_worker_or_a_nan_ends_the_run_with_no_export(
 
 
 def test_the_replay_buffer_keeps_the_newest_and_survives_a_checkpoint():
-    replay, boards = Replay(100, Boards(UT3, True), {}), kernel_of(UT3).pack([UT3.start()] * 70)
+    boards = kernel_of(UT3).pack([UT3.start()] * 70)
+    replay = Replay(100, boards.dtype, 1, {})
     for step in range(3):
-        replay.add(boards, np.full(70, step), step)
-    _, targets, birth = Replay(100, Boards(UT3, True), replay.state()).sample(
+        replay.add(boards, np.full((70, 2), step), step)
+    _, targets, birth = Replay(100, boards.dtype, 1, replay.state()).sample(
         5000, np.random.default_rng(0)
     )
-    assert set(targets) == {1, 2}
+    assert set(targets[:, 0]) == {1, 2}
     assert birth == pytest.approx(1.7, abs=0.03)
 
 
 def test_the_anchors_are_the_agents_of_the_same_name():
-    fast = EngineSelfPlay(TD(), UT3).duel(Side("greedy"), Side("random"), 2000, 0).mean()
+    fast = (
+        Actor(TD(), Boards(UT3, True)).duel(Side("greedy"), Side("random"), 2000, 0, np.inf).mean()
+    )
     assert tictac.match("greedy", "random", 200, seed=0).score == pytest.approx(fast, abs=0.06)
 
 
@@ -265,8 +274,8 @@ def test_the_anchors_are_the_agents_of_the_same_name():
 @pytest.mark.parametrize("threaded", [True, False])
 def test_only_the_players_threads_give_way(threaded):
     own = os.nice(0)
-    with closing(Crew(["a player"], threaded)) as crew:
-        players = crew.submit(lambda player: os.nice(0)).result()
+    with closing(Pool(int(threaded), lambda: Local(list), gives_way=True)) as pool:
+        players = pool.submit(lambda player: os.nice(0)).result()
     assert players == (min(own + 10, 19) if threaded else own)
     assert os.nice(0) == own
 
@@ -276,10 +285,12 @@ def test_workers_do_not_import_tensorflow():
 import sys
 from tictac.learners.td.settings import TD
 from tictac.engine.kernel import kernel_of
-from tictac.learners.td.in_engine import EngineSelfPlay
+from tictac.learners.td.actor import Actor, Assignment
+from tictac.learners.td.rows import Boards
 from tictac.store.models import find_model
 model = find_model("ut3-td")
-EngineSelfPlay(TD(), model.game).self_play(kernel_of(model.game).read_weights(model), 1, 10, 0.1, 0)
+weights = kernel_of(model.game).read_weights(model)
+Actor(TD(), Boards(model.game, True)).play(weights, Assignment(1, 1, 5, 10, 0.1, 0))
 print("tensorflow" in sys.modules)
 """
     assert python(code) == "False"

@@ -20,7 +20,7 @@ from tictac.search.searcher import TreeSearcher
 
 
 def searcher(game, value=lambda planes: np.zeros(len(planes))):
-    return TreeSearcher(Evaluator(game, lambda planes: value(planes)[:, None], Output.VALUE))
+    return TreeSearcher(Evaluator.of(game, lambda planes: value(planes)[:, None], Output.VALUE))
 
 
 def analyze(rules, limits, moves=()):
@@ -95,6 +95,23 @@ def test_many_positions_share_each_call_of_the_network():
     search.analyze(random_game(UT3, 0)[1:21], Limits(nodes=100), None)
     assert sum(calls) >= 2000
     assert len(calls) < 30
+
+
+def test_a_proved_score_tells_the_shortest_way():
+    game, rng = tictac.game("lines,rows=4,columns=4,k=3,gravity=1"), np.random.default_rng(0)
+    weights = rng.normal(0, 0.2, game.plane_shape)
+    search = searcher(game, lambda planes: np.tanh((planes * weights).sum(axis=(1, 2, 3))))
+    positions = [game.parse("..../..../..../..X. o")]
+    positions += [each for seed in range(25) for each in random_game(game, seed)[1:-1]]
+    analyses = search.analyze(positions, Limits(nodes=5000), None)
+    assert analyses[0].value == pytest.approx(-0.99993)
+    for found in analyses:
+        exact = {move: each.score for move, each in solver.solve_moves(found.position).items()}
+        proofs = {move: score for move, score in found.scores.items() if abs(score) > 0.999}
+        assert proofs == pytest.approx({move: exact[move] for move in proofs}, abs=1e-9)
+        if found.proved and found.value:
+            assert found.value == pytest.approx(max(exact.values()), abs=1e-9)
+            assert found.value == proved_score(round(found.value), len(found.line))
 
 
 def test_search_makes_a_weak_network_strong():

@@ -108,25 +108,24 @@ def test_a_checkpoint_that_lacks_an_array_is_refused(tmp_path, without_export, l
     tictac.train("td", tmp_path, recipe="classic", games=2, workers=0)
     path = tmp_path / "checkpoint" / "state.npz"
     arrays = dict(np.load(path))
-    del arrays["replay.boards"]
+    del arrays["replay.rows"]
     if listed:
         np.savez(path, **arrays)
         done = capped("train", "td", "--out", tmp_path)
-        assert done.stderr.endswith("replay.boards is missing, or has the wrong shape.\n")
+        assert done.stderr.endswith("replay.rows is missing, or has the wrong shape.\n")
         assert (done.returncode, done.stderr.count("\n")) == (2, 1)
         return
     notes = json.dumps(read_checkpoint(tmp_path).notes).encode()
     np.savez(path, **arrays | {"notes": np.frombuffer(notes, np.uint8)})
-    with pytest.raises(tictac.TictacError, match=r"damaged: it has no replay\.boards"):
+    with pytest.raises(tictac.TictacError, match=r"damaged: it has no replay\.rows"):
         tictac.train("td", tmp_path)
 
 
 def test_a_replay_buffer_that_does_not_fit_is_explained():
-    from tictac.learners.td.in_engine import Boards
     from tictac.learners.td.replay import Replay
 
     with pytest.raises(tictac.TictacError, match=r"needs .* GB.*Lower replay"):
-        Replay(10**15, Boards(tictac.game("ut3"), as_patterns=True), {})
+        Replay(10**15, np.dtype("V32"), 1, {})
 
 
 def test_a_card_names_files_without_their_folders(tmp_path):

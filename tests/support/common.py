@@ -31,6 +31,8 @@ RULE_CASES = json.loads((DATA / "ut3_rules.json").read_text())
 
 TTT, UT3, UT3_COUNT = map(tictac.game, ["ttt", "ut3", "ut3-count"])
 NIM = f"py:{ROOT}/examples/nim.py:Nim"
+PIG = f"py:{ROOT}/examples/pig.py:Pig"
+GAME_2048 = f"py:{ROOT}/examples/twenty_forty_eight.py:Game2048"
 BOXES = f"py:{ROOT}/examples/dots_and_boxes.py:DotsAndBoxes"
 
 seeds = st.integers(0, 2**32)
@@ -40,7 +42,7 @@ def random_game(game, seed):
     """Every position of a random game, the finished one last."""
     rng, positions = random.Random(seed), [game.start()]
     while not positions[-1].outcome:
-        positions.append(positions[-1].play(rng.choice(positions[-1].legal_moves())))
+        positions.append(positions[-1].play(positions[-1].random_move(rng)))
     return positions
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 import tictac
-from tictac.core.rules import opponent
+from tictac.games.shared.marks import opponent
 
 
 class Table(tictac.Rules):
@@ -85,3 +85,71 @@ class Drop(tictac.Rules):
 def variant(base=Drop, **methods):
     """A game with some of its methods replaced."""
     return type("Variant", (base,), methods)()
+
+
+class Tree(tictac.Rules):
+    """Like `Table`, for any players. A state has its player, and then its moves as a list or its
+    rolls as a dict of chances. Any other state is an outcome, or a tuple of returns.
+    """
+
+    name, move_count = "tree", 4
+
+    def __init__(self, players, **states):
+        self.players, self.states = tuple(players), states
+
+    def start(self):
+        return "start"
+
+    def turn(self, state):
+        return self.states[state][0] if state in self.states else self.players[0]
+
+    def chances(self, state):
+        ways = self.states[state][1]
+        return dict(enumerate(ways.values())) if isinstance(ways, dict) else None
+
+    def legal_moves(self, state):
+        return range(len(self.states[state][1]))
+
+    def play(self, state, move):
+        return list(self.states[state][1])[move]
+
+    def outcome(self, state):
+        return None if state in self.states else state if isinstance(state, str) else "over"
+
+    def planes(self, state):
+        return [state == each for each in self.states]
+
+
+class ScoredTree(Tree):
+    def returns(self, state):
+        return state if isinstance(state, tuple) else (0,) * len(self.players)
+
+
+class Wide(tictac.Rules):
+    """Each turn is one of `rolls` rolls, and then one of 20 moves. Nobody ever wins."""
+
+    name, move_count = "wide", 20 + 100
+
+    def __init__(self, rolls=21):
+        self.dice = dict.fromkeys(range(20, 20 + rolls), 1 / rolls)
+
+    def start(self):
+        return 0, 0
+
+    def turn(self, state):
+        return "xo"[(state[0] + 1) // 2 % 2]
+
+    def chances(self, state):
+        return self.dice if state[0] % 2 else None
+
+    def legal_moves(self, state):
+        return range(20)
+
+    def play(self, state, move):
+        return state[0] + 1, (state[1] * 7 + move) % 1009
+
+    def outcome(self, state):
+        return None
+
+    def planes(self, state):
+        return [state[0] % 2, state[1] / 1009]

@@ -6,7 +6,7 @@ from tictac.agents.base import Agent
 from tictac.core.game import Game, Position
 from tictac.core.imports import Copied, Imported
 from tictac.core.searcher import Limits, Stop
-from tictac.support.errors import AgentError, MoveError, summary
+from tictac.support.errors import AgentError, MoveError, quoted, summary
 
 
 class FunctionAgent(Agent):
@@ -33,7 +33,9 @@ class FunctionAgent(Agent):
         try:
             answer = self._function(position)
         except (Exception, SystemExit) as error:
-            raise AgentError(f"{self.name} raised {summary(error)} in {position}.") from error
+            raise AgentError(
+                f"{self.name} raised {summary(error)} in {quoted(str(position), 300)}."
+            ) from error
         try:
             return position.legal_move(answer)
         except MoveError as error:

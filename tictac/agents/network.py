@@ -20,7 +20,7 @@ class NetworkAgent(EvaluatorAgent):
         super().__init__(name, game, limits)
         self._network, self._output = network, output_of(network, game, output)
         self.estimates_value = self._output.has_value
-        self.evaluator.scores([game.start()])  # traces the network, off any clock
+        self.evaluator(game.planes([game.start()]))  # traces the network, off any clock
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy holds the network as a file until it is asked to move.
@@ -41,4 +41,4 @@ class NetworkAgent(EvaluatorAgent):
         if isinstance(self._network, bytes):
             self._network = files.from_bytes(self._network)
         predict = predictor(self._network, self.game)
-        return Evaluator(self.game, predict, self._output, self._network.name)
+        return Evaluator.of(self.game, predict, self._output, self._network.name)

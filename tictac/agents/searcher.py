@@ -85,7 +85,7 @@ class EvaluatorAgent(SearchAgent):
 
     def makeup(self) -> object:
         """A network's answers show what its weights do not, such as the code of its layers."""
-        answers = self.evaluator([position.state for position in probes(self.game)])
+        answers = self.evaluator(self.game.planes(probes(self.game)))
         return self.game, self.limits, self.evaluator.output.value, answers
 
     def new_game(self, seed: int | None = None) -> None:

@@ -186,7 +186,7 @@ class ServedNetwork(EvaluatorAgent):
         kinds = {1: Output.VALUE, game.move_count: Output.LOGITS}
         width = 0 if output else self._predict(game.planes([game.start()])).shape[1]
         kind = Output(output) if output else kinds.get(width, Output.VALUE_AND_LOGITS)
-        self.evaluator = Evaluator(game, self._predict, kind, self.name)
+        self.evaluator = Evaluator.of(game, self._predict, kind, self.name)
         self.estimates_value = kind.has_value
 
     def makeup(self) -> object:
@@ -197,12 +197,19 @@ class ServedNetwork(EvaluatorAgent):
             "serving_default", [{"planes": each} for each in planes.tolist()]
         )
         try:
-            outputs = np.array(
-                [np.hstack([row[key] for key in _LONE if key in row]) for row in rows], float
-            )
-        except (TypeError, ValueError):
+            keys = [
+                key
+                for key in ("values" if "values" in rows[0] else "value", "scores")
+                if key in rows[0]
+            ]
+            outputs = np.array([np.hstack([row[key] for key in keys]) for row in rows], float)
+        except (LookupError, TypeError, ValueError):
             raise self._server.confused() from None
-        if outputs.shape[1] not in (1, self.game.move_count, self.game.move_count + 1):
+        if outputs.shape[1] - self.game.move_count * ("scores" in keys) not in (
+            0,
+            1,
+            self.game.value_count,
+        ):
             raise self._server.confused()
         return outputs
 

@@ -55,9 +55,6 @@ def round_counts(points: Sequence[float] | np.ndarray, seats: int = 2) -> np.nda
     return counts
 
 
-pair_counts = round_counts
-
-
 def of_rounds(points: np.ndarray) -> Estimate:
     """The score of A's shares of the win, which have the shape [rounds, games in a round]."""
     seats = np.shape(points)[1]

@@ -7,10 +7,13 @@ from typing import Any
 
 from tictac.core.game import Game
 from tictac.core.position import Position
+from tictac.core.rules_code import Program, nested
 from tictac.core.survey import survey
 from tictac.support.errors import RulesError, quoted
 
 _TRIALS, _FEWEST_SURPRISES = 100, 8
+_SOURCES_OF_LUCK = {"random", "Random", "RandomState", "default_rng", "hash", "hashlib"}
+_SHORTEST_DECK = 6
 _MOST_PARTS = 12  # a longer tuple is a board
 
 
@@ -35,7 +38,7 @@ def check_for_hidden_luck(game: Game) -> None:
                     ends = position.after(move), twin.after(move)
                     trials += 1
                     surprises += not any(end.outcome for end in ends) and _differ(*ends)
-        if surprises >= max(_FEWEST_SURPRISES, trials / 5):
+        if surprises >= max(_FEWEST_SURPRISES, trials / 5) and _could_be_luck(game, key):
             name = f"item {key}" if isinstance(key, int) else f"`{key}`"
             raise RulesError(
                 f"in {game}, {name} of the state, which starts as {quoted(first, 40)}, decides "
@@ -43,6 +46,19 @@ def check_for_hidden_luck(game: Game) -> None:
                 "search would see every roll to come: take it out, and give the luck with "
                 "`chances`. Otherwise show it in `planes`."
             )
+
+
+def _could_be_luck(game: Game, key: Any) -> bool:
+    """A small counter that the planes leave out is no seed, unless the rules draw numbers."""
+    codes = (code for each in Program(game.rules).functions for code in nested(each.__code__))
+    parts = [_parts(position.state)[key] for position in survey(game).positions]
+    return (
+        any(_SOURCES_OF_LUCK.intersection(code.co_names) for code in codes)
+        or any(
+            isinstance(part, int) and abs(part) > max(game.rules.max_plies, 1000) for part in parts
+        )
+        or any(isinstance(part, tuple | str) and len(part) >= _SHORTEST_DECK for part in parts)
+    )
 
 
 def _parts(state: Any) -> dict[Any, Any]:

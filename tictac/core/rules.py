@@ -99,11 +99,6 @@ class Rules(ABC):
         return ()
 
 
-def opponent(player: str) -> str:
-    """The other of "x" and "o"."""
-    return "o" if player == "x" else "x"
-
-
 def titled(player: str) -> str:
     """A player's name as a sentence has it, such as "X" or "Red"."""
     return player[:1].upper() + player[1:]

@@ -10,7 +10,7 @@ MAX_ESTIMATE = 0.999
 """Estimates are clipped to this, so that a proved win always outranks a hopeful guess."""
 PLY_COST = 1e-5
 """A proved win scores 1, less this for each ply of waiting."""
-_LONGEST_WAIT = 100  # beyond it a proof would score less than an estimate can
+LONGEST_WAIT = 100  # beyond it a proof would score less than an estimate can
 TIE = 1e-6
 """Scores this close are equal."""
 POLICY_TEMPERATURE = 0.075
@@ -92,9 +92,4 @@ LEVEL_LIMITS = {
 
 def proved_score(result: int, plies: int) -> float:
     """The score of a move that forces a `result` of 1, 0 or -1, `plies` from now."""
-    return result * (1 - PLY_COST * (min(plies, _LONGEST_WAIT) - 1)) + 0.0
-
-
-def result_for(player: str, outcome: str) -> int:
-    """An outcome as 1, 0 or -1 for one player."""
-    return 0 if outcome == "draw" else 1 if outcome == player else -1
+    return result * (1 - PLY_COST * (min(plies, LONGEST_WAIT) - 1)) + 0.0

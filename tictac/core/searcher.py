@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol, Self, TypeAlias
 
 from tictac.core.game import Position
+from tictac.core.survey import scale_of
 
 Stop: TypeAlias = threading.Event | None
 """Another thread may set this to end a search."""
@@ -57,7 +58,8 @@ class Analysis:
 
     def svg(self) -> str:
         """The board with its scores, as an SVG picture."""
-        return self.position.picture().svg(self.scores, self.move)
+        scale = 1 if self.value is None else scale_of(self.position.game)
+        return self.position.picture().svg(self.scores, self.move, scale)
 
     def _repr_svg_(self) -> str:
         return self.svg()

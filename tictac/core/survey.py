@@ -1,5 +1,6 @@
 """What random games show of a game: how wide it is, how long, and how slow."""
 
+import inspect
 import math
 import random
 import time
@@ -74,11 +75,15 @@ class Survey:
 @per_game
 def survey(game: Game) -> Survey:
     """A few thousand plies of seeded random play, or fewer if the rules are slow."""
-    return take_survey(game, math.inf if game.is_built_in else _SECONDS)
+    return _survey(game, math.inf if game.is_built_in else _SECONDS)
 
 
-def take_survey(game: Game, seconds: float) -> Survey:
-    """Like `survey`, with this long to play."""
+def survey_fully(game: Game) -> None:
+    """Makes a game's `survey` whole, however slow its rules are."""
+    game.findings[inspect.unwrap(survey)] = _survey(game, math.inf)
+
+
+def _survey(game: Game, seconds: float) -> Survey:
     games: list[list[Position]] = []
     rng, began, plies = random.Random(0), time.monotonic(), 0
     has_time = True

@@ -19,6 +19,8 @@ from typing import NamedTuple
 PACKAGE = Path(__file__).parents[1]
 BUILT = PACKAGE / "engine" / "built"
 DIGEST = "digest.txt"
+ANY_GAME = "any_game"
+"""The library that has only the best-first search."""
 
 VARIANTS = {
     "x86_64": {
@@ -89,8 +91,9 @@ class Target(NamedTuple):
 
 
 def kernels() -> dict[str, Path]:
-    """Each kernel's source, by the name of its game's folder."""
-    return {path.parent.name: path for path in sorted(PACKAGE.glob("games/*/kernel.c"))}
+    """The source of each library. A kernel's has the name of its game's folder."""
+    sources = {path.parent.name: path for path in sorted(PACKAGE.glob("games/*/kernel.c"))}
+    return sources | {ANY_GAME: PACKAGE / "engine" / "c" / f"{ANY_GAME}.c"}
 
 
 def digest() -> str:

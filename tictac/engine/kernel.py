@@ -31,8 +31,8 @@ HEAD_SHAPES: dict[str, tuple[int, ...]] = {
 """The weights that every pattern network ends with."""
 
 
-class Successors(NamedTuple):
-    """The legal moves of some boards. The moves of one board lie side by side."""
+class Moves(NamedTuple):
+    """The legal moves of some boards. Those of one board lie side by side."""
 
     boards: np.ndarray
     origins: np.ndarray
@@ -40,12 +40,6 @@ class Successors(NamedTuple):
     moves: np.ndarray
     gains: np.ndarray
     """The material that the move wins."""
-
-    def best(self, scores: np.ndarray) -> np.ndarray:
-        """The index of each board's move with the highest score."""
-        firsts = np.flatnonzero(np.diff(self.origins, prepend=-1))
-        candidates = np.flatnonzero(scores == np.maximum.reduceat(scores, firsts)[self.origins])
-        return candidates[np.searchsorted(candidates, firsts)]
 
 
 class Kernel(ABC):
@@ -103,12 +97,12 @@ class Kernel(ABC):
             )
         return boards
 
-    def successors(self, boards: np.ndarray) -> Successors:
+    def successors(self, boards: np.ndarray) -> Moves:
         """Every legal move on boards that are not over."""
         room = len(boards) * self.game.move_count
         arrays = np.empty(room, self.board_dtype), *np.empty((3, room), np.int32)
         count = self.library.tt_successors(self.rules, *self._batch(boards), *arrays)
-        return Successors(*(array[:count] for array in arrays))
+        return Moves(*(array[:count] for array in arrays))
 
     def perft(self, position: Position, depth: int) -> int:
         """How many sequences of `depth` moves start from a position."""

@@ -3,7 +3,7 @@
 import ctypes
 import logging
 import subprocess
-from ctypes import c_char_p, c_double, c_int, c_int64, c_size_t, c_uint64, c_void_p
+from ctypes import c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -47,10 +47,17 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the arguments
     "set_search": (c_int, _Array, c_int),
     "forget": (c_int, _Array),
     "search": (c_int, _Array, _Array, _Array, c_double, c_double, c_int, c_int, _Array),
-    "tree_size": (c_size_t, c_int),
-    "set_tree": (c_int, _Array, c_int),
-    "move_each": (c_int, _Array, _Array, _Array, c_int, c_int),
-    "self_play": (c_int, _Array, _Array, _Array, _Array, c_uint64, c_int, _Array, _Array),
+    "walk_size": (c_size_t,),
+    "set_walk": (c_int, _Array),
+    "grow": (c_int, *[_Array] * 4, c_int, c_int, _Array, c_int, c_int, c_int),
+    "evaluate": (c_int, _Array, _Array, _Array, c_int, _Array),
+    "play": (c_int, _Array, _Array, c_int, _Array),
+    "node_size": (c_size_t,),
+    "select": (c_int, *[_Array] * 3, c_int, *[_Array] * 3, c_int, c_int, _Array, _Array),
+    "adopt": (c_int, _Array, _Array, _Array, c_int, _Array, c_int),
+    "back_up": (c_int, _Array, _Array, _Array, c_int),
+    "choose": (c_int, _Array, _Array, _Array, c_int, _Array),
+    "keep": (c_int, _Array, _Array, c_int, _Array, _Array),
 }
 _ERRORS: dict[int, tuple[type[TictacError], str]] = {
     -1: (SettingError, "a size is out of the engine's range."),
@@ -63,8 +70,8 @@ def open_library(path: Path) -> Any:
     """One build. Each function `tt_NAME` raises an error in place of a negative answer."""
     library = ctypes.CDLL(str(path))
     for name, (result, *arguments) in _FUNCTIONS.items():
-        function = getattr(library, f"tt_{name}")
-        function.restype, function.argtypes, function.errcheck = result, arguments, _checked
+        if function := getattr(library, f"tt_{name}", None):  # one with no kernel has only the last
+            function.restype, function.argtypes, function.errcheck = result, arguments, _checked
     return library
 
 

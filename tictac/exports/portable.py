@@ -12,7 +12,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-from tictac.core.survey import survey
+from tictac.core.survey import scale_of, survey
 from tictac.exports.saved_model.endpoints import named_outputs
 from tictac.exports.source import Source
 from tictac.networks import pattern
@@ -77,7 +77,7 @@ def _converted(
     planes = game.planes(positions)
     expected = {
         key: rows.numpy()
-        for key, rows in named_outputs(joined_outputs(network, planes), output).items()
+        for key, rows in named_outputs(joined_outputs(network, planes), output, game).items()
     }
     plain = (
         pattern.portable(network)
@@ -89,7 +89,9 @@ def _converted(
         with quietly(), redirect_stdout(io.StringIO()):
             contents, run = convert(
                 tf.function(
-                    lambda planes: named_outputs(plain(planes), output), [spec], autograph=False
+                    lambda planes: named_outputs(plain(planes), output, game),
+                    [spec],
+                    autograph=False,
                 )
             )
             answers = [(size, run(planes[:size])) for size in (1, 3, len(planes))]
@@ -99,7 +101,9 @@ def _converted(
         ) from error
     for size, answer in answers:
         for key, rows in expected.items():
-            if not np.allclose(answer[key], rows[:size], rtol=_TOLERANCE, atol=_TOLERANCE):
+            if not np.allclose(
+                answer[key], rows[:size], rtol=_TOLERANCE, atol=_TOLERANCE * scale_of(game)
+            ):
                 raise ModelError(
                     f"the {suffix} file of {source.name} does not answer as Keras does."
                 )
@@ -112,6 +116,7 @@ def _converted(
     about = {
         "name": source.name,
         "game": game.name,
+        "players": game.players,
         "output": output,
         "plane_shape": game.plane_shape,
     }

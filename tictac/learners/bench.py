@@ -11,7 +11,9 @@ from tictac.core.searcher import Limits
 from tictac.engine.kernel import kernel_of
 from tictac.engine.searcher import EngineSearcher
 from tictac.exports.source import Source
-from tictac.learners.td.in_engine import EngineSelfPlay
+from tictac.learners.td.actor import Actor
+from tictac.learners.td.rows import Boards
+from tictac.learners.td.self_play import Assignment
 from tictac.learners.td.settings import TD
 from tictac.support.errors import ModelError
 
@@ -58,11 +60,10 @@ def bench(source: str) -> Bench:
     playout_rate = len(positions) * _PLAYOUTS / peer_seconds if peer else None
 
     settings = TD(nodes=_SELF_PLAY_NODES)
-    player = EngineSelfPlay(settings, game)
-    player.self_play(weights, 1, settings.nodes, settings.epsilon, 0)
-    played, play_seconds = _timed(
-        player.self_play, weights, _GAMES, settings.nodes, settings.epsilon, 0
-    )
+    actor = Actor(settings, Boards(game, as_patterns=True))
+    job = Assignment(_GAMES, _GAMES, game.rules.max_plies, settings.nodes, settings.epsilon, 0)
+    actor.play(weights, job._replace(new_games=1))
+    played, play_seconds = _timed(actor.play, weights, job)
     return Bench(
         perft_depth=kernel.perft_depth,
         perft=sequences,

@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -50,7 +51,7 @@ def train(
     >>> tictac.train("qlearn", out="runs/table", games=20_000).metrics[-1]["unbeatable"]
     True
     """
-    kind = METHODS[checks.choice("method", method, METHODS)]
+    called, kind = time.monotonic(), METHODS[checks.choice("method", method, METHODS)]
     rules = None if game is None else registry.game(game)
     given = check_options(kind, options | {"game": rules and rules.name})
     _check_keras_objects(kind, given, network, optimizer)
@@ -66,7 +67,7 @@ def train(
             network = keras_model(network) if network_file(network) else network
             own = Given(network, optimizer, callbacks)
             with _stop_on_signals() as stop:
-                session = Session(folder, settings, rules, checkpoint, own, stop, progress)
+                session = Session(folder, settings, rules, checkpoint, own, stop, progress, called)
                 import_module(kind.trainer).train(settings, session)
     except MemoryError:
         raise RunError("there is too little memory for these settings. Lower batch.") from None

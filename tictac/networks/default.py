@@ -11,8 +11,9 @@ from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.perspective import turn_flags
 from tictac.core.registry import GameLike
-from tictac.core.survey import survey
-from tictac.networks.layers import Seed, Thermometer, dense, glorot
+from tictac.core.survey import scale_of, survey
+from tictac.networks.interface import heads_of
+from tictac.networks.layers import ByTurn, PopArt, Seed, Thermometer, dense, glorot
 from tictac.support.errors import SettingError
 
 _MOST_STEPS, _MOST_INPUTS = 24, 1024
@@ -71,35 +72,61 @@ def mlp_network(game: GameLike, width: int = 128, depth: int = 3, *, seed: Seed 
     planes = keras.Input(game.plane_shape)
     hidden, sample = layers.Flatten()(planes), _sample(game)
     sample = sample.reshape(len(sample), -1)
-    levels = max(len(np.unique(column)) for column in sample.T)
-    if levels > 2 or np.abs(sample).max() > 1:
-        steps = max(1, min(levels - 1, _MOST_STEPS, _MOST_INPUTS // sample.shape[1]))
-        hidden = Thermometer(sample.min(0).tolist(), sample.max(0).tolist(), steps)(hidden)
+    hidden = _with_thermometer(game, hidden, sample)
     hidden = dense(width, "relu", rng)(hidden)
     for _ in range(depth - 1):
         hidden = layers.Add()([hidden, dense(width, "relu", rng)(hidden)])
     return keras.Model(planes, _value(game, planes, hidden, rng), name="mlp")
 
 
-def _value(game: Game, planes: Any, hidden: Any, rng: np.random.Generator) -> Any:
-    """The last layer. Planes that say who is to move get an output for each player.
+def in_units_of(game: Game, network: keras.Model) -> keras.Model:
+    """A network whose values can reach a game's returns, however large those turn out to be."""
+    if not game.has_returns or any(isinstance(each, PopArt) for each in network.layers):
+        return network
+    planes = keras.Input(game.plane_shape)
+    values, *policy = heads_of(network(planes))
+    values = PopArt(scale_of(game))(values)
+    return keras.Model(planes, [values, *policy] if policy else values, name=network.name)
 
-    Such planes may show X's pieces in the same place for both, and then what is good for one is
-    bad for the other. A shared output is very slow to learn that.
+
+def _with_thermometer(game: Game, numbers: Any, sample: np.ndarray) -> Any:
+    """Where there is luck or a score, play soon goes beyond what random games have shown."""
+    levels = np.array([len(np.unique(column)) for column in sample.T])
+    is_count = (levels > 2) | (np.abs(sample).max(axis=0) > 1)
+    if not is_count.any():
+        return numbers
+    low, high, steps = sample.min(axis=0), sample.max(axis=0), levels.max() - 1
+    places = None
+    if not game.is_combinatorial:
+        places = np.flatnonzero(is_count)
+        low, high = low[places], high[places]
+        if steps < _MOST_STEPS:
+            high, steps = high + (high - low) / 2, steps + steps // 2
+    steps = max(1, min(steps, _MOST_STEPS, _MOST_INPUTS // len(low)))
+    listed = None if places is None else places.tolist()
+    return Thermometer(low.tolist(), high.tolist(), int(steps), listed)(numbers)
+
+
+def _value(game: Game, planes: Any, hidden: Any, rng: np.random.Generator) -> Any:
+    """The last layers. Planes that say who is to move get a head for each player.
+
+    Such planes may show a player's pieces in the same place for all, and then what is good for one
+    is bad for another. A shared head is very slow to learn that.
     """
     if (places := turn_flags(game)) is None:
-        return dense(1, "tanh", rng)(hidden)
-    sample, place = _sample(game), int(places[0])
-    flags = sample.reshape(len(sample), -1)[:, place]
-    flag = (layers.Flatten()(planes)[:, place : place + 1] - float(flags.min())) / float(
-        np.ptp(flags)
-    )
-    values = dense(2, None, rng)(hidden)
-    return layers.Activation("tanh")(values[:, :1] * flag + values[:, 1:] * (1 - flag))
+        values = dense(game.value_count, None, rng)(hidden)
+    else:
+        flags = _sample(game).reshape(len(_sample(game)), -1)[:, places]
+        seats = np.array([position.seat for position in survey(game).positions])
+        centres = [flags[seats == seat].mean(axis=0).tolist() for seat in range(len(game.players))]
+        heads = dense(len(centres) * game.value_count, None, rng)(hidden)
+        by_turn = ByTurn(places.tolist(), sorted(centres, reverse=True))
+        values = by_turn(heads, layers.Flatten()(planes))
+    return PopArt(scale_of(game))(values) if game.has_returns else layers.Activation("tanh")(values)
 
 
 def _sample(game: Game) -> np.ndarray:
-    return game.planes(survey(game).positions)
+    return survey(game).planes
 
 
 def _as_channels_last(planes: Any) -> Any:

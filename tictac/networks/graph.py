@@ -10,17 +10,17 @@ import tensorflow as tf
 from tensorflow.core.protobuf import config_pb2
 
 from tictac.core.game import Game
-from tictac.networks.interface import joined_outputs
+from tictac.networks.interface import heads_of
 from tictac.search.scores import Predict, in_batches
 
 
 class ValueGraph:
-    """Computes a network's value, with any weights of the right shapes. It can be pickled."""
+    """A network's values, without its policy, for any weights. It can be pickled."""
 
     def __init__(self, network: keras.Model, game: Game) -> None:
         def value(planes: tf.Tensor, *weights: tf.Tensor) -> tf.Tensor:
             with keras.StatelessScope(list(zip(network.weights, weights, strict=True))):
-                return joined_outputs(network, planes)[:, :1]
+                return tf.cast(heads_of(network(planes, training=False))[0], tf.float32)
 
         specs = [tf.TensorSpec(each.shape, each.dtype) for each in network.weights]
         function = tf.function(value, autograph=False)

@@ -59,8 +59,9 @@ def output_of(network: keras.Model, game: Game, said: str | None = None) -> Outp
 
     A network that does not fit the game, or cannot return what was said, is a `ModelError`.
     """
-    shown = _shown_output(network, game)
-    output = Output(said or getattr(network, "tictac_output", None) or shown)
+    said = said or getattr(network, "tictac_output", None)
+    shown = _shown_output(network, game, said)
+    output = Output(said or shown)
     if shown.policy_head and output.is_policy:
         output = Output(f"value_and_{output}")
     if (
@@ -75,38 +76,55 @@ def output_of(network: keras.Model, game: Game, said: str | None = None) -> Outp
     return output
 
 
-def _shown_output(network: keras.Model, game: Game) -> Output:
+def _shown_output(network: keras.Model, game: Game, said: str | None) -> Output:
     """What a network's last layer, and its answer to the start of the game, reveal."""
+    heads = _first_answer(network, game)
+    shapes, per_move = [tuple(head.shape) for head in heads], (2, game.move_count)
+    values = [(2, 1), (2, game.value_count)]
+    if shapes == [per_move] and per_move == values[1] != values[0] and not said:
+        raise ModelError(
+            f"{game} has as many players as moves, so say with output= whether the network "
+            f"{network.name} returns a value for each player or a number for each move."
+        )
+    could_be_per_move = shapes == [per_move] and said and Output(said).is_per_move
+    if shapes == values[:1] or (shapes == values[1:] and not could_be_per_move):
+        return Output.VALUE
+    has_both = len(heads) == 2 and shapes[0] in values and shapes[0] != shapes[1] == per_move
+    if shapes != [per_move] and not has_both:
+        raise ModelError(
+            f"the network {network.name} must return {_in_words(values[1])} or "
+            f"{_in_words(per_move)} or both, not {' and '.join(map(_in_words, shapes))}."
+        )
+    if len(heads) == 1 and network.layers and isinstance(network.layers[-1], ActionValues):
+        return Output.Q_VALUES
+    policy = Output.PROBABILITIES if _is_distribution(heads[-1][0]) else Output.LOGITS
+    return Output(f"value_and_{policy}") if has_both else policy
+
+
+def value_width(network: keras.Model, game: Game) -> int:
+    """How many values a network returns that has any: one, or one for each player."""
+    return int(_first_answer(network, game)[0].shape[1])
+
+
+def _first_answer(network: keras.Model, game: Game) -> list[Any]:
     forks.check_tensorflow()
     if not isinstance(network, keras.Model):
         raise ModelError(f"a network must be a keras.Model of Keras 3, not {quoted(network)}.")
     planes = game.planes([game.start()] * 2)
     try:
-        heads = _heads(network(planes, training=False))
+        return heads_of(network(planes, training=False))
     except Exception as error:  # each layer has its own way to refuse a shape
         raise ModelError(
             f"the network {network.name} does not take the planes of {game}, "
             f"{_in_words(planes.shape)}: {first_line(error)}."
         ) from None
-    shapes, per_move = [tuple(head.shape) for head in heads], (2, game.move_count)
-    if shapes == [(2, 1)]:
-        return Output.VALUE
-    if shapes not in ([per_move], [(2, 1), per_move]):
-        raise ModelError(
-            f"the network {network.name} must return [batch, 1] or {_in_words(per_move)} or both, "
-            f"not {' and '.join(map(_in_words, shapes))}."
-        )
-    if len(heads) == 1 and network.layers and isinstance(network.layers[-1], ActionValues):
-        return Output.Q_VALUES
-    policy = Output.PROBABILITIES if _is_distribution(heads[-1][0]) else Output.LOGITS
-    return Output(f"value_and_{policy}") if len(heads) == 2 else policy
 
 
 def _in_words(shape: tuple[int, ...]) -> str:
     return f"[{', '.join(['batch', *map(str, shape[1:])])}]"
 
 
-def _heads(outputs: Any) -> list[Any]:
+def heads_of(outputs: Any) -> list[Any]:
     """A network's outputs, which may be a list or a dict, with the value first."""
     return sorted(keras.tree.flatten(outputs), key=lambda head: head.shape[-1] or 0)
 
@@ -118,8 +136,8 @@ def _is_distribution(row: Any) -> bool:
 
 
 def joined_outputs(network: keras.Layer, inputs: Any, training: bool = False) -> tf.Tensor:
-    """A network's outputs as one float32 tensor. Of two, the value is the first column."""
-    heads = _heads(network(inputs, training=training))
+    """A network's outputs as one float32 tensor. Of two, the values are the first columns."""
+    heads = heads_of(network(inputs, training=training))
     return tf.concat([tf.cast(head, tf.float32) for head in heads], axis=1)
 
 

@@ -10,6 +10,7 @@ _PANELS: dict[str, dict[str, str]] = {
     "Loss": {"loss": ""},
     "Rating (Elo above greedy)": {"rating": ""},
     "Gain (Elo above the start)": {"gain": ""},
+    "Mean return": {"mean_return": ""},
     "Share of the points": {
         "score_vs_random": "against random",
         "score_vs_greedy": "against greedy",

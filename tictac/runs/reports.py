@@ -16,9 +16,11 @@ from tictac.store.atomic import replace_text, replacing
 
 _HEADLINES = {
     "step": "step {:,}",
+    "games": "{:,} games",
     "loss": "loss {:.4f}",
     "rating": "rating {:+.0f}",
     "gain": "gain {:+.0f}",
+    "mean_return": "return {:,.5g}",
     "score_vs_random": "v random {:.1%}",
     "optimal": "optimal {:,}",
     "games_per_second": "{:,.0f} games/s",
@@ -65,9 +67,9 @@ class Reports:
             draw_curves(self.history, self.title, file)
         self._drawn = len(self.history)
 
-    def headline(self, step: int) -> str:
-        """The latest report in a line."""
-        latest = (self.history[-1] if self.history else {}) | {"step": step}
+    def headline(self, now: dict[str, Any]) -> str:
+        """The latest report in a line, with what is known `now`."""
+        latest = (self.history[-1] if self.history else {}) | now | {"games": now["games"] or None}
         shown = (key for key in _HEADLINES if latest.get(key) is not None)
         return "  ".join(_HEADLINES[key].format(latest[key]) for key in shown)
 

@@ -1,7 +1,7 @@
 """How far a run has come, from 0 to 1. Learning rates and search budgets follow this."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from tictac.runs.settings import Settings
@@ -44,6 +44,14 @@ class Budget:
         if progress >= 1:
             progress = max(getattr(done, name) / limit for name, limit in limits.items())
         return cls(Counters(**vars(done)), limits, progress)
+
+    def after_start_up(self, seconds: float) -> Self:
+        """A limit on time covers the start-up too, beyond a grace of 5%, for up to half of it."""
+        if "seconds" not in self.limits:
+            return self
+        allowed = self.limits["seconds"] - self.start.seconds
+        charged = min(max(seconds - 0.05 * allowed, 0), allowed / 2)
+        return replace(self, start=replace(self.start, seconds=self.start.seconds + charged))
 
     def totals(self) -> dict[str, float]:
         """The limits under the names of their settings: what all the calls add up to."""

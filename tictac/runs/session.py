@@ -62,7 +62,9 @@ class Session:
         given: Given,
         stop: threading.Event,
         show_progress: bool,
+        called: float,
     ) -> None:
+        """`called` is when the command began, by `time.monotonic`."""
         self.folder, self.game, self.stop = folder, game, stop
         notes, self.saved = checkpoint or ({}, {})
         """`saved` is what the method's `state` returned, if this run goes on from a checkpoint."""
@@ -78,7 +80,7 @@ class Session:
             settings = replace(settings, net=CUSTOM)  # type: ignore[call-arg]
         elif getattr(settings, "net", None) == CUSTOM:
             raise RunError(f"cannot go on with {folder}: it saved nothing. Give its network again.")
-        self._settings, self._show_progress = settings, show_progress
+        self._settings, self._show_progress, self._called = settings, show_progress, called
         self.user_network = self._own.copy if self._own else None
         self.parent: Model | None = None
         """The model that `init` names, in a run's first call."""
@@ -122,7 +124,8 @@ class Session:
         write_config(self.folder, self._settings, self.game, self.budget.totals())
         self._reports.open()
         self._state, self.saved = state, {}
-        self._began = time.monotonic() - self.counters.seconds
+        self.budget = self.budget.after_start_up(time.monotonic() - self._called)
+        self._began = time.monotonic() - self.budget.start.seconds
         next_report = next_checkpoint = 0.0
         next_curves = self.counters.seconds + CHECKPOINT_SECONDS
         self._tell(self._callbacks.begin, self._network, self.optimizer.keras)
@@ -164,10 +167,14 @@ class Session:
 
     def must_stop(self) -> bool:
         """Whether a signal has come, or the time is up."""
-        return self.stop.is_set() or self.tick() >= self.budget.limits.get("seconds", math.inf)
+        return self.stop.is_set() or self.seconds_left() <= 0
+
+    def seconds_left(self) -> float:
+        """Of this call's budget."""
+        return self.budget.limits.get("seconds", math.inf) - self.tick()
 
     def tick(self) -> float:
-        """Brings the training time up to date, and returns it. Start-up does not count."""
+        """Brings the training time up to date, and returns it."""
         if self._began is not None:
             self.counters.seconds = time.monotonic() - self._began
         return self.counters.seconds
@@ -254,7 +261,8 @@ class Session:
         return self.budget.spent(self.counters)
 
     def _headline(self) -> str:
-        return self._reports.headline(self.counters.step)
+        now, losses = asdict(self.counters), self._losses[-100:]
+        return self._reports.headline(now | ({"loss": np.mean(losses)} if losses else {}))
 
     def _check_weights(self, network: keras.Model) -> None:
         if not all(np.isfinite(weights).all() for weights in network.get_weights()):

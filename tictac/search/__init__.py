@@ -1,1 +1,1 @@
-"""The search in Python, for any game and any network. It imports no TensorFlow."""
+"""The best-first search, for any game and any network. It imports no TensorFlow."""

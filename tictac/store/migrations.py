@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tictac.core import registry
 from tictac.core.game import Game, Position
 from tictac.core.scoring import Output
@@ -40,3 +42,20 @@ def sweep_digests(results: Path, curves: Path) -> dict[str, list[str]]:
         for path, mark in ((results, b",run\n"), (curves, b"Matplotlib"))
         if path.exists() and mark in (contents := path.read_bytes())
     }
+
+
+def td_checkpoint(arrays: dict[str, np.ndarray], has_parent: bool) -> None:
+    """Brings the arrays of a run of `td` up to date, in place.
+
+    Before games had seats, a position had one target, and the rows were named for their kind.
+    Release 1.0 rated a run that had a parent far too low, so it is rated from its best on.
+    """
+    for name in arrays.keys() & {"replay.boards", "replay.planes"}:
+        arrays["replay.rows"] = arrays.pop(name)
+        arrays["replay.targets"] = arrays["replay.targets"][:, None]
+    if arrays and has_parent and "scale" not in arrays:
+        for name in [each for each in arrays if each.startswith("best_measures.rating")]:
+            del arrays[name]
+        best = [name for name in arrays if name.startswith("best.")]
+        arrays |= {name.replace("best", "rung", 1): arrays[name] for name in best}
+        arrays |= {"scale": np.array("gain"), "rung_rating": np.zeros(2)}

@@ -1,4 +1,4 @@
-// The engine's constants. Games between variants tuned those of the two searches.
+// The engine's constants. Games between variants tuned those of the search.
 #pragma once
 
 // A score is the network's output before its tanh, in 1/1024ths, or else a forced end.
@@ -59,12 +59,3 @@ enum {
     LMR_ON_PRINCIPAL_VARIATION = -60,
     RESEARCH_PER_UNIT_ABOVE_ALPHA = 1120,
 };
-
-// Best-first search
-#define C_PUCT 0.33f
-#define LEAST_PRIOR 0.008f
-#define PRIOR_TEMPERATURE 0.075
-#define SHARE_OF_MEAN 0.36f
-#define PRIOR_AS_VISITS 0.45f
-#define CREDIT_FOR_VISITS 0.033
-#define PLY_VALUE (1.0f / 256)  // A forced win in `n` plies has the value 2 - n * PLY_VALUE.

@@ -89,8 +89,7 @@ EXPORT int tt_search(Search *search, const Network *network, const Board *board,
 
 // A bot in one source file has room only for what plays.
 #ifndef TICTAC_ONE_FILE
-#include "best_first.c"
-#include "self_play.c"
+#include "growing.c"
 #include "training.c"
 #include "processor.c"
 #include "player.c"

@@ -19,7 +19,7 @@ __attribute__((import_module("host"), import_name("now"))) double seconds_now(vo
 __declspec(dllimport) int QueryPerformanceCounter(int64_t *ticks);
 __declspec(dllimport) int QueryPerformanceFrequency(int64_t *ticks_per_second);
 
-static double seconds_now(void) {
+static inline double seconds_now(void) {
     int64_t ticks, ticks_per_second;
     QueryPerformanceCounter(&ticks);
     QueryPerformanceFrequency(&ticks_per_second);
@@ -30,7 +30,7 @@ static double seconds_now(void) {
 #include <time.h>
 #define EXPORT __attribute__((visibility("default")))
 
-static double seconds_now(void) {
+static inline double seconds_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
@@ -62,7 +62,7 @@ INLINE int32_t nearest(float value) {
 }
 
 // The C library's exp and log differ in their last bits from system to system. These do not.
-static double exponential(double x) {
+static inline double exponential(double x) {
     double sum = 1;
     for (int term = 20; term > 0; term--) sum = 1 + sum * x / (32 * term);
     for (int squaring = 0; squaring < 5; squaring++) sum *= sum;
@@ -71,7 +71,7 @@ static double exponential(double x) {
 
 #define LOG_2 0.6931471805599453
 
-static double logarithm(double x) {
+static inline double logarithm(double x) {
     int halvings = 0;
     for (; x > 1.5; x /= 2) halvings++;
     double ratio = (x - 1) / (x + 1), sum = 0;
@@ -79,7 +79,21 @@ static double logarithm(double x) {
     return halvings * LOG_2 + 2 * ratio * sum;
 }
 
-static double hyperbolic_tangent(double x) { return 1 - 2 / (exponential(2 * x) + 1); }
+static inline double hyperbolic_tangent(double x) { return 1 - 2 / (exponential(2 * x) + 1); }
+
+// For a number that is not above 0. It is close wherever the result is large enough to matter.
+INLINE float rough_exponential(float x) {
+    float power = 1 + MAX(x, -40.0f) / 128;
+    for (int squaring = 0; squaring < 7; squaring++) power *= power;
+    return power;
+}
+
+// Within 0.006, for a number from 1 up. It takes the mantissa from a parabola.
+INLINE float rough_logarithm(float x) {
+    float halvings = 0;
+    for (; x >= 2; x /= 2) halvings++;
+    return (halvings + (x - 1) * (1 + 0.3466f * (2 - x))) * (float)LOG_2;
+}
 
 // The finaliser of SplitMix64, which serves for Zobrist keys and as a source of random numbers.
 INLINE uint64_t split_mix(uint64_t bits) {

@@ -10,6 +10,7 @@ import tensorflow as tf
 
 from tictac.core.game import Game, Position
 from tictac.core.scoring import Output
+from tictac.core.survey import scale_of
 from tictac.networks.interface import joined_outputs, output_of, predictor
 from tictac.search.scores import Evaluator
 
@@ -28,7 +29,7 @@ class Endpoints(ABC):
     def evaluator(self) -> Evaluator:
         """The network as the library runs it."""
         predict = predictor(self.network, self.game)
-        return Evaluator(self.game, predict, self.output, self.network.name)
+        return Evaluator.of(self.game, predict, self.output, self.network.name)
 
     def requests(self, positions: list[Position]) -> dict[str, dict[str, Any]]:
         """The inputs of a request to each signature, about some positions."""
@@ -57,21 +58,21 @@ class PlaneSignatures(Endpoints):
 
     def gap(self, positions: list[Position], answers: dict[str, Tensors]) -> float:
         answer = answers["serving_default"]
-        served = np.column_stack([answer[key] for key in ("value", "scores") if key in answer])
-        expected = self.evaluator([position.state for position in positions])
-        return float((np.abs(served - expected) / np.maximum(np.abs(expected), 1)).max())
+        keys = "values" if "values" in answer else "value", "scores"
+        served = np.column_stack([answer[key] for key in keys if key in answer])
+        expected = self.evaluator(self.game.planes(positions))
+        return float(
+            (np.abs(served - expected) / np.maximum(np.abs(expected), scale_of(self.game))).max()
+        )
 
     def serving_default(self, planes: tf.Tensor) -> Tensors:
         """The network's own outputs."""
-        return named_outputs(joined_outputs(self.network, planes), self.output)
+        return named_outputs(joined_outputs(self.network, planes), self.output, self.game)
 
 
-def named_outputs(joined: tf.Tensor, output: Output) -> Tensors:
-    """A network's `value`, and its `scores` for the moves, as far as it has them."""
-    if not output.is_per_move:
-        return {"value": joined[:, 0]}
-    return (
-        {"value": joined[:, 0], "scores": joined[:, 1:]}
-        if output.policy_head
-        else {"scores": joined}
-    )
+def named_outputs(joined: tf.Tensor, output: Output, game: Game) -> Tensors:
+    """A network's `value`, any `values` for all the players, and any `scores` for the moves."""
+    count = joined.shape[1] - game.move_count * output.is_per_move
+    outputs = {"value": joined[:, 0]} if count else {}
+    outputs |= {"values": joined[:, :count]} if count > 1 else {}
+    return outputs | ({"scores": joined[:, count:]} if output.is_per_move else {})

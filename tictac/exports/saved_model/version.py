@@ -10,7 +10,7 @@ from tensorflow_serving.apis import prediction_log_pb2
 
 from tictac.core.game import Game, Position
 from tictac.core.scoring import LEVEL_LIMITS
-from tictac.core.survey import random_games
+from tictac.core.survey import survey
 from tictac.exports.saved_model.endpoints import Endpoints, PlaneSignatures
 from tictac.exports.saved_model.rules import tensor_rules_of
 from tictac.exports.saved_model.signatures import TextSignatures
@@ -59,7 +59,7 @@ def write_version(
 
 def sample_positions(game: Game) -> list[Position]:
     """A few positions from a seeded random game."""
-    positions = next(random_games(game))
+    positions = survey(game).games[0]
     return positions[: -1 : max(1, len(positions) // len(LEVEL_LIMITS))][: len(LEVEL_LIMITS)]
 
 

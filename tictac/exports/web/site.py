@@ -87,7 +87,7 @@ def _tables(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
 
     game, network = source.game, source.network
     positions, output = enumerate_from(game.start()).positions, output_of(network, game)
-    own = Evaluator(game, predictor(network, game), output, source.name).scores(positions)
+    own = Evaluator.of(game, predictor(network, game), output, source.name).scores(positions)
     solved = [
         {move: each.score for move, each in solver.solve_moves(position).items()}
         for position in positions

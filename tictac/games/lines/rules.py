@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tictac.core.rules import opponent
-from tictac.games.shared.marks import MarkRules, check_counts, marked, windows
+from tictac.games.shared.marks import MarkRules, check_counts, marked, opponent, windows
 from tictac.support.errors import PositionError
 
 

@@ -60,7 +60,8 @@ def text_of(state: Any) -> str:
 
 def _rows_first(state: Any, seen: np.ndarray) -> np.ndarray:
     """Hex lays its cells out by rows, but gives the number of columns first."""
-    return seen.reshape(seen.shape[1], seen.shape[0], -1)
+    columns, rows, _ = seen.shape
+    return seen if rows == columns else seen.reshape(rows, columns, -1)
 
 
 def _lines_without_owners(state: Any, seen: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ class OpenSpielRules(Rules):
         self.players = Rules.players if count == 2 else [f"p{n + 1}" for n in range(count)]
         self._ids = [(first + seat) % count for seat in range(count)]
         self._seats = {player: seat for seat, player in enumerate(self._ids)}
-        self._flags = np.eye(count)[:, : count - (count <= 2)]
+        self._blanks: list[np.ndarray] = []
         self._has_chance = spiel.max_chance_outcomes() > 0
         if self._has_chance:
             self.chances = self._chances  # type: ignore[method-assign]
@@ -108,11 +108,10 @@ class OpenSpielRules(Rules):
         seen = self._observe(state.spiel, self._ids[state.seat])
         if self._mend and self._is_mended:
             seen = self._mend(state.spiel, seen)
-        own, flags = seen.shape[-1], self._flags[state.seat]
-        planes = np.empty((*seen.shape[:-1], own + len(flags) + self._has_chance), np.float32)
-        planes[..., :own], planes[..., own : own + len(flags)] = seen, flags
-        if self._has_chance:
-            planes[..., -1] = state.is_roll
+        if not self._blanks:
+            self._blanks = self._flagged(seen.shape)
+        planes = self._blanks[2 * state.seat + state.is_roll].copy()
+        planes[..., : seen.shape[-1]] = seen
         return planes
 
     def waiting_planes(self, state: State, player: str) -> np.ndarray:
@@ -135,6 +134,17 @@ class OpenSpielRules(Rules):
             return None
         seen = self._observe(state.spiel, 0)
         return self._marks.board(self._mend(state.spiel, seen) if self._mend else seen)
+
+    def _flagged(self, shape: tuple[int, ...]) -> list[np.ndarray]:
+        """Planes that lack only the observation, for each seat, at a choice and then at a roll."""
+        count = len(self.players)
+        turns = np.eye(count)[:, : count - (count <= 2)]
+        rows = (
+            [*[0] * shape[-1], *turn, *[roll] * self._has_chance]
+            for turn in turns
+            for roll in (0, 1)
+        )
+        return [np.tile(np.float32(row), (*shape[:-1], 1)) for row in rows]
 
     def _chances(self, state: State) -> dict[int, float] | None:
         return dict(state.spiel.chance_outcomes()) if state.is_roll else None

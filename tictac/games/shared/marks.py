@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tictac.core.guide import Guide, Layout, who, whom
-from tictac.core.rules import Rules, opponent
+from tictac.core.rules import Rules
 from tictac.support.errors import PositionError
 
 NUMBERS = {3: "three", 4: "four", 5: "five", 6: "six"}
@@ -137,6 +137,11 @@ def _mark_planes(mine: str, theirs: str) -> np.ndarray:
 
 
 _MARK_PLANES = {"x": _mark_planes("X", "O"), "o": _mark_planes("O", "X")}
+
+
+def opponent(player: str) -> str:
+    """The other of "x" and "o"."""
+    return "o" if player == "x" else "x"
 
 
 def marked(cells: str, move: int, player: str) -> str:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from tictac.agents.base import ScoringAgent
 from tictac.core.game import Position
-from tictac.core.rules import opponent
 from tictac.core.searcher import Limits, Stop
 from tictac.games.shared.grid import LINES
-from tictac.games.shared.marks import marked
+from tictac.games.shared.marks import marked, opponent
 
 CENTRE, CORNERS, SIDES = 4, (0, 2, 6, 8), (1, 3, 5, 7)
 

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from tictac.core.rules import opponent
 from tictac.games.shared.grid import has_line, result
-from tictac.games.shared.marks import MarkRules, check_counts, marked
+from tictac.games.shared.marks import MarkRules, check_counts, marked, opponent
 from tictac.support.errors import PositionError
 
 

@@ -9,9 +9,8 @@ import numpy as np
 from tictac.core import registry
 from tictac.core.enumeration import FINISHED, Graph, enumerate_from
 from tictac.core.game import Position
-from tictac.core.rules import opponent
 from tictac.core.scoring import TIE
-from tictac.games.shared.marks import symmetries
+from tictac.games.shared.marks import opponent, symmetries
 
 TTT = registry.game("ttt")
 _SWAP_MARKS = str.maketrans("XO", "OX")

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tictac.core.rules import opponent
 from tictac.games.shared.grid import (
     BOARD_NAMES,
     MOVE_AT,
@@ -15,7 +14,7 @@ from tictac.games.shared.grid import (
     has_line,
     result,
 )
-from tictac.games.shared.marks import MarkRules, check_counts, marked
+from tictac.games.shared.marks import MarkRules, check_counts, marked, opponent
 from tictac.support.errors import PositionError
 
 _MOVES: list[list[int]] = MOVE_AT.tolist()

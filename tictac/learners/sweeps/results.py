@@ -10,6 +10,7 @@ from typing import IO, Any, Self
 
 import numpy as np
 
+from tictac.arena.ratings import estimate_mean
 from tictac.learners.sweeps.grid import Grid
 from tictac.runs.run import CURVES, read_metrics
 from tictac.store.tables import inert
@@ -21,14 +22,13 @@ _MEASURES = {
     "unbeatable": ".0%",
     "rating": "+.0f",
     "gain": "+.0f",
+    "mean_return": ",.5g",
     "score_vs_greedy": ".1%",
     "score_vs_random": ".1%",
     "holdout_accuracy": ".1%",
     "loss": ".4f",
     "seconds": ".1f",
 }
-# Student's t at 97.5%, by the reciprocal of the degrees of freedom.
-_STUDENT = {0: 1.96, 1 / 10: 2.228, 1 / 6: 2.447, 1 / 4: 2.776, 1 / 3: 3.182, 0.5: 4.303, 1: 12.706}
 _POINTS_ON_A_CURVE = 100
 
 
@@ -133,8 +133,7 @@ def _interval(values: np.ndarray) -> tuple[Any, Any]:
     """The mean over the first axis, and half the width of its 95% interval; NaN for one value."""
     if len(values) == 1:
         return values[0], np.nan
-    factor = np.interp(1 / (len(values) - 1), list(_STUDENT), list(_STUDENT.values()))
-    return values.mean(axis=0), factor * values.std(axis=0, ddof=1) / np.sqrt(len(values))
+    return values.mean(axis=0), estimate_mean(0, 1, len(values)).high * values.std(axis=0)
 
 
 def _in_words(key: str, values: np.ndarray) -> str:

@@ -4,6 +4,8 @@ import logging
 import os
 from concurrent.futures import as_completed
 from contextlib import closing, suppress
+from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +29,7 @@ from tictac.support.errors import RunError, TictacError, first_line
 from tictac.support.machine import MAX_JOBS, ONE_CORE, core_count
 from tictac.support.pool import Pool
 from tictac.support.progress import progress_bar
+from tictac.support.workers import Worker
 
 _MOMENT = 0.001  # the least budget, in minutes
 _log = logging.getLogger(__name__)
@@ -68,7 +71,7 @@ def sweep(
             _check_sources(folder, kind, grid)
             shared = ({"workers": 0} if "workers" in options_of(kind) else {}) | grid.fixed
             trainer = f"{__name__}:Trainer", method, rules, folder, shared
-            with closing(Pool(jobs, *trainer, env=ONE_CORE)) as pool:
+            with closing(Pool(jobs, partial(Worker, *trainer, env=ONE_CORE))) as pool:
                 failures = _train_all(grid, ledger, pool, progress)
             _check_sources(folder, kind, grid)  # they may have changed between two runs
             by_folder = {trial.folder: trial for trial in (*grid.trials, *earlier)}
@@ -82,7 +85,7 @@ def sweep(
 def _train_all(grid: Grid, ledger: Ledger, pool: Pool, progress: bool) -> dict[str, str]:
     """Trains what has not finished, until Ctrl-C. Returns why each run that failed did."""
     waiting = [trial for trial in grid.trials if trial.folder not in ledger.finished]
-    running = {pool.threads.submit(pool.call, "train", trial): trial for trial in waiting}
+    running = {pool.submit(methodcaller("call", "train", trial)): trial for trial in waiting}
     done, total, failures = len(grid.trials) - len(waiting), len(grid.trials), {}
 
     def details() -> str:

@@ -1,4 +1,4 @@
-"""Players as Ray actors, on a cluster that the user has started."""
+"""Actors on a Ray cluster that the user has started."""
 
 import logging
 import signal
@@ -9,26 +9,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from tictac.learners.td.crew import WorkerLost
 from tictac.learners.td.settings import TD
-from tictac.support.errors import RunError, SettingError, first_line, quoted
+from tictac.support.errors import RunError, SettingError, TictacError, first_line, quoted, summary
+from tictac.support.workers import WorkerDied
 
 _CONNECT_SECONDS = 5
 
 
-class _RemotePlayer:
-    """Stands in for a `SelfPlay` that is an actor."""
+class _RemoteActor:
+    """A worker for a `Pool`."""
 
     def __init__(self, ray: Any, actor: Any, closed: threading.Event) -> None:
         self._ray, self._actor, self._closed = ray, actor, closed
 
-    def self_play(self, *arguments: Any) -> Any:
-        return self._call("self_play", arguments)
+    def close(self) -> None:
+        """Leaving the cluster ends it."""
 
-    def duel(self, *arguments: Any) -> Any:
-        return self._call("duel", arguments)
-
-    def _call(self, method: str, arguments: tuple[Any, ...]) -> Any:
+    def call(self, method: str, *arguments: Any) -> Any:
         errors = self._ray.exceptions
         result = None if self._closed.is_set() else getattr(self._actor, method).remote(*arguments)
         while not self._closed.is_set():
@@ -37,15 +34,17 @@ class _RemotePlayer:
             except errors.GetTimeoutError:
                 continue
             except errors.RayTaskError as error:
-                raise error.cause from None
+                if isinstance(error.cause, TictacError):
+                    raise error.cause from None
+                raise RunError(f"a worker crashed: {summary(error.cause)}.") from None
             except errors.RayError:
-                raise WorkerLost from None
+                raise WorkerDied("a machine of the cluster is gone.") from None
         raise RunError("the run has ended.")
 
 
 @contextmanager
-def remote_players(settings: TD, kind: type, arguments: tuple[Any, ...]) -> Iterator[list[Any]]:
-    """Joins the cluster, and yields `workers` players; by default, one for each free CPU."""
+def remote_actors(settings: TD, kind: type, arguments: tuple[Any, ...]) -> Iterator[list[Any]]:
+    """Joins the cluster, and yields `workers` actors; by default, one for each free CPU."""
     ray = _join(str(settings.ray))
     closed = threading.Event()
     try:
@@ -54,7 +53,7 @@ def remote_players(settings: TD, kind: type, arguments: tuple[Any, ...]) -> Iter
         if not 0 < count <= free:
             raise SettingError(f"cannot start {count} workers: the cluster has {free} free CPUs.")
         actor = ray.remote(num_cpus=1, scheduling_strategy="SPREAD")(kind)
-        yield [_RemotePlayer(ray, actor.remote(*arguments), closed) for _ in range(count)]
+        yield [_RemoteActor(ray, actor.remote(*arguments), closed) for _ in range(count)]
     finally:
         closed.set()
         time.sleep(0.5)  # a thread that called Ray after its shutdown would restart it

@@ -8,6 +8,7 @@ from tictac.core.scoring import Output
 from tictac.engine.kernel import Weights
 from tictac.networks import pattern
 from tictac.networks.interface import joined_outputs, logits_of, penalties
+from tictac.networks.layers import PopArt
 from tictac.runs.checkpoint import Arrays, pack, unpack
 from tictac.runs.optimizer import RunOptimizer
 
@@ -32,18 +33,20 @@ class Learner:
         self._optimizer = optimizer.choose(_muon if self._is_pattern else keras.optimizers.Adam)
         forgets = self._is_pattern and not is_trained and optimizer.builder is None
         self._optimizer.build(network.trainable_weights)
+        pop_art = next((each for each in network.layers if isinstance(each, PopArt)), None)
         if saved:
             unpack("optimizer", self._optimizer.variables, saved)
 
         @tf.function(autograph=False)
         def step(inputs: tf.Tensor, values: tf.Tensor, shares: tf.Tensor) -> tf.Tensor:
+            scale = pop_art.follow(values, self._optimizer.iterations) if pop_art else 1
             with tf.GradientTape() as tape:
                 outputs = joined_outputs(model, inputs, training=True)
-                loss = tf.reduce_mean(tf.square(outputs[:, 0] - values)) + penalties(model)
+                errors = (outputs[:, : values.shape[1]] - values) / scale
+                loss = tf.reduce_mean(tf.square(errors)) + penalties(model)
                 if policy := output.policy_head:
-                    loss += _POLICY_WEIGHT * _cross_entropy(
-                        shares, logits_of(outputs[:, 1:], policy)
-                    )
+                    logits = logits_of(outputs[:, values.shape[1] :], policy)
+                    loss += _POLICY_WEIGHT * _cross_entropy(shares, logits)
             self._optimizer.apply(tape.gradient(loss, network.trainable_weights))
             if forgets:
                 _forget(network, self._optimizer)

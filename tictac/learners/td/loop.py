@@ -1,67 +1,71 @@
-"""The TD loop. Workers play and compare in the background while this thread learns."""
+"""The TD loop. Actors play and compare in the background while this thread learns."""
 
 import math
 import time
 from collections import Counter
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
-from operator import methodcaller
-from typing import Any, NamedTuple
+from typing import Any
 
 import keras
 
 from tictac.core.scoring import Output
 from tictac.engine.kernel import Weights
-from tictac.learners.td.crew import Crew
+from tictac.learners.td.actors import actors
 from tictac.learners.td.ladder import Comparison, Ladder
 from tictac.learners.td.learner import Learner
-from tictac.learners.td.replay import Replay
+from tictac.learners.td.network import network_for
+from tictac.learners.td.pacing import Pacing
+from tictac.learners.td.replay import ROWS, Replay
+from tictac.learners.td.rows import Boards, Planes, Rows
+from tictac.learners.td.self_play import Assignment, Experience
 from tictac.learners.td.settings import TD
-from tictac.learners.td.staffing import Staffing
-from tictac.networks.default import new_network
 from tictac.networks.files import reloaded
-from tictac.networks.interface import label, output_of
+from tictac.networks.graph import ValueGraph
+from tictac.networks.interface import label, value_width
+from tictac.networks.pattern import is_pattern_network
 from tictac.runs.checkpoint import Arrays
 from tictac.runs.session import Session
 from tictac.runs.settings import decayed
-from tictac.support.errors import ModelError
+from tictac.store import migrations
+from tictac.support.pool import Callee, Pool
 
 _FIRST_NODES = 0.15  # of the final budget per move: a young network gains little from search
-_MOST_RATED_GAMES = 20  # times the fewest, between two comparisons
 _WARM_UP_STEPS = 20
-_TURN_SECONDS = 0.5
+_TURN_SECONDS, _JOB_SECONDS = 0.5, 3
+_REST = 5  # between two comparisons, in times as long as one takes
 _FIRST_EXPORT_SECONDS, _MOST_EXPORT_SECONDS = 45, 600
-
-
-class _Job(NamedTuple):
-    """Games that a worker is playing, and the training step of its weights."""
-
-    games: int
-    step: int
 
 
 def train(settings: TD, session: Session) -> None:
     """Trains by self-play, and exports the best snapshot from time to time and at the end."""
     game = session.game
-    size = {name: each for name in ("width", "depth") if (each := getattr(settings, name))}
-    network = session.user_network or new_network(game, settings.net, session.rng, **size)
-    session.adopt(network)
-    output = output_of(network, game, settings.output)
-    if output != Output.VALUE and not output.policy_head:
-        raise ModelError(
-            f"td trains a network that returns a value, [batch, 1], with or without a policy, "
-            f"not {output}."
-        )
-    is_trained = bool(settings.init or session.user_network)
-    learner = Learner(network, output, session.optimizer, session.saved, is_trained)
-    staffing = Staffing.choose(settings, game, network, bool(output.policy_head), session.saved)
-    exported = label(reloaded(network), (game.name, game.fingerprint), output)
-    with staffing.crew(settings) as crew:
-        training = _Training(settings, session, learner, staffing, crew, exported)
-        for progress in session.loop(training.state):
+    migrations.td_checkpoint(session.saved, bool(settings.init))
+    network, output, design = network_for(settings, session)
+    rows = _rows_for(session, network, output)
+    graph = None if is_pattern_network(network) else ValueGraph(network, game)
+    with actors(settings, rows, graph) as pool:  # which start up meanwhile
+        is_trained = bool(settings.init or session.user_network)
+        learner = Learner(network, output, session.optimizer, session.saved, is_trained)
+        pacing = Pacing.of(settings, game, graph is None, isinstance(rows, Boards))
+        exported = label(reloaded(network), (game.name, game.fingerprint), output)
+        training = _Training(settings, session, learner, rows, pacing, pool, exported)
+        for progress in session.loop(lambda: training.state() | design):
             training.learn(progress)
             training.follow_comparison()
         training.finish()
+
+
+def _rows_for(session: Session, network: keras.Model, output: Output) -> Rows:
+    """A kernel's boards where they will do. A run goes on with the rows that it has."""
+    game, saved = session.game, session.saved[ROWS].dtype if session.saved else None
+    if (
+        game.parts.kernel
+        and not output.policy_head
+        and not (saved and "planes" in (saved.names or ()))
+    ):
+        return Boards(game, as_patterns=is_pattern_network(network))
+    return Planes(game, bool(output.policy_head), saved)
 
 
 class _Training:
@@ -72,37 +76,40 @@ class _Training:
         settings: TD,
         session: Session,
         learner: Learner,
-        staffing: Staffing,
-        crew: Crew,
+        rows: Rows,
+        pacing: Pacing,
+        pool: Pool,
         exported: keras.Model,
     ) -> None:
-        self._settings, self._session, self._learner, self._crew = settings, session, learner, crew
-        self._format, self._pace = staffing.format, staffing.pace
-        self._replay = Replay(settings.replay, self._format, session.saved)
-        self._ladder = Ladder(
-            session.saved,
-            self._pace.pairs,
-            bool(settings.init),
-            _parents_strength(settings, session),
-        )
-        self._jobs: dict[Future[Any], _Job] = {}
+        self._settings, self._session, self._learner = settings, session, learner
+        self._rows, self._pacing, self._pool, self._exported = rows, pacing, pool, exported
+        self._tries = pool.size if settings.ray else 1  # a cluster may lose a machine
+        values = value_width(exported, session.game)
+        self._replay = Replay(settings.replay, rows.dtype, values, session.saved)
+        parent = _parents_strength(settings, session)
+        self._ladder = Ladder(session.game, session.saved, pacing, bool(settings.init), parent)
+        self._jobs: dict[Future[tuple[Callee, Experience]], tuple[int, int]] = {}
+        """How many games each may begin, and the training step of its weights."""
+        self._unfinished: dict[Callee, int] = {}
         self._comparison: Future[Comparison] | None = None
         self._tally: Counter[str] = Counter()  # since the last report
-        self._last_report = session.counters.seconds
+        self._last_report, self._last_duration = session.counters.seconds, 0.0
         self._next_export = session.counters.seconds + _FIRST_EXPORT_SECONDS
-        self._next_comparison = session.counters.games + self._pace.rated_games
-        self._exported = exported
+        self._next_comparison = pacing.next_comparison(self._replay.total)
+        self._progress = session.budget.progress(session.counters)
         self._exported_weights: Weights | None = None
         if not session.saved:
             self._report(self._compare().result())
 
     def learn(self, progress: float) -> None:
-        """Takes in finished games, and trains `reuse` times as many positions as they hold."""
+        """Takes in what has been played, and trains on `reuse` times as many positions."""
         settings, session = self._settings, self._session
+        if self._steps_owed() <= 0 or settings.minutes:
+            self._progress = progress  # so that a seeded run repeats, wherever its turns end
         if self._steps_owed() <= 0:
             self._hand_out_games(progress)
             self._take_in_games()
-            if self._crew.is_threaded:
+            if self._pool.size:
                 self._hand_out_games(progress)
         deadline = time.monotonic() + _TURN_SECONDS
         while self._steps_owed() > 0 and not session.must_stop():
@@ -111,8 +118,8 @@ class _Training:
                 return
             step = session.counters.step
             rows, targets, birth = self._replay.sample(settings.batch, session.rng)
-            inputs, shares = self._format.examples(rows, session.rng)
-            rate = settings.lr * min(1, (step + 1) / _WARM_UP_STEPS) * max(1 - progress, 0.01)
+            inputs, shares = self._rows.examples(rows, session.rng)
+            rate = settings.lr * min(1, (step + 1) / _WARM_UP_STEPS) * max(1 - self._progress, 0.01)
             session.optimizer.schedule(rate)
             session.count(steps=1, loss=self._learner.step(inputs, targets, shares))
             self._tally.update(steps=1, age=round(step - birth))
@@ -126,19 +133,24 @@ class _Training:
             if (seconds := session.counters.seconds) >= self._next_export:
                 self._next_export = seconds + min(2 * seconds, _MOST_EXPORT_SECONDS)
                 self._export()
-        if self._comparison is None and session.counters.games >= self._next_comparison:
-            self._comparison = self._compare()
+        # Paced by positions and steps, so that a seeded run picks the same best twice.
+        is_due = self._replay.total >= self._next_comparison and self._steps_owed() <= 0
+        if self._settings.minutes:  # they take little of the time, and the last is still to come
+            has_rested = session.tick() - self._last_report >= _REST * self._last_duration
+            is_due &= has_rested and session.seconds_left() > _REST * self._last_duration
+        if is_due and not (self._comparison or session.must_stop()):
+            self._comparison = self._compare(session.seconds_left())
 
     def finish(self) -> None:
         """Rates the last snapshot, and exports the best, or the one that a callback restores."""
+        for job in self._jobs:
+            job.cancel()
         if self._comparison:
             self._report(self._comparison.result())
         self._report(self._compare().result(), is_last=True)
         self._session.checkpoint()
         if self._session.end():
-            chosen = self._compare().result()
-            del chosen.points["best"]  # with no rival, it becomes the best
-            self._ladder.judge(chosen)
+            self._ladder.crown(self._compare().result())
         self._session.draw_curves()  # an earlier export may already hold the best
         self._export()
 
@@ -147,22 +159,23 @@ class _Training:
         return self._learner.state() | self._replay.state() | self._ladder.state()
 
     def _hand_out_games(self, progress: float) -> None:
-        """Keeps the workers busy. Jobs are few, so they wait when the learner falls behind."""
+        """Keeps the actors busy. Jobs are few, so they wait when the learner falls behind."""
         settings, session = self._settings, self._session
         nodes = max(1, round(settings.nodes * (_FIRST_NODES + (1 - _FIRST_NODES) * progress)))
         epsilon = decayed(settings.epsilon, settings.epsilon_half_life, session.counters.games)
-        # Small jobs at first, when every update makes the network much better.
-        pace = self._pace
-        size = min(session.counters.games // 32, pace.most_games, -(-pace.job_nodes // nodes))
-        size = max(size, min(pace.fewest_games, -(-4 * pace.job_nodes // nodes)))
-        while len(self._jobs) < self._crew.most_jobs:
-            ordered = sum(job.games for job in self._jobs.values())
-            games = session.left("games", ordered + size) - ordered
-            if games <= 0:
+        width, plies = self._pacing.job_size(self._replay.total, nodes)
+        seconds = min(_JOB_SECONDS, session.seconds_left()) if settings.minutes else math.inf
+        # One more than can run, so that no actor waits for the learner to hand one out.
+        while len(self._jobs) <= self._pool.size:
+            begun = sum(self._unfinished.get(actor, 0) for actor in list(self._pool.workers))
+            begun += sum(games for games, _ in self._jobs.values())
+            games = max(session.left("games", begun + width * plies) - begun, 0)
+            if not games and len(self._jobs) >= max(sum(map(bool, self._unfinished.values())), 1):
                 return
             seed = int(session.rng.integers(2**62))
-            job = methodcaller("self_play", self._learner.weights(), games, nodes, epsilon, seed)
-            self._jobs[self._crew.submit(job)] = _Job(games, session.counters.step)
+            assignment = Assignment(width, games, plies, nodes, epsilon, seed, seconds)
+            job = partial(_play, self._learner.weights(), assignment)
+            self._jobs[self._pool.submit(job, self._tries)] = games, session.counters.step
 
     def _steps_owed(self) -> int:
         allowed = self._replay.total * self._settings.reuse / self._settings.batch
@@ -170,36 +183,33 @@ class _Training:
 
     def _take_in_games(self) -> None:
         done, _ = wait(self._jobs, _TURN_SECONDS, FIRST_COMPLETED)
-        for future in done:
-            job, played = self._jobs.pop(future), future.result()
-            self._replay.add(played.rows, played.targets, job.step)
-            self._session.count(games=played.games)
-            self._tally.update(games=played.games, plies=played.plies, draws=played.draws)
-            self._tally.update(cut_off=played.cut_off)
+        for future in sorted(done, key=lambda each: each.result()[1].number):
+            (_, step), (actor, played) = self._jobs.pop(future), future.result()
+            self._replay.add(played.rows, played.targets, step)
+            self._unfinished[actor] = played.unfinished
+            self._session.count(games=played.tally["games"])
+            self._tally.update(played.tally)
 
-    def _compare(self) -> Future[Comparison]:
-        # Paced by games and not by the clock, so that a seeded run picks the same best twice.
-        games, fewest = self._session.counters.games, self._pace.rated_games
-        self._next_comparison = games + min(max(games // 2, fewest), _MOST_RATED_GAMES * fewest)
+    def _compare(self, seconds: float = math.inf) -> Future[Comparison]:
+        self._next_comparison = self._pacing.next_comparison(self._replay.total)
         weights, seed = self._learner.weights(), int(self._session.rng.integers(2**62))
         cost = self._session.cost() | {"positions": self._replay.total}
-        job = partial(self._ladder.compare, weights=weights, cost=cost, seed=seed)
-        return self._crew.submit(job)
+        rounds = self._pacing.rounds_for(self._tally["plies"] / max(self._tally["games"], 1))
+        job = self._ladder.comparison(weights, cost, seed, seconds, rounds)
+        return self._pool.submit(job, self._tries)
 
     def _report(self, comparison: Comparison, is_last: bool = False) -> None:
         tally, seconds = self._tally, self._session.tick()
         elapsed = seconds - self._last_report
         self._tally, self._last_report = Counter(), seconds
+        self._last_duration = comparison.seconds
 
         def ratio(part: str, whole: float) -> float | None:
-            return tally[part] / whole if part in tally else None
+            return tally[part] / whole if part in tally and whole else None
 
-        measures = self._ladder.judge(comparison, is_last)
-        for end in ("", "_low", "_high"):  # the first snapshot has no best to play
-            measures.setdefault(f"score_vs_best{end}", None)
         self._session.report(
             {
-                **measures,
+                **self._ladder.judge(comparison, is_last),
                 "positions": self._replay.total,
                 "games_per_second": ratio("games", elapsed),
                 "game_length": ratio("plies", tally["games"]),
@@ -215,9 +225,13 @@ class _Training:
         best = self._ladder.best
         if best is not self._exported_weights:
             self._exported.set_weights(list(best.values()))
-            strength = self._ladder.best_measures | {"games_per_figure": 2 * self._pace.pairs}
-            self._session.export(self._exported, strength, cost=self._ladder.best_cost)
+            ladder = self._ladder
+            self._session.export(self._exported, ladder.best_measures, cost=ladder.best_cost)
             self._exported_weights = best
+
+
+def _play(weights: Weights, assignment: Assignment, actor: Callee) -> tuple[Callee, Experience]:
+    return actor, actor.call("play", weights, assignment)
 
 
 def _parents_strength(settings: TD, session: Session) -> dict[str, Any] | None:
@@ -225,6 +239,6 @@ def _parents_strength(settings: TD, session: Session) -> dict[str, Any] | None:
     if not settings.init and session.user_network is None:
         return None
     parent, game = session.parent, session.game
-    is_alike = parent and parent.identity == (game.name, game.fingerprint)
+    is_alike = parent and parent.identity[0] == game.name and game.fits(parent.identity[1])
     strength = parent.card.get("strength") if parent and is_alike else None
     return strength if isinstance(strength, dict) else {}

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from tictac.learners.td.self_play import Format
 from tictac.runs.checkpoint import Arrays
 from tictac.support.errors import RunError
 
+ROWS = "replay.rows"
 _SMALLEST_WINDOW = 3000
 
 
 class Replay:
-    """A ring of rows, each with its target and its birth: the step of the net that played."""
+    """A ring of rows, each with its targets and its birth: the step of the net that played."""
 
-    def __init__(self, capacity: int, rows: Format, saved: Arrays) -> None:
-        kinds = {rows.name: rows.dtype, "targets": np.dtype("f4"), "births": np.dtype("i4")}
+    def __init__(self, capacity: int, rows: np.dtype, values: int, saved: Arrays) -> None:
+        kinds = {"rows": rows, "targets": np.dtype(("f4", (values,))), "births": np.dtype("i4")}
         try:
             self._columns = {name: np.zeros(capacity, kind) for name, kind in kinds.items()}
         except MemoryError:
@@ -34,8 +34,9 @@ class Replay:
     def add(self, rows: np.ndarray, targets: np.ndarray, step: int) -> None:
         """Overwrites the oldest rows."""
         slots = (self.total + np.arange(len(rows))) % self._capacity
-        for column, values in zip(self._columns.values(), (rows, targets, step), strict=True):
-            column.put(slots, np.asarray(values))
+        _as_bytes(self._columns["rows"])[slots] = _as_bytes(rows)
+        self._columns["targets"][slots] = targets[:, : self._columns["targets"].shape[1]]
+        self._columns["births"][slots] = step
         self.total += len(rows)
 
     def sample(self, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, float]:
@@ -45,10 +46,15 @@ class Replay:
         """
         window = min(self._capacity, self.total, max(self.total // 10, _SMALLEST_WINDOW))
         slots = (self.total - 1 - rng.integers(window, size=size)) % self._capacity
-        rows, targets, births = (column.take(slots) for column in self._columns.values())
+        rows, targets, births = (column.take(slots, 0) for column in self._columns.values())
         return rows, targets, float(births.mean())
 
     def state(self) -> Arrays:
         """What `saved` must hold."""
         filled = {f"replay.{name}": column[: self.total] for name, column in self._columns.items()}
         return filled | {"replay.total": np.array(self.total)}
+
+
+def _as_bytes(rows: np.ndarray) -> np.ndarray:
+    """NumPy copies these far faster than it does records."""
+    return rows.view(f"V{rows.itemsize}")

@@ -24,6 +24,7 @@ from tictac.support.errors import SettingError
 from tictac.support.machine import core_count
 
 _NODES_IN_PYTHON = 40  # a short run gains more from further games than from deeper searches
+_NODES_WITH_DICE = 20  # enough for every face of one die, and too few for a pair
 _NODES_PER_PLAYER = 75  # with which a learner that trains once on each position keeps up
 _MOST_PLAYERS = 16
 _REPLAY_BYTES = 2**27
@@ -96,13 +97,22 @@ class TD(Settings):
             return self if (net or self.net) == "pattern" else replace(self, nodes=1, reuse=4.0)
         shape, sample = game.plane_shape, survey(game)
         is_board = len(shape) in (2, 3) and sorted(shape)[-2] >= 3
-        own = {
+        own: dict[str, Any] = {
             "net": "conv" if is_board and np.prod(shape) >= 48 else "mlp",
             "lr": 0.005,
             "batch": 128,
             "reuse": 4.0,
+            "replay": min(self.replay, max(1000, _REPLAY_BYTES // (2 * int(np.prod(shape))))),
+            "nodes": _NODES_IN_PYTHON if is_tuned else 1,
+            "opening_plies": min(self.opening_plies, int(sample.length / 3)),
         }
-        replay = min(self.replay, max(1000, _REPLAY_BYTES // (2 * int(np.prod(shape)))))
-        nodes = _NODES_IN_PYTHON if is_tuned else 1
-        opening_plies = min(self.opening_plies, int(sample.length / 3))
-        return replace(self, **own, replay=replay, nodes=nodes, opening_plies=opening_plies)  # type: ignore[arg-type]
+        if not game.is_combinatorial:  # the longest games must not be left to random moves
+            own |= {
+                "length_scaling": 0.0,
+                "epsilon": round(min(self.epsilon, 5 / sample.length), 3),
+            }
+        if game.has_chance:  # the dice explore by themselves, and make the targets noisy
+            own |= {"epsilon": 0.0, "opening_plies": 0, "batch": 512, "lr": 0.003, "reuse": 3.0}
+            own |= {"nodes": _NODES_WITH_DICE, "lam": 0.85} if is_tuned else {}
+            own |= {"width": 32, "depth": 2} if (net or own["net"]) == "conv" else {}
+        return replace(self, **own)

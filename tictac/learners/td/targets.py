@@ -2,23 +2,27 @@
 
 import numpy as np
 
-from tictac.learners.td.settings import TD
 
-
-def td_targets(
-    estimates: np.ndarray, best: np.ndarray, carries: np.ndarray, settings: TD
+def lambda_returns(
+    values: np.ndarray,
+    baselines: np.ndarray,
+    rewards: np.ndarray,
+    traces: np.ndarray,
+    discounts: np.ndarray,
 ) -> np.ndarray:
-    """Gives each turn of some games the target `V + alpha * (G - V)`, where V is its estimate.
+    """The TD(λ) targets of some games (Sutton and Barto, 12.1 and 12.9).
 
-    G is the lambda-return: a blend of the turn's own `best` value and the return of the next turn.
-    `carries` says how that next return counts: -1 if the turn passes to the opponent, and 1 if the
-    same player moves again. It is 0 at the end of a game, and after a random move, since what
-    follows one says nothing about good play.
+    Each is the searched value of a position, corrected by λ times the surprise that followed: how
+    much more came of the move that was made than its `baseline` promised. For a player's move the
+    baseline is the value itself, which gives the familiar `(1 - λ) * value + λ * return`. For a
+    roll it is the value of that roll, which takes the luck out of the target.
+
+    A `trace` is λ; it is 0 at the end of a game, and after a random move, since what follows one
+    says nothing about good play. The first three are `[plies, games, players]`, in what is still
+    to be won, and the last two are `[plies, games, 1]`.
     """
-    alpha, lam, discount = settings.alpha, settings.lam, settings.discount
-    returns = discount * best.astype(np.float32)
-    turns = np.flatnonzero(carries == 0)
-    while len(turns := turns[(turns > 0) & (carries[turns - 1] != 0)] - 1):
-        following = carries[turns] * returns[turns + 1]
-        returns[turns] = discount * ((1 - lam) * best[turns] + lam * following)
-    return (estimates + alpha * (returns - estimates)).astype(np.float32)
+    returns, following = np.zeros_like(values), np.zeros_like(values[0])
+    for ply in reversed(range(len(values))):
+        surprise = rewards[ply] + following - baselines[ply]
+        returns[ply] = following = discounts[ply] * (values[ply] + traces[ply] * surprise)
+    return returns
