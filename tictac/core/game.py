@@ -18,8 +18,7 @@ from tictac.core.position import Position
 from tictac.core.rules import Rules, State
 from tictac.support.errors import MoveError, PositionError, RulesError, TictacError, quoted, summary
 
-MAX_MOVE_COUNT = MAX_PLIES = 100_000
-MAX_PLAYERS = 8
+MAX_MOVE_COUNT, MAX_PLIES, MAX_PLAYERS = 250_000, 100_000, 8
 
 T = TypeVar("T")
 
@@ -227,11 +226,12 @@ def _checked_header(rules: Rules) -> tuple[str, int]:
     kind = type(rules).__name__
     if not _is_a_name(name, 200):
         raise RulesError(f"{kind} needs a `name` that is a short text, not {quoted(name)}.")
-    for key, number in (("move_count", count), ("max_plies", rules.max_plies)):
-        if not is_whole(number) or not 1 <= number <= MAX_MOVE_COUNT:  # type: ignore[operator]
-            raise RulesError(
-                f"{kind} needs a `{key}` from 1 to {MAX_MOVE_COUNT:,}, not {quoted(number)}."
-            )
+    for key, number, most in (
+        ("move_count", count, MAX_MOVE_COUNT),
+        ("max_plies", rules.max_plies, MAX_PLIES),
+    ):
+        if not is_whole(number) or not 1 <= number <= most:  # type: ignore[operator]
+            raise RulesError(f"{kind} needs a `{key}` from 1 to {most:,}, not {quoted(number)}.")
     players: Any = rules.players
     if not (
         isinstance(players, tuple | list)

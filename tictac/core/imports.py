@@ -39,7 +39,7 @@ class Imported:
 
 def split_parameters(text: str) -> tuple[str, dict[str, Any]]:
     """Takes `FILE.py:NAME(key=value,...)` apart. The values are read as literals, and never run."""
-    if not (parts := re.fullmatch(r"(.*?:\w+)\s*(\(.*\))\s*", text, re.DOTALL)):
+    if not (parts := re.fullmatch(r"(.*?(?::\w+|\.c))\s*(\(.*\))\s*", text, re.DOTALL)):
         return text, {}
     try:
         call = ast.parse(f"_{parts[2]}", mode="eval").body

@@ -1,10 +1,12 @@
 """From a name, or a user's `Rules`, to a `Game`. A game is imported only when it is named."""
 
+import os
 import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from tictac.core.game import Game
@@ -81,6 +83,8 @@ def game(name: GameLike) -> Game:
     if isinstance(name, str) and name.startswith("py:"):
         reference, parameters = split_parameters(name.removeprefix("py:"))
         return _users_game(Imported(reference), name, parameters)
+    if isinstance(name, str) and name.startswith("c:"):
+        return _c_game(name, os.getcwd())
     if isinstance(name, str) and family_of(name):
         return _named_game(name.strip())
     examples = [family.example for family in families() if family.example]
@@ -114,6 +118,14 @@ def _users_game(source: Copied | Imported, text: str, parameters: dict[str, Any]
         raise SettingError(f"{quoted(rules)} is no game: it must be a subclass of tictac.Rules.")
     built = Game(rules)
     built.recipe, built.text = partial(_users_game, source, text, parameters), text
+    return built
+
+
+def _c_game(text: str, folder: str) -> Game:
+    file, parameters = split_parameters(text.removeprefix("c:"))
+    load = pkgutil.resolve_name("tictac.engine.c_games:load")
+    built = Game(load(Path(folder, file), parameters))
+    built.recipe, built.text = partial(_c_game, text, folder), text
     return built
 
 
