@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 BIOME := npx --yes @biomejs/biome@2.6.12
 
-C_FILES := $(wildcard tictac/engine/c/* tictac/games/*/*.c)
+C_FILES := $(wildcard tictac/engine/c/* tictac/games/*/*.c examples/*.c)
 
 .PHONY: run test test-slow test-sanitized lint
 
