@@ -8,12 +8,12 @@ Importing this loads TensorFlow, and lets plain Keras open any of those networks
 (None, 1)
 """
 
-from tictac.networks.default import conv_network, mlp_network, pattern_network
+from tictac.networks.default import conv_network, mlp_network, nnue_network, pattern_network
 from tictac.networks.files import register_layers
 from tictac.networks.layers import ActionValues, ByTurn, PopArt, Thermometer
 
 __all__ = ["ActionValues", "ByTurn", "PopArt", "Thermometer"]
-__all__ += ["conv_network", "mlp_network", "pattern_network"]
+__all__ += ["conv_network", "mlp_network", "nnue_network", "pattern_network"]
 
 for _module in register_layers():  # each game brings its own
     __all__ += _module.__all__

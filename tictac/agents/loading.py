@@ -245,7 +245,7 @@ def _model(source: str | os.PathLike[str], given: Game | None) -> _Kind:
 
         return read_network(model)
 
-    return _in_keras(read, game, game)
+    return _in_keras(read, game, game, is_shared=False)
 
 
 def _network(network: Any, given: Game | None) -> _Kind:
@@ -255,14 +255,17 @@ def _network(network: Any, given: Game | None) -> _Kind:
     game = interface.game_of(network, given)
     if pattern.is_pattern_network(network):
         return _in_engine(pattern.plain_weights(network), game, None)
-    return _in_keras(lambda: network, game if interface.is_labelled(network) else None, game)
+    own_game = game if interface.is_labelled(network) else None
+    return _in_keras(lambda: network, own_game, game, is_shared=True)
 
 
-def _in_keras(read: Callable[[], Any], own_game: Game | None, usual_game: Game) -> _Kind:
+def _in_keras(
+    read: Callable[[], Any], own_game: Game | None, usual_game: Game, is_shared: bool
+) -> _Kind:
     def build(name: str, game: Game, output: str | None = None, **limits: Any) -> Agent:
         from tictac.agents.network import NetworkAgent
 
-        return NetworkAgent(name, own_game or game, read(), Limits(**limits), output)
+        return NetworkAgent(name, own_game or game, read(), Limits(**limits), output, is_shared)
 
     return _Kind(build, own_game, (*Limits._fields, "output"), usual_game)
 

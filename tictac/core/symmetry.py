@@ -41,21 +41,19 @@ class Symmetries:
     def scramble(
         self, planes: np.ndarray, by_move: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Each row of planes, and of numbers by move, as it is or under a random view."""
-        if not self.sources:
-            return planes, by_move
-        planes, by_move = planes.copy(), by_move.copy()
-        choices = rng.integers(len(self.sources) + 1, size=len(planes))
+        """Shares shuffled rows of planes, and of numbers by move, among the views, in place."""
+        count, flat = len(self.sources) + 1, planes.reshape(len(planes), -1)  # one is as they are
+        ends = (np.arange(count + 1) * len(planes) + rng.integers(count)) // count
         for number, sources in enumerate(self.sources):
-            if not len(rows := np.flatnonzero(choices == number)):
-                continue
+            rows = slice(*ends[number : number + 2])
             if by_move.size:
-                by_move[rows] = by_move[rows][:, sources]
+                by_move[rows] = by_move[rows, sources]
             if self._gathers is None:
-                planes[rows] = [views_of(self._game, each)[number].planes for each in planes[rows]]
+                for row in planes[rows]:
+                    row[:] = views_of(self._game, row)[number].planes
             else:
-                planes[rows] = planes[rows].reshape(len(rows), -1)[:, self._gathers[number]]
-        return planes, by_move
+                flat[rows] = flat[rows].take(self._gathers[number].ravel(), axis=1)
+        return flat.reshape(planes.shape), by_move
 
     def _as_gathers(self, position: Position) -> list[np.ndarray] | None:
         """Where each view takes its numbers from, if the views only move numbers about."""

@@ -1,6 +1,7 @@
 """A compiled file of rules in C, as `Rules`."""
 
 import ctypes
+import threading
 from collections.abc import Callable, Iterator
 from ctypes import CFUNCTYPE, c_char_p, c_double, c_int, c_size_t, c_void_p
 from pathlib import Path
@@ -59,6 +60,7 @@ class CRules(Rules):
         self._library = ctypes.CDLL(str(library))
         self.table = table = Table.in_dll(self._library, "rules")
         """The engine calls the rules through this."""
+        self.lock = threading.RLock()
         if table.prepare:
             table.prepare()
         self.name, self.move_count = table.name.decode(), table.move_count
@@ -96,12 +98,12 @@ class CRules(Rules):
         self._call(self.table.planes, state, planes)
         return planes
 
-    def symmetries(self, planes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def symmetries(self, planes: np.ndarray) -> Iterator[tuple[np.ndarray, list[int]]]:
         planes = np.ascontiguousarray(planes, np.float32)
         for number in range(self.table.symmetry_count):
             view, moves = np.zeros_like(planes), np.zeros(self.move_count, np.intc)
             self._call(self.table.symmetry, number, planes, view, moves)
-            yield view, moves
+            yield view, moves.tolist()
 
     def _chances(self, state: bytes) -> dict[int, float] | None:
         rolls, odds = np.empty(self.move_count, np.intc), np.empty(self.move_count)

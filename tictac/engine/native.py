@@ -3,7 +3,7 @@
 import ctypes
 import logging
 import subprocess
-from ctypes import c_char_p, c_double, c_int, c_int64, c_size_t, c_void_p
+from ctypes import c_char_p, c_double, c_float, c_int, c_int64, c_size_t, c_uint64, c_void_p
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
+from tictac.core.dynamics import BrokenPromise
 from tictac.engine import build
-from tictac.support.errors import ModelError, PositionError, SettingError, TictacError
+from tictac.support.errors import ModelError, PositionError, SettingError
 
 _CACHE_LINE = 64
 _HUGE_PAGE = 2**21
@@ -58,11 +59,18 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the arguments
     "back_up": (c_int, _Array, _Array, _Array, c_int),
     "choose": (c_int, _Array, _Array, _Array, c_int, _Array),
     "keep": (c_int, _Array, _Array, c_int, _Array, _Array),
+    "forward": (c_int, _Array, _Array, _Array, c_int, _Array),
+    "describe": (c_int, _Array, _Array, c_int),
+    "simulate": (c_int, _Array, _Array, c_int, c_int, c_uint64, _Array, c_int, *[_Array] * 3),
+    "write_planes": (c_int, _Array, _Array, c_int, _Array),
+    "grow_trees": (c_int, _Array, _Array, c_int, c_int, c_float, c_float, c_int),
 }
-_ERRORS: dict[int, tuple[type[TictacError], str]] = {
+_ERRORS: dict[int, tuple[type[Exception], str]] = {
     -1: (SettingError, "a size is out of the engine's range."),
     -2: (PositionError, "the engine was given a board that cannot arise."),
     -3: (ModelError, "the network's weights are too large for the engine, or not numbers."),
+    -4: (BrokenPromise, "the rules answer otherwise when they are asked again"),
+    -6: (ModelError, "the network returns NaN or infinity."),
 }
 
 
@@ -70,7 +78,7 @@ def open_library(path: Path) -> Any:
     """One build. Each function `tt_NAME` raises an error in place of a negative answer."""
     library = ctypes.CDLL(str(path))
     for name, (result, *arguments) in _FUNCTIONS.items():
-        if function := getattr(library, f"tt_{name}", None):  # one with no kernel has only the last
+        if function := getattr(library, f"tt_{name}", None):  # no library has them all
             function.restype, function.argtypes, function.errcheck = result, arguments, _checked
     return library
 
@@ -95,6 +103,23 @@ def allocate(size: int) -> np.ndarray:
     memory = np.zeros(size + 2 * alignment, np.uint8)
     start = -memory.ctypes.data % alignment
     return memory[start : start + size]
+
+
+def struct(**fields: np.ndarray | np.generic) -> np.ndarray:
+    """A C struct, in which an array stands for its address, and is kept alive."""
+    values = [np.uintp(f.ctypes.data) if isinstance(f, np.ndarray) else f for f in fields.values()]
+    packed = np.array(tuple(values), _layout(tuple(fields), tuple(map(type, values)))).view(_Struct)
+    packed.pointees = fields
+    return packed
+
+
+class _Struct(np.ndarray):
+    pointees: object
+
+
+@cache
+def _layout(names: tuple[str, ...], kinds: tuple[type, ...]) -> np.dtype:
+    return np.dtype(list(zip(names, kinds, strict=True)), align=True)
 
 
 def _checked(answer: int, *_: Any) -> int:

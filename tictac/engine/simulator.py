@@ -1,14 +1,18 @@
 """Rules that work on many positions at once, which is how the search and self-play want them."""
 
+import ctypes
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from tictac.core.dynamics import DRAW
+from tictac.core.dynamics import DRAW, BrokenPromise
 from tictac.core.game import Game, Position
+from tictac.engine import build, native
+from tictac.engine.c_rules import CRules
 from tictac.engine.kernel import kernel_of
 
 GOES_ON, WON, DRAWN, CUT_OFF = range(4)
@@ -43,6 +47,10 @@ class Batch(NamedTuple):
     def joined(self, *others: Self) -> Self:
         """These rows, and then the others."""
         return type(self)(*map(np.concatenate, zip(self, *others, strict=True)))
+
+    def struct(self) -> np.ndarray:
+        """The C `Batch`."""
+        return native.struct(**self._asdict())
 
 
 class Successors(NamedTuple):
@@ -85,7 +93,12 @@ class Simulator(ABC):
 
 def simulator_of(game: Game) -> Simulator:
     """The fastest that a game has."""
-    return KernelSimulator(game) if game.parts.kernel else RulesSimulator(game)
+    return KernelSimulator(game) if game.parts.kernel else plain_simulator(game)
+
+
+def plain_simulator(game: Game) -> Simulator:
+    """One that asks the game's own `Rules`, and no kernel."""
+    return CSimulator(game) if isinstance(game.rules, CRules) else RulesSimulator(game)
 
 
 class RulesSimulator(Simulator):
@@ -153,6 +166,77 @@ class RulesSimulator(Simulator):
             rows = np.flatnonzero(chances)
             batch.rolls[going[rows]] = _each(len, chances[rows], np.int32)
         return batch
+
+
+class CSimulator(Simulator):
+    """For rules in C, through `simulator.c`. Its states are the bytes of their struct."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        assert isinstance(game.rules, CRules)
+        self._rules, self._library = game.rules, native.library(build.ANY_GAME)
+        self.state_dtype = np.dtype(f"V{game.rules.table.state_size}")
+        self._culprit, self._branching = np.zeros(1, self.state_dtype), 8
+        self.struct = native.struct(
+            rules=np.uintp(ctypes.addressof(game.rules.table)),
+            moves=np.empty(game.move_count, np.int32),
+            rolls=np.empty(game.move_count, np.int32),
+            move_chances=np.empty(game.move_count),
+            roll_chances=np.empty(game.move_count),
+            culprit=self._culprit,
+            players=np.int32(len(game.players)),
+            max_plies=np.int32(game.rules.max_plies),
+            plane_size=np.int32(np.prod(game.plane_shape)),
+        )
+        """The C `Simulator`."""
+
+    @contextmanager
+    def calling(self) -> Iterator[None]:
+        """Holds the rules for one thread, and names any promise that they break meanwhile."""
+        with self.game.blamed():
+            try:
+                with self._rules.lock:
+                    yield
+            except BrokenPromise:
+                dynamics, state = self.game.dynamics, self._culprit.tobytes()
+                if not dynamics.ending(state, 0):  # each of these says what is wrong
+                    dynamics.seat(state), dynamics.returns(state)
+                    dynamics.chances(state) or dynamics.legal_moves(state)
+                raise
+
+    def batch(self, positions: Sequence[Position]) -> Batch:
+        batch = self._blank(len(positions))
+        batch.states[:] = np.frombuffer(b"".join(p.state for p in positions), self.state_dtype)
+        batch.plies[:] = [position.plies for position in positions]
+        with self.calling():
+            self._library.tt_describe(self.struct, batch.struct(), len(positions))
+        return batch
+
+    def successors(self, before: Batch, most_rolls: int, rng: np.random.Generator) -> Successors:
+        count, seed = len(before.plies), int(rng.integers(2**62))
+        given, room = (self.struct, before.struct(), count, most_rolls, seed), -1
+        total = count * self._branching
+        while total > room:  # a first try tells how much room they need
+            room, after = total, self._blank(total)
+            lists = np.empty(room, np.int32), np.empty(room, np.int32), np.empty(room)
+            with self.calling():
+                total = self._library.tt_simulate(*given, after.struct(), room, *lists)
+        self._branching = max(self._branching - 1, 2 * total // max(count, 1))
+        return Successors(Batch(*(c[:total] for c in after)), *(each[:total] for each in lists))
+
+    def planes(self, states: np.ndarray) -> np.ndarray:
+        planes = np.empty((len(states), *self.game.plane_shape), np.float32)
+        with self.calling():
+            self._library.tt_write_planes(self.struct, states, len(states), planes)
+        return planes
+
+    def _blank(self, count: int) -> Batch:
+        returns = np.empty((count, len(self.game.players)))
+        plies, seats, rolls, ends = np.empty((4, count), np.int32)
+        return Batch(np.empty(count, self.state_dtype), plies, seats, rolls, ends, returns)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.game,)
 
 
 class KernelSimulator(Simulator):

@@ -17,15 +17,17 @@ from tictac.networks.layers import ByTurn, PopArt, Seed, Thermometer, dense, glo
 from tictac.support.errors import SettingError
 
 _MOST_STEPS, _MOST_INPUTS = 24, 1024
+_NARROW, _LARGEST_PLAIN_INPUT = 32, 7
 
 
 def new_network(game: Game, net: str, seed: Seed, **size: int) -> keras.Model:
-    """An untrained `pattern`, `conv` or `mlp` network. A game's own design has its own size."""
+    """An untrained network of the kind `net`. A game's own design has its own size."""
     if net in game.parts.networks and not size:
         return pkgutil.resolve_name(game.parts.networks[net])(game, np.random.default_rng(seed))
     if net == "pattern":
         raise SettingError(f"{game} has no pattern network. Choose conv or mlp.")
-    return (conv_network if net == "conv" else mlp_network)(game, seed=seed, **size)
+    builders: dict[str, Any] = {"conv": conv_network, "mlp": mlp_network, "nnue": nnue_network}
+    return builders[net](game, seed=seed, **size)
 
 
 def pattern_network(game: GameLike, *, seed: Seed = 0) -> keras.Model:
@@ -77,6 +79,29 @@ def mlp_network(game: GameLike, width: int = 128, depth: int = 3, *, seed: Seed 
     for _ in range(depth - 1):
         hidden = layers.Add()([hidden, dense(width, "relu", rng)(hidden)])
     return keras.Model(planes, _value(game, planes, hidden, rng), name="mlp")
+
+
+def nnue_network(
+    game: GameLike, width: int = 128, depth: int = 2, *, seed: Seed = 0
+) -> keras.Model:
+    """A value network of one wide layer, clipped and squared, and `depth - 1` narrow ones.
+
+    In C its first layer is updated from one move to the next, so it costs very little.
+
+    >>> tictac.layers.nnue_network("ttt", width=64).output_shape
+    (None, 1)
+    """
+    game, rng = registry.game(game), np.random.default_rng(seed)
+    planes = keras.Input(game.plane_shape)
+    sample = _sample(game).reshape(len(_sample(game)), -1)
+    hidden = layers.Flatten()(planes)
+    if np.abs(sample).max() > _LARGEST_PLAIN_INPUT:
+        hidden = _with_thermometer(game, hidden, sample)
+    hidden = dense(width, "relu6", rng)(hidden)
+    hidden = layers.Multiply()([hidden, hidden])
+    for _ in range(depth - 1):
+        hidden = dense(_NARROW, "relu", rng)(hidden)
+    return keras.Model(planes, _value(game, planes, hidden, rng), name="nnue")
 
 
 def in_units_of(game: Game, network: keras.Model) -> keras.Model:

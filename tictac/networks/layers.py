@@ -43,6 +43,18 @@ class Thermometer(layers.Layer):
         spread = self._spread(ops.take(numbers, np.array(self.places), axis=1))
         return ops.concatenate([spread, ops.take(numbers, others, axis=1)], axis=1)
 
+    def ramps(self, inputs: int) -> tuple[np.ndarray, ...]:
+        """For each output: its input, a gain and a bias for that, and the bounds of the result."""
+        places = np.arange(inputs) if self.places is None else np.array(self.places)
+        others = np.setdiff1d(np.arange(inputs), places)
+        low, high = (np.repeat(list(each), self.steps) for each in (self.low, self.high))
+        gains = self.steps / np.where(high > low, high - low, 1)
+        step = np.tile(np.arange(self.steps), len(places))
+        tops = np.where(step == self.steps - 1, self.steps, 1)
+        spread = places.repeat(self.steps), gains, -low * gains - step, 0 * tops, tops
+        kept = np.broadcast_arrays(others, 1, 0, -np.inf, np.inf)
+        return tuple(map(np.concatenate, zip(spread, kept, strict=True)))
+
     def _spread(self, numbers: Any) -> Any:
         low, high = (np.array(each, np.float32) for each in (self.low, self.high))
         places = (numbers - low) * (self.steps / np.where(high > low, high - low, 1)).astype("f4")

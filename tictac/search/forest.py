@@ -6,12 +6,14 @@ move. Looking further costs that much for each way in which the dice can fall.
 """
 
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 
 from tictac.core.game import MAX_PLAYERS
 from tictac.engine import build, native
-from tictac.engine.simulator import GOES_ON, Batch
+from tictac.engine.program import CNetwork
+from tictac.engine.simulator import GOES_ON, Batch, CSimulator
 from tictac.engine.tree import Forest, Tuning
 from tictac.search.scores import Evaluator
 
@@ -19,12 +21,22 @@ MOST_ROLLS = 36
 """Of more rolls than this, the search takes a sample."""
 
 _MOST_LEAVES, _ROWS_PER_CALL = 64, 256
+_NODES_PER_CALL = 1000  # in C, for each tree, between two looks at the clock
 _SHARE_AT_ONCE = 0.25  # of the nodes that a tree has had so far
 _OVERDRAFT = 0.25  # of its budget, to finish a roll
 
 
+def forest_for(evaluator: Evaluator, tuning: Tuning | None = None) -> "NetworkForest":
+    """The fastest host for some rules and a network."""
+    is_c = isinstance(evaluator.simulator, CSimulator) and isinstance(evaluator.predict, CNetwork)
+    return (CForest if is_c else NetworkForest)(evaluator, tuning)
+
+
 class NetworkForest(Forest):
-    """It keeps the position of every node. Its `evaluator` may be exchanged at any time."""
+    """It keeps the position of every node. Its `evaluator` may be exchanged for one of its kind."""
+
+    most_nodes = 2_000_000
+    """A search ends when its trees hold this many, which take about a gigabyte."""
 
     def __init__(self, evaluator: Evaluator, tuning: Tuning | None = None) -> None:
         library, tuning = native.library(build.ANY_GAME), tuning or Tuning.of(evaluator.game)
@@ -34,14 +46,12 @@ class NetworkForest(Forest):
 
     def follow(self, children: np.ndarray, theirs: Batch, new: Batch) -> np.ndarray:
         origins = super().follow(children, theirs, new)
-        self._positions = self._positions.take(origins)
+        self._positions.put(slice(len(origins)), self._positions.take(origins))
         return origins
 
     def grow(self, nodes: float, may_go_on: Callable[[], bool] = lambda: True) -> None:
         roots = np.arange(len(self.roots.plies), dtype=np.int32)
-        counts, is_new = self.nodes["count"][roots], self.nodes["visits"][roots] == 0
-        spent, leaves_had = np.array([counts * is_new, (counts > 0) * is_new], np.float32)
-        usual = 1 if self.evaluator.output.is_per_move else max(counts.mean(), 2)
+        (spent, leaves_had), usual = self._head_start()
         leaves, trees = np.empty((2, _MOST_LEAVES * len(roots)), np.int32)
         while True:
             # Many leaves at once make fewer calls of the network, but a worse choice of leaves.
@@ -117,10 +127,70 @@ class NetworkForest(Forest):
         nodes = np.flatnonzero(is_left)
         return nodes, self._positions.take(nodes)
 
+    def _head_start(self) -> tuple[np.ndarray, float]:
+        """The nodes and the choices that each tree has had, and a guess at their ratio.
+
+        A root that was expanded along with its roll counts as the first work of its own search.
+        """
+        roots = self._nodes[: len(self.roots.plies)]
+        counts, is_new = roots["count"], roots["visits"] == 0
+        usual = 1 if self.evaluator.output.is_per_move else max(counts.mean(), 2)
+        return np.array([counts * is_new, (counts > 0) * is_new], np.float32), usual
+
     def _add(self, positions: Batch) -> np.ndarray:
         first, leaves = self._used, super()._add(positions)
-        if (missing := self._used - len(self._positions.plies)) > 0:
-            blank = (np.zeros((missing + first, *c.shape[1:]), c.dtype) for c in self._positions)
-            self._positions = self._positions.joined(Batch(*blank))
         self._positions.put(slice(first, self._used), positions)
         return leaves
+
+    def _make_room(self, count: int) -> None:
+        super()._make_room(count)
+        if len(self._nodes) > len(self._positions.plies):
+            kept, rows = Batch(*(c[: self._used] for c in self._positions)), len(self._nodes)
+            self._positions = Batch(*(np.empty((rows, *c.shape[1:]), c.dtype) for c in kept))
+            self._positions.put(slice(self._used), kept)
+
+
+class CForest(NetworkForest):
+    """Both the rules and the network are in C, where `hosting.c` grows the trees by itself."""
+
+    simulator: CSimulator
+
+    def __init__(self, evaluator: Evaluator, tuning: Tuning | None = None) -> None:
+        super().__init__(evaluator, tuning)
+        self._workspace = cast(CNetwork, evaluator.predict).new_workspace()
+        node_bytes = self._nodes.itemsize + self.simulator.state_dtype.itemsize + 50
+        self.most_nodes = 2**30 // node_bytes
+
+    def grow(self, nodes: float, may_go_on: Callable[[], bool] = lambda: True) -> None:
+        head_start, usual = self._head_start()
+        progress, tree, count = head_start.T.copy(), 0, len(self.roots.plies)
+        room = _NODES_PER_CALL * count if nodes > _NODES_PER_CALL else int(nodes + usual) * count
+        while tree < count:
+            self._make_room(2 * room)
+            used, host = self._used, self._host()
+            with self.simulator.calling():
+                tree = self._library.tt_grow_trees(
+                    host, progress, tree, count, nodes, usual, used + room
+                )
+            self._used = int(host["used"])
+            room *= 1 if self._used > used else 2  # one leaf may have more children than that
+            if not may_go_on() and self._nodes["count"][:count].all():
+                break
+
+    def _host(self) -> np.ndarray:
+        """The C `Host`."""
+        return native.struct(
+            game=self.simulator.struct,
+            network=cast(CNetwork, self.evaluator.predict).program,
+            workspace=self._workspace,
+            tuning=self._tuning,
+            nodes=self._nodes,
+            positions=self._positions.struct(),
+            seed=self.rng.integers(2**62, dtype=np.uint64),
+            used=np.int32(self._used),
+            capacity=np.int32(len(self._nodes)),
+            most_rolls=np.int32(MOST_ROLLS),
+            overdraft=np.float32(1 + _OVERDRAFT),
+            lowest=np.float32(self.evaluator.bounds[0]),
+            highest=np.float32(self.evaluator.bounds[1]),
+        )

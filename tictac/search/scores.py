@@ -58,6 +58,13 @@ class Evaluator:
         """The game that it evaluates."""
         return self.simulator.game
 
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and the highest estimate."""
+        if self.game.has_returns:
+            return -np.inf, np.inf
+        return MAX_ESTIMATE * self.game.dynamics.loss, MAX_ESTIMATE
+
     def __call__(self, planes: np.ndarray) -> np.ndarray:
         """The network's outputs, checked."""
         outputs = self.predict(planes).astype(float)
@@ -67,9 +74,7 @@ class Evaluator:
 
     def estimates(self, positions: Batch) -> np.ndarray:
         """The final return that a value network expects for each seat: `[positions, players]`."""
-        values = self(self.simulator.planes(positions.states))
-        if not self.game.has_returns:
-            values = values.clip(MAX_ESTIMATE * self.game.dynamics.loss, MAX_ESTIMATE)
+        values = self(self.simulator.planes(positions.states)).clip(*self.bounds)
         return self._by_seat(values, positions)
 
     def values(self, before: Batch, successors: Successors) -> tuple[np.ndarray, np.ndarray]:

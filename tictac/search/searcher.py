@@ -11,12 +11,9 @@ from tictac.core.game import Position
 from tictac.core.scoring import LONGEST_WAIT, MAX_ESTIMATE, PLY_COST, proved_score
 from tictac.core.searcher import Analysis, Limits, Stop
 from tictac.engine.tree import Tuning
-from tictac.search.forest import NetworkForest
+from tictac.search.forest import NetworkForest, forest_for
 from tictac.search.mates import MateFinder
 from tictac.search.scores import Evaluator
-
-MAX_STATES = 2_000_000
-"""A search ends when its trees hold this many, which take about a gigabyte."""
 
 _TREES_AT_ONCE = 64
 _LEAVES_AT_ONCE = 32
@@ -35,7 +32,7 @@ class TreeSearcher:
 
     def analyze(self, positions: Sequence[Position], limits: Limits, stop: Stop) -> list[Analysis]:
         # A clock, or a tree of any size, leaves room for only one position at a time.
-        is_small = limits.nodes and limits.nodes * _TREES_AT_ONCE < MAX_STATES
+        is_small = limits.nodes and limits.nodes * _TREES_AT_ONCE < NetworkForest.most_nodes
         size = _TREES_AT_ONCE if is_small and not (limits.ms or limits.depth) else 1
         analyses = []
         for start in range(0, len(positions), size):
@@ -55,11 +52,11 @@ class TreeSearcher:
         self, positions: Sequence[Position], limits: Limits, has_time: Callable[[], bool]
     ) -> NetworkForest:
         tuning, nodes = Tuning.of(self._game), limits.nodes or math.inf
-        forest = NetworkForest(self._evaluator, tuning.greedy() if limits.depth else tuning)
+        forest = forest_for(self._evaluator, tuning.greedy() if limits.depth else tuning)
         forest.plant(forest.simulator.batch(positions))
 
         def may_go_on() -> bool:
-            return has_time() and len(forest.nodes) < MAX_STATES
+            return has_time() and len(forest.nodes) < forest.most_nodes
 
         if limits.depth:
             _deepen(forest, limits.depth, nodes, may_go_on)

@@ -31,10 +31,13 @@ class WorkerDied(RunError):
 
 
 def shielded_from_ctrl_c() -> dict[str, Any]:
-    """The options of `Popen` that leave Ctrl-C to the parent, which decides what to do."""
+    """The options of `Popen` that leave Ctrl-C to the parent, which decides what to do.
+
+    The child stays in our session, since Linux weighs priorities only within one.
+    """
     if sys.platform == "win32":
         return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
-    return {"start_new_session": True}
+    return {"process_group": 0}
 
 
 def take_stdin() -> int:

@@ -144,7 +144,7 @@ class OpenSpielRules(Rules):
             for turn in turns
             for roll in (0, 1)
         )
-        return [np.tile(np.float32(row), (*shape[:-1], 1)) for row in rows]
+        return [np.tile(np.array(row, np.float32), (*shape[:-1], 1)) for row in rows]
 
     def _chances(self, state: State) -> dict[int, float] | None:
         return dict(state.spiel.chance_outcomes()) if state.is_roll else None

@@ -16,7 +16,7 @@ from tictac.learners.td import duels
 from tictac.learners.td.rows import Planes, Rows
 from tictac.learners.td.self_play import Assignment, Experience, SelfPlay
 from tictac.learners.td.settings import TD
-from tictac.search.forest import NetworkForest
+from tictac.search.forest import forest_for
 from tictac.search.scores import Evaluator
 
 ENGINE_DUEL_NODES = 100
@@ -31,7 +31,10 @@ class Side(NamedTuple):
 
 
 class Actor:
-    """With no `graph` it runs the pattern network in the engine, and never imports TensorFlow."""
+    """Its `graph` is a `Program`, a `ValueGraph`, or None for the pattern network.
+
+    Only a `ValueGraph` makes it import TensorFlow.
+    """
 
     def __init__(self, settings: TD, rows: Rows, graph: Any = None) -> None:
         self._settings, self._rows, self._graph = settings, rows, graph
@@ -82,7 +85,7 @@ class Actor:
         else:
             predict = self._graph.with_weights(list(weights.values()))
             evaluator = Evaluator(simulator, predict, Output.VALUE)
-            forest = forest or NetworkForest(evaluator)
+            forest = forest or forest_for(evaluator)
             forest.evaluator, forest.rng = evaluator, np.random.default_rng([seed, 1])
         self._forests[name] = forest
         return forest

@@ -7,7 +7,7 @@ from typing import Any
 
 from tictac.learners.td.actor import Actor
 from tictac.learners.td.cluster import remote_actors
-from tictac.learners.td.rows import Planes, Rows
+from tictac.learners.td.rows import Boards, Rows
 from tictac.learners.td.settings import TD
 from tictac.support.machine import ONE_CORE, core_count
 from tictac.support.pool import Local, Pool
@@ -16,14 +16,14 @@ from tictac.support.workers import Worker
 
 @contextmanager
 def actors(settings: TD, rows: Rows, graph: Any) -> Iterator[Pool]:
-    """Rules in Python hold the GIL, so their actors are processes. The others are threads."""
+    """A kernel's are threads. Rules in Python hold the GIL, and a user's C may crash."""
     count = core_count() if settings.workers is None else settings.workers
     hire: Any = partial(Local, Actor, settings, rows, graph)
     with ExitStack() as stack:
         if settings.ray:
             remote = stack.enter_context(remote_actors(settings, Actor, (settings, rows, graph)))
             count, hire = len(remote), remote.pop
-        elif count and isinstance(rows, Planes):
+        elif count and not isinstance(rows, Boards):
             factory = f"{Actor.__module__}:{Actor.__name__}"
             hire = partial(Worker, factory, settings, rows, graph, env=ONE_CORE, gives_way=True)
         # There are many actors and one learner, which all of them wait for if it loses its core.

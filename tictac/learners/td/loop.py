@@ -10,6 +10,7 @@ from typing import Any
 import keras
 
 from tictac.core.scoring import Output
+from tictac.engine.c_rules import CRules
 from tictac.engine.kernel import Weights
 from tictac.learners.td.actors import actors
 from tictac.learners.td.ladder import Comparison, Ladder
@@ -17,12 +18,13 @@ from tictac.learners.td.learner import Learner
 from tictac.learners.td.network import network_for
 from tictac.learners.td.pacing import Pacing
 from tictac.learners.td.replay import ROWS, Replay
-from tictac.learners.td.rows import Boards, Planes, Rows
+from tictac.learners.td.rows import Boards, Planes, Rows, States
 from tictac.learners.td.self_play import Assignment, Experience
 from tictac.learners.td.settings import TD
 from tictac.networks.files import reloaded
 from tictac.networks.graph import ValueGraph
 from tictac.networks.interface import label, value_width
+from tictac.networks.lowering import lowered_if_quicker
 from tictac.networks.pattern import is_pattern_network
 from tictac.runs.checkpoint import Arrays
 from tictac.runs.session import Session
@@ -43,11 +45,13 @@ def train(settings: TD, session: Session) -> None:
     migrations.td_checkpoint(session.saved, bool(settings.init))
     network, output, design = network_for(settings, session)
     rows = _rows_for(session, network, output)
-    graph = None if is_pattern_network(network) else ValueGraph(network, game)
+    graph = None
+    if not is_pattern_network(network):
+        graph = lowered_if_quicker(network) or ValueGraph(network, game)
     with actors(settings, rows, graph) as pool:  # which start up meanwhile
         is_trained = bool(settings.init or session.user_network)
         learner = Learner(network, output, session.optimizer, session.saved, is_trained)
-        pacing = Pacing.of(settings, game, graph is None, isinstance(rows, Boards))
+        pacing = Pacing.of(settings, rows, graph)
         exported = label(reloaded(network), (game.name, game.fingerprint), output)
         training = _Training(settings, session, learner, rows, pacing, pool, exported)
         for progress in session.loop(lambda: training.state() | design):
@@ -57,15 +61,13 @@ def train(settings: TD, session: Session) -> None:
 
 
 def _rows_for(session: Session, network: keras.Model, output: Output) -> Rows:
-    """A kernel's boards where they will do. A run goes on with the rows that it has."""
+    """The smallest that will do. A run that has planes goes on with them."""
     game, saved = session.game, session.saved[ROWS].dtype if session.saved else None
-    if (
-        game.parts.kernel
-        and not output.policy_head
-        and not (saved and "planes" in (saved.names or ()))
-    ):
+    if output.policy_head or (saved and "planes" in (saved.names or ())):
+        return Planes(game, bool(output.policy_head), saved)
+    if game.parts.kernel:
         return Boards(game, as_patterns=is_pattern_network(network))
-    return Planes(game, bool(output.policy_head), saved)
+    return States(game) if isinstance(game.rules, CRules) else Planes(game, has_policy=False)
 
 
 class _Training:
@@ -179,7 +181,7 @@ class _Training:
 
     def _steps_owed(self) -> int:
         allowed = self._replay.total * self._settings.reuse / self._settings.batch
-        return math.ceil(allowed) - self._session.counters.step
+        return math.ceil(allowed) - self._session.counters.step if len(self._replay) else 0
 
     def _take_in_games(self) -> None:
         done, _ = wait(self._jobs, _TURN_SECONDS, FIRST_COMPLETED)

@@ -5,9 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tictac.core.game import Game
 from tictac.core.survey import survey
+from tictac.engine.program import Program
 from tictac.learners.td.actor import ENGINE_DUEL_NODES
+from tictac.learners.td.rows import Boards, Rows, States
 from tictac.learners.td.settings import TD
 
 _FEWEST_PLIES, _MOST_PLIES = 48, 64  # in a job, at whose end the λ-returns are cut short
@@ -33,8 +34,9 @@ class Pacing(NamedTuple):
     comparison_seconds: float
 
     @classmethod
-    def of(cls, settings: TD, game: Game, in_engine: bool, has_fast_rules: bool) -> Self:
+    def of(cls, settings: TD, rows: Rows, graph: object) -> Self:
         """The rules or the network take most of the time, so it follows the size of a game."""
+        game = rows.simulator.game
         sample, seconds = survey(game), math.inf
         game_nodes = (
             len(game.players) * len(sample.decisions) / len(sample.games) * sample.branching
@@ -42,9 +44,11 @@ class Pacing(NamedTuple):
         shape = sample.branching, sample.length
         if settings.minutes:
             seconds = max(1, _SHARE_FOR_A_COMPARISON * 60 * settings.minutes)
-        if has_fast_rules:
-            job_nodes, duel_nodes = (5_000_000, ENGINE_DUEL_NODES) if in_engine else (300_000, 1)
-            rated = int(1000 * sample.length)
+        rated = int(1000 * sample.length)
+        if isinstance(rows, States) and isinstance(graph, Program):
+            return cls(1_500_000, (16, 1024), *shape, 200, 1, rated, seconds)
+        if isinstance(rows, Boards):
+            job_nodes, duel_nodes = (300_000, 1) if graph else (5_000_000, ENGINE_DUEL_NODES)
             return cls(job_nodes, (16, 512), *shape, 100, duel_nodes, rated, math.inf)
         width = min(_ROWS_PER_CALL / sample.branching, _PLIES_AT_ONCE / sample.length, 1024)
         duel_nodes = 30_000

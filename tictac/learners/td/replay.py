@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tictac.learners.td.rows import STATE
 from tictac.runs.checkpoint import Arrays
 from tictac.support.errors import RunError
 
@@ -25,11 +26,18 @@ class Replay:
         self._capacity = capacity
         self.total = int(saved["replay.total"]) if saved else 0
         """How many positions have ever been added."""
+        self._first = int(saved.get("replay.first", 0))  # the number of the oldest that it knows
+        if saved and saved[ROWS].dtype != rows and _holds_states(saved[ROWS].dtype):
+            self._first = self.total  # they are the states of another port of the game
+            return
         for name, column in self._columns.items() if saved else ():
             filled, kept = column[: self.total], saved[f"replay.{name}"]
             if (kept.shape, kept.dtype) != (filled.shape, filled.dtype):
                 raise RunError(f"the checkpoint does not fit the run's settings, at replay {name}.")
             filled[:] = kept
+
+    def __len__(self) -> int:
+        return min(self._capacity, self.total - self._first)
 
     def add(self, rows: np.ndarray, targets: np.ndarray, step: int) -> None:
         """Overwrites the oldest rows."""
@@ -44,7 +52,7 @@ class Replay:
 
         They come from the newest tenth of the run, since older targets hold the network back.
         """
-        window = min(self._capacity, self.total, max(self.total // 10, _SMALLEST_WINDOW))
+        window = min(len(self), max(self.total // 10, _SMALLEST_WINDOW))
         slots = (self.total - 1 - rng.integers(window, size=size)) % self._capacity
         rows, targets, births = (column.take(slots, 0) for column in self._columns.values())
         return rows, targets, float(births.mean())
@@ -52,7 +60,14 @@ class Replay:
     def state(self) -> Arrays:
         """What `saved` must hold."""
         filled = {f"replay.{name}": column[: self.total] for name, column in self._columns.items()}
-        return filled | {"replay.total": np.array(self.total)}
+        return filled | {
+            "replay.total": np.array(self.total),
+            "replay.first": np.array(self._first),
+        }
+
+
+def _holds_states(rows: np.dtype) -> bool:
+    return any(name.startswith(f"{STATE} ") for name in rows.names or ())
 
 
 def _as_bytes(rows: np.ndarray) -> np.ndarray:

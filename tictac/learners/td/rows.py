@@ -1,14 +1,17 @@
-"""How the replay buffer holds a position: as a kernel's board, or as its planes."""
+"""How the replay buffer holds a position: as a kernel's board, a C state, or its planes."""
 
+import hashlib
 from abc import ABC, abstractmethod
 
 import numpy as np
 
 from tictac.core.game import Game
-from tictac.core.survey import survey
+from tictac.core.survey import random_games, survey
 from tictac.core.symmetry import symmetries_of
 from tictac.engine.kernel import kernel_of
-from tictac.engine.simulator import KernelSimulator, RulesSimulator, Simulator
+from tictac.engine.simulator import CSimulator, KernelSimulator, Simulator, plain_simulator
+
+STATE = "state"
 
 
 class Rows(ABC):
@@ -43,13 +46,29 @@ class Boards(Rows):
         return inputs, np.zeros((len(rows), 0), np.float32)
 
 
+class States(Rows):
+    """For rules in C. The name of a row's field tells one layout of their struct from another."""
+
+    def __init__(self, game: Game) -> None:
+        simulator, sample = CSimulator(game), next(random_games(game))
+        layout = hashlib.sha256(b"".join(position.state for position in sample)).hexdigest()[:16]
+        super().__init__(simulator, np.dtype([(f"{STATE} {layout}", simulator.state_dtype)]))
+
+    def of(self, states: np.ndarray) -> np.ndarray:
+        return states.view(self.dtype)
+
+    def examples(self, rows: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        planes, no_policy = self.simulator.planes(rows), np.zeros((len(rows), 0), np.float32)
+        return symmetries_of(self.simulator.game).scramble(planes, no_policy, rng)
+
+
 class Planes(Rows):
     """A row has the planes and, for a policy, each legal move's share. Other moves have -1."""
 
     def __init__(self, game: Game, has_policy: bool, dtype: np.dtype | None = None) -> None:
         policy = "policy", np.float16, (game.move_count * has_policy,)
         dtype = dtype or np.dtype([("planes", _precision_for(game), game.plane_shape), policy])
-        super().__init__(RulesSimulator(game), dtype)
+        super().__init__(plain_simulator(game), dtype)
 
     def of(self, states: np.ndarray) -> np.ndarray:
         rows = np.empty(len(states), self.dtype)

@@ -9,6 +9,7 @@ import numpy as np
 from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.survey import survey
+from tictac.engine.c_rules import CRules
 from tictac.runs.settings import (
     Settings,
     depth_option,
@@ -52,7 +53,7 @@ class TD(Settings):
     game: str = option(registry.USUAL, str, "A built-in game, openspiel:NAME or py:FILE.py:NAME.")
     minutes: float | None = option(2.0, float, "Stop after this long.", 0.001, 10**7)
     games: int | None = option(None, int, "Stop after this many games.", 1)
-    net: str = option("pattern", str, "The network.", choices=("pattern", "conv", "mlp"))
+    net: str = option("pattern", str, "The network.", choices=("pattern", "conv", "mlp", "nnue"))
     width: int | None = width_option(None)
     depth: int | None = depth_option(None)
     output: str | None = output_option()
@@ -115,4 +116,6 @@ class TD(Settings):
             own |= {"epsilon": 0.0, "opening_plies": 0, "batch": 512, "lr": 0.003, "reuse": 3.0}
             own |= {"nodes": _NODES_WITH_DICE, "lam": 0.85} if is_tuned else {}
             own |= {"width": 32, "depth": 2} if (net or own["net"]) == "conv" else {}
+        if isinstance(game.rules, CRules) and (net or "nnue") == "nnue":
+            own |= {"net": "nnue", "batch": 1024, "reuse": 2.0, "replay": self.replay}
         return replace(self, **own)
