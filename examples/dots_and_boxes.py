@@ -65,6 +65,9 @@ class DotsAndBoxes(tictac.Rules):
     def board(self, state: State) -> list[str]:
         return [state.cells[start : start + SIDE] for start in range(0, SIDE * SIDE, SIDE)]
 
+    def caption(self, state: State) -> str:
+        return f"Boxes: X {state.cells.count('X')}, O {state.cells.count('O')}"
+
     def symmetries(self, planes: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         moves = np.arange(SIDE * SIDE).reshape(SIDE, SIDE)
         for turns in range(4):

@@ -40,6 +40,9 @@ class Nim(tictac.Rules):
     def move_name(self, move: int) -> str:
         return str(move + 1)
 
+    def caption(self, state: State) -> str:
+        return f"{state[0]} left {'●' * state[0]}"
+
 
 def other(player: str) -> str:
     return "o" if player == "x" else "x"

@@ -21,7 +21,9 @@ class State(NamedTuple):
 
 
 class Pig(tictac.Rules):
-    """Roll as often as you dare, and hold to bank the pot. A 1 loses it. First to 100 wins."""
+    """Roll as often as you dare, and hold to bank the pot. A 1 loses the pot.
+    Whoever reaches the goal first wins.
+    """
 
     name, move_count = "pig", 8
 
@@ -61,3 +63,8 @@ class Pig(tictac.Rules):
 
     def move_name(self, move: int) -> str:
         return ("roll", "hold")[move] if move < 2 else str(move - 1)
+
+    def caption(self, state: State) -> str:
+        banked = zip(self.players, state.banked, strict=True)
+        scores = ", ".join(f"{player.title()} {points}" for player, points in banked)
+        return f"{scores}. The pot is {state.pot}, and the goal {self.goal}."

@@ -19,13 +19,13 @@ SLIDES = {
     34: ("right", [slice(row + 3, row - 1 if row else None, -1) for row in (0, 4, 8, 12)]),
     35: ("down", [slice(column + 12, None, -4) for column in range(4)]),
 }
-SIGNS = ".123456789abcdefgh"  # a tile is its power of two
+SIGNS = [".", *(f"{2**n}" if n < 14 else f"{2**n // 1000}k" for n in range(1, 18))]
 ONE_HOT = np.eye(len(SIGNS), 16, dtype=np.float32)
 IS_EMPTY = bytes([1] + [0] * 255)
 
 
 class State(NamedTuple):
-    tiles: bytes
+    tiles: bytes  # each is its power of two
     score: int
     to_come: int  # the new tiles that luck has still to place
 
@@ -105,5 +105,5 @@ class Game2048(tictac.Rules):
             return SLIDES[move][0]
         return f"{2 << move // 16}@{'abcd'[move % 4]}{move // 4 % 4 + 1}"
 
-    def board(self, state: State) -> list[str]:
-        return ["".join(SIGNS[tile] for tile in state.tiles[cells]) for cells in SLIDES[32][1]]
+    def board(self, state: State) -> list[list[str]]:
+        return [[SIGNS[tile] for tile in state.tiles[cells]] for cells in SLIDES[32][1]]

@@ -61,7 +61,7 @@ def _draw_defeat(game: tictac.Game, text: str) -> None:
         return
     for start in range(0, len(positions), _BOARDS_IN_A_ROW):
         boards = [
-            draw_board(game.guide.layout, each.cells, each.retrace()[-1])
+            draw_board(game.guide.layout, each.marks, game.notation.last_cells(each.retrace()))
             for each in positions[start : start + _BOARDS_IN_A_ROW]
         ]
         click.echo()

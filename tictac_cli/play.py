@@ -95,8 +95,9 @@ class _Table:
     def _show(self, position: Position) -> None:
         """Where the rules draw nothing, their state is all that tells how the game stands."""
         click.echo()
-        if not (position.cells or self._game.guide.sketch(position.state)):
-            click.echo(printable(str(position.state)))
+        guide, state = self._game.guide, position.state
+        if not (position.cells or guide.sketch(state) or guide.tally(state)):
+            click.echo(printable(str(state)))
         click.echo(coloured_board(position))
 
     def _take_turn(self, position: Position) -> bool:

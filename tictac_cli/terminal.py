@@ -6,32 +6,31 @@ import re
 import click
 
 from tictac.core.game import Position
+from tictac.core.looks import EMPTY, colours_of, piece_of
 
-_COLOURS = {
-    "X": "bright_blue",
-    "O": "bright_red",
-    "*": "bright_yellow",
-    "x": "blue",
-    "o": "red",
-}
+_PAINTS = {"orange": "red", "purple": "magenta", "pink": "magenta", "gold": "yellow"}
+_PAINTS |= {"brown": "yellow", "black": "cyan"}  # black would not show on a dark terminal
+_FRAMED_ROW = re.compile(r"(?m)^( *\w* )([|\\].*[|\\])")
+_CELL = re.compile(r"[^][|\\/ -]+")
 
 
 def coloured_board(position: Position) -> str:
-    """`Position.draw`, with coloured marks, and won boards shaded in their winner's colour."""
+    """`Position.draw`, with coloured pieces, and won boards shaded in their winner's colour."""
     if os.environ.get("NO_COLOR"):
         return position.draw()
-    guide = position.game.guide
+    guide, players, drawing = position.game.guide, position.game.players, position.draw()
+    paints = [_PAINTS.get(colour, colour) for colour in colours_of(guide.sides)]
     groups = zip(guide.layout.groups, guide.group_outcomes(position.state), strict=True)
     outcomes = iter(
         [end for _, end in sorted((cell, end) for group, end in groups for cell in group)]
     )
 
     def colour_cell(cell: re.Match[str]) -> str:
+        piece = piece_of(cell[0], players)
         if end := next(outcomes, None):
-            return click.style(cell[0], bg=_COLOURS.get(end), dim=cell[0].lower() != end)
-        return click.style(cell[0], fg=_COLOURS.get(cell[0].upper()), bold=cell[0] != ".")
+            shade = paints[players.index(end)] if end in players else None
+            return click.style(cell[0], bg=shade, dim=cell[0].lower() != end)
+        paint = paints[piece.seat] if piece else "yellow" if cell[0] == "*" else None
+        return click.style(cell[0], fg=paint and f"bright_{paint}", bold=cell[0] != EMPTY)
 
-    def colour_row(row: re.Match[str]) -> str:
-        return row[1] + re.sub(r"[^][| ]", colour_cell, row[2])
-
-    return re.sub(r"(?m)^( *\w* )(\|.*\|)", colour_row, position.draw())
+    return _FRAMED_ROW.sub(lambda row: row[1] + _CELL.sub(colour_cell, row[2]), drawing)

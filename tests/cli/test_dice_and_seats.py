@@ -70,7 +70,7 @@ def test_a_person_takes_any_seat_and_a_seed_fixes_the_game(run):
         for each in positions
     ]
     assert ("You win!" if end.outcome == "blue" else "You lose.") in said
-    assert f"banked={end.state.banked}" in said
+    assert end.caption() in said
 
 
 @pytest.mark.parametrize(("game", "move"), [(PIG, "roll"), (GAME_2048, "left\nright")])

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import BOXES, KERNEL_GAMES, NIM, ROOT, cli, random_game
+from tests.support.common import BOXES, KERNEL_GAMES, MORRIS, NIM, ROOT, cli, random_game
 from tests.support.games import Drop, extra_turn, loop, variant
 from tictac.core.symmetry import Symmetries
 from tictac.games.openspiel.rules import OpenSpielRules
@@ -32,6 +32,7 @@ OPEN_SPIEL = [
         *KERNEL_GAMES,
         NIM,
         BOXES,
+        MORRIS,
         Drop(),
         extra_turn(),
         *(f"openspiel:{n}" for n in OPEN_SPIEL),

@@ -26,6 +26,7 @@ VARIANTS = [
 ]
 # For each game with a board: how OpenSpiel draws an empty cell, X's and O's, and a blocked one.
 DRAWN = {"hex": ".xo", "havannah": ".O@", "y": ".O@", "othello": "-xo", "amazons": ".XO#"}
+MOVING = {"breakthrough": "bw", "checkers": "o+8*", "clobber": "ox", "lines_of_action": "xo"}
 
 
 def accepted():
@@ -35,8 +36,24 @@ def accepted():
                 yield tictac.game(f"openspiel:{kind.short_name}") and kind.short_name
 
 
+def cells_drawn_by_us(name, position):
+    if name == "mancala":
+        marks = position.marks
+        return [*marks[1:7], marks[0], marks[15], *marks[9:15]]
+    return position.cells.replace(" ", "").replace("+", "")
+
+
 def drawn_cells(name, state):
-    signs = DRAWN.get(name.partition("(")[0], ".xo")
+    kind = name.partition("(")[0]
+    if kind == "mancala":
+        return re.findall("[0-9]+", str(state))[:14]
+    if kind == "dots_and_boxes":
+        text = re.sub("[^|12-]", "", str(state).replace("───", "-").replace("│", "|"))
+        return text.translate(str.maketrans("12", "XO"))
+    if kind in MOVING:
+        text = "".join(line[1:] for line in str(state).splitlines() if line[:1].isdigit())
+        return text.translate(str.maketrans(MOVING[kind], "xoXO"[: len(MOVING[kind])]))
+    signs = DRAWN.get(kind, ".xo")
     text = str(state).partition("\n")[2] if name == "othello" else str(state)
     text = re.sub("[a-z]", "", text) if "@" in signs else text
     return "".join(".XO#"[signs.index(letter)] for letter in text if letter in signs)
@@ -58,13 +75,15 @@ def test_a_game_is_what_openspiel_says(name):
                 assert by_planes.setdefault(planes, choices) == choices
             assert by_position.setdefault(position, planes) == planes
             if position.cells:
-                assert position.cells.replace(" ", "") == drawn_cells(name, state)
+                assert cells_drawn_by_us(name, position) == drawn_cells(name, state)
             move = rng.choice(legal)
             names.append(" ".join(state.action_to_string(move).split()))
             assert position.move_name(move) == names[-1]
             assert game.move_name(move) in (names[-1], str(move))
             assert position.legal_move(str(move)) == move
+            before, picks = position.marks, position.move_cells(move)
             position = position.play(names[-1])
+            assert all(position.marks[cell] != before[cell] for cell in picks) or name == "mancala"
             state.apply_action(move)
         plies += len(names)
         assert list(position.history) == state.history()

@@ -33,6 +33,7 @@ TTT, UT3, UT3_COUNT = map(tictac.game, ["ttt", "ut3", "ut3-count"])
 NIM = f"py:{ROOT}/examples/nim.py:Nim"
 PIG = f"py:{ROOT}/examples/pig.py:Pig"
 GAME_2048 = f"py:{ROOT}/examples/twenty_forty_eight.py:Game2048"
+MORRIS = f"py:{ROOT}/examples/nine_mens_morris.py:Morris"
 BOXES = f"py:{ROOT}/examples/dots_and_boxes.py:DotsAndBoxes"
 
 seeds = st.integers(0, 2**32)

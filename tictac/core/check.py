@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tictac.core import registry
+from tictac.core.check_looks import check_looks
 from tictac.core.dynamics import DRAW
 from tictac.core.game import Game
 from tictac.core.hidden_luck import check_for_hidden_luck
@@ -22,6 +23,7 @@ from tictac.support.errors import RulesError, quoted
 
 _QUICK_PLIES, _QUICK_SECONDS = 2000, 1.0
 _PLIES_PER_GAME = 100  # on average: long games count for several
+_PLIES_OF_LOOKS = 2000
 _NO_CHANCE = "The rules must not call `random`: give their luck with `chances`"
 
 
@@ -66,6 +68,8 @@ def check_game(game: registry.GameLike, games: int = 200, seed: int = 0) -> Chec
     plies = decisions = choices = extra_turns = 0
     while len(ends) < games and plies < games * _PLIES_PER_GAME:
         *positions, last = _checked_play(game, rng)
+        for position in (*positions, last) if plies < _PLIES_OF_LOOKS else ():
+            check_looks(position)
         ends.append(last)
         plies += len(positions)
         positions = [position for position in positions if not position.chances()]
@@ -177,11 +181,6 @@ def _faults(position: Position) -> Iterator[str]:
         yield f"`planes` has the shape {planes.shape}. It must always be one shape of array"
     if not np.isfinite(planes).all():
         yield "`planes` holds NaN or infinity"
-    if (board := position.ask(rules.board)) is not None:
-        layout = position.ask(lambda _: game.guide.layout)
-        cells = [[isinstance(cell, str) and len(cell) for cell in row] for row in board]
-        if cells != [[1] * len(layout.columns)] * len(layout.rows):
-            yield "`board` must always give the same number of equal rows of one-character cells"
 
 
 def _looks(position: Position) -> Any:

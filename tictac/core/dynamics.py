@@ -36,7 +36,7 @@ class Dynamics:
 
     def __init__(self, rules: Rules) -> None:
         self._rules, self.players = rules, tuple(rules.players)
-        self.has_chance, self.has_returns = _defines(rules, "chances"), _defines(rules, "returns")
+        self.has_chance, self.has_returns = defines(rules, "chances"), defines(rules, "returns")
         self.seats = {player: seat for seat, player in enumerate(self.players)}
         self.loss = -1 / max(len(self.players) - 1, 1)
         """A loser's return, in a game that has no `returns`."""
@@ -161,7 +161,8 @@ def is_whole(value: object) -> bool:
     return type(value) is int or (isinstance(value, numbers.Integral) and type(value) is not bool)
 
 
-def _defines(rules: Rules, method: str) -> bool:
+def defines(rules: Rules, method: str) -> bool:
+    """Whether some rules have their own version of an optional method."""
     return getattr(getattr(rules, method), "__func__", None) is not getattr(Rules, method)
 
 

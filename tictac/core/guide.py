@@ -8,22 +8,9 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from tictac.core.layout import Layout, layout_of
+from tictac.core.looks import Looks
 from tictac.core.rules import Rules, State, titled
-
-
-class Layout(NamedTuple):
-    """The shape of a board, whose cells are numbered in reading order. It may have none."""
-
-    rows: list[str]
-    """The label of each row."""
-    columns: list[str]
-    groups: list[list[int]]
-    """Rectangles of cells that are drawn together. Each cell is in exactly one."""
-
-    @property
-    def cell_count(self) -> int:
-        """Cells on the whole board."""
-        return len(self.rows) * len(self.columns)
 
 
 class Lesson(NamedTuple):
@@ -51,25 +38,27 @@ class Guide:
         """The game's name for a menu."""
         return self.rules.name
 
+    @property
+    def sides(self) -> tuple[str, ...]:
+        """What a picture calls the players. One who is named after a colour has that colour."""
+        return tuple(self.rules.players)
+
+    @cached_property
+    def looks(self) -> Looks:
+        """What the rules say of their looks."""
+        return Looks(self.rules)
+
     @cached_property
     def layout(self) -> Layout:
-        """One group, labelled by the moves' names where those are coordinates such as `a1`."""
-        board = self.rules.board(self.rules.start())
-        if board is None:
-            return Layout([], [], [])
-        width, count = len(board[0]), len(board) * len(board[0])
-        names = [self.rules.move_name(move) for move in range(min(count, self.rules.move_count))]
-        rows, columns = [name[1:] for name in names[::width]], [name[:1] for name in names[:width]]
-        is_grid = names == [column + row for row in rows for column in columns]
-        if not (is_grid and len(names) == count and re.fullmatch("[A-Za-z][0-9]+", names[0])):
-            rows, columns = [""] * len(board), [""] * width
-        return Layout(rows, columns, [list(range(count))])
+        """Where the cells lie, and what they are called."""
+        return layout_of(self.rules, self.looks)
 
     @property
     def lessons(self) -> tuple[Lesson, ...]:
         """The rules in order. By default they are the docstring of the `Rules` class."""
         text = inspect.cleandoc(type(self.rules).__doc__ or "Take turns to choose a move.")
-        return (Lesson(" ".join(text.split("\n\n")[0].split()), "start"),)
+        paragraphs = (" ".join(each.split()) for each in re.split(r"\n\s*\n", text))
+        return tuple(Lesson(each, "start") for each in paragraphs if not each.startswith(">>>"))
 
     def ending(self, state: State, you: str) -> str:
         """Why a finished game ended as it did."""
@@ -112,7 +101,7 @@ class Guide:
 
     def tally(self, state: State) -> str | None:
         """A few words on what the board does not show, such as the score."""
-        return None
+        return self.looks.caption(state)
 
     def sketch(self, state: State) -> str | None:
         """Lines of text that show a state, in a game that has no board."""

@@ -3,12 +3,12 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from tictac.core.drawing import draw_board
 from tictac.core.guide import Guide
-from tictac.core.rules import Rules, State, cells_of, titled
+from tictac.core.rules import Rules, State, titled
 from tictac.support.errors import MoveError, PositionError, printable, quoted
 
 MAX_BYTES = 64 * 1024
@@ -116,14 +116,23 @@ class Notation:
 
     def draw(self, state: State, history: Sequence[int] | None) -> list[str]:
         """The board, if there is one, the moves so far, and the moves on offer."""
-        if cells := cells_of(self.rules, state):
-            lines = draw_board(self.guide.layout, cells, history[-1] if history else None)
+        if marks := self.guide.looks.marks(state):
+            lines = draw_board(self.guide.layout, marks, self.last_cells(history))
         else:
             lines = (self.guide.sketch(state) or "").splitlines()
             lines += textwrap.wrap(f"Moves so far: {self.join(history or ()) or 'none'}", 100)
         if not self.rules.outcome(state) and not self.rules.chances(state):
-            lines += textwrap.wrap(f"Legal moves: {self._offer(state)}", 100)
+            offer = f"Legal moves: {self._offer(state)}"
+            lines += textwrap.wrap(offer, 100, break_on_hyphens=False)
         return list(map(printable, lines))
+
+    def last_cells(self, history: Sequence[int] | None) -> list[int]:
+        """The cells of a game's last move. A roll has none."""
+        if not history:
+            return []
+        before = reduce(self.rules.play, history[:-1], self.rules.start())
+        is_roll = self.rules.chances(before)
+        return [] if is_roll else self.guide.looks.move_cells(before, history[-1])
 
     def _offer(self, state: State) -> str:
         moves = self.rules.chances(state) or self.rules.legal_moves(state)

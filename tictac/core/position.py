@@ -79,8 +79,19 @@ class Position:
 
     @property
     def cells(self) -> str:
-        """The board's cells in reading order; empty in a game that has no board."""
+        """The board's cells in reading order, as one text; empty in a game that has no board."""
         return self.ask(lambda state: cells_of(self.game.rules, state))
+
+    @property
+    def marks(self) -> list[str]:
+        """What each cell shows, in reading order."""
+        return self.ask(lambda state: self.game.guide.looks.marks(state))
+
+    def move_cells(self, move: int) -> list[int]:
+        """The cells that a person picks to make a legal move. A roll has none."""
+        if self.chances():
+            return []
+        return self.ask(lambda state: self.game.guide.looks.move_cells(state, move))
 
     def chances(self) -> dict[int, float] | None:
         """The probability of each roll, where luck decides what comes next. Elsewhere None."""
@@ -135,7 +146,9 @@ class Position:
             text = "A draw." if self.outcome == DRAW else f"{titled(self.outcome)} has won."
         scores = zip(self.game.players, self.returns, strict=True)
         tally = ", ".join(f"{titled(player)} {score:,g}" for player, score in scores)
-        return f"{text} Score: {tally}." if self.game.has_returns else text
+        text += f" Score: {tally}." * self.game.has_returns
+        own = self.ask(lambda state: self.game.guide.looks.caption(state))
+        return f"{text} {own}" if own else text
 
     def draw(self) -> str:
         """The position as lines of text. `Game.parse` reads those of a built-in game back."""
@@ -143,10 +156,20 @@ class Position:
 
     def picture(self) -> Picture:
         """The position as something that can draw itself in SVG."""
-        game = self.game
-        outcomes = game.guide.group_outcomes(self.state)
-        legal = {move: self.move_name(move) for move in self.legal_moves()}
-        return Picture(str(self), game.guide.layout, self.cells, legal, outcomes, self.caption())
+        game, guide = self.game, self.game.guide
+        return Picture(
+            title=str(self),
+            layout=self.ask(lambda _: guide.layout),
+            marks=self.marks,
+            players=game.players,
+            sides=guide.sides,
+            legal={
+                each: (self.move_name(each), self.move_cells(each)) for each in self.legal_moves()
+            },
+            last=self.ask(lambda _: game.notation.last_cells(self.history)),
+            group_outcomes=guide.group_outcomes(self.state),
+            caption=self.caption(),
+        )
 
     def ask(self, method: Callable[..., T], *arguments: Any, then: int | None = None) -> T:
         """Calls one of the rules on the state. An error names the moves, and any that is `then`."""

@@ -39,6 +39,12 @@ class Rules(ABC):
     """The names of the seats, in order."""
     max_plies: int = 1000
     """A game that gets this long, with its rolls, is a draw."""
+    tiling: str = "square"
+    """The shape of the board's cells. With "hex", each row lies half a cell further right."""
+    points: Sequence[tuple[float, float]] | None = None
+    """An x and a y for each cell, with y downward, on a board that is no grid."""
+    edges: Sequence[tuple[int, int]] | None = None
+    """The pairs of cells that a line joins."""
 
     @abstractmethod
     def start(self) -> State:
@@ -88,7 +94,22 @@ class Rules(ABC):
         return str(move)
 
     def board(self, state: State) -> Sequence[Sequence[str]] | None:
-        """Rows of one-character cells, to draw. The moves below rows * columns are those cells."""
+        """Rows of cells to draw, which are numbered from 0 in reading order.
+
+        A cell is up to four characters. "." is empty, and " " is no cell. A player's initial is a
+        piece in that player's colour, and may have a count beside it, as in "w5".
+        """
+        return None
+
+    def move_cells(self, state: State, move: int) -> Sequence[int] | None:
+        """The cells that a person picks to make a legal move, in order; None gives it a button.
+
+        By default the moves below rows * columns are those cells.
+        """
+        return [move] if move < sum(map(len, self.board(state) or ())) else None
+
+    def caption(self, state: State) -> str | None:
+        """A line of text on what the board does not show, such as the pieces in hand."""
         return None
 
     def symmetries(self, planes: np.ndarray) -> Iterable[tuple[ArrayLike, Sequence[int]]]:

@@ -1,27 +1,39 @@
 """A position as an SVG picture, with or without a score on each legal move."""
 
+import math
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+from itertools import pairwise
 
 from tictac.core.drawing import signed
-from tictac.core.guide import Layout
+from tictac.core.layout import Layout, Point
+from tictac.core.looks import COLOURS, EMPTY, NO_CELL, colours_of, piece_of
 from tictac.support.errors import printable
 
-_SIZE, _MARGIN, _LINE = 396, 26, 20
-_COLOURS = {"x": "#2563eb", "o": "#ea580c", "draw": "#64748b"}
+_SIZE, _MARGIN, _LINE, _MOST_LISTED = 432, 16, 20, 40
 _INK, _FAINT, _GOOD, _BAD, _PLAYABLE = "#1e293b", "#cbd5e1", "#16a34a", "#dc2626", "#fef9c3"
+_DRAWN, _LAST = "#64748b", "#e2e8f0"
+_HEXAGON = [
+    (math.sin(n * math.pi / 3) / 3**0.5, math.cos(n * math.pi / 3) / 3**0.5) for n in range(6)
+]
 
 
-class Picture(NamedTuple):
+@dataclass(frozen=True)
+class Picture:
     """What there is to draw of a position."""
 
     title: str
     layout: Layout
-    cells: str
-    legal: Mapping[int, str]
-    """The legal moves, with their names."""
+    marks: Sequence[str]
+    players: Sequence[str]
+    sides: Sequence[str]
+    """What the guide calls the players, which decides how their pieces look."""
+    legal: Mapping[int, tuple[str, Sequence[int]]]
+    """The legal moves, with their names and their cells."""
+    last: Collection[int]
     group_outcomes: Sequence[str | None]
     caption: str
 
@@ -30,95 +42,163 @@ class Picture(NamedTuple):
     ) -> str:
         """The picture as text. Scores tint their cells, fully at `scale`, and `best` is ringed."""
         scores = scores or {}
-        bottom = self._cell_size * len(self.layout.rows)
+        bottom = round(self._unit * self.layout.frame[3]) + _MARGIN if self.marks else 0
         lines = [*textwrap.wrap(self.caption, 52), *self._other_moves(scores, scale)]
-        width, height = _SIZE + 2 * _MARGIN, bottom + 2 * _MARGIN + _LINE * len(lines) - 10
+        width, height = _SIZE + 2 * _MARGIN, bottom + _MARGIN + _LINE * len(lines) + 10
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="{-_MARGIN} {-_MARGIN} {width} {height}" font-family="sans-serif" '
             f'text-anchor="middle" role="img"><title>{escape(printable(self.title))}</title>',
             f'<rect x="{-_MARGIN}" y="{-_MARGIN}" width="{width}" height="{height}" fill="white"/>',
-            *self._cells(scores, best, scale),
-            *self._groups(),
-            *self._labels(),
-            *(_text(_SIZE / 2, bottom + 18 + _LINE * n, line, 14) for n, line in enumerate(lines)),
+            *(self._board(scores, best, scale) if self.marks else ()),
+            *(
+                _text((_SIZE / 2, bottom + 10 + _LINE * n), line, 14)
+                for n, line in enumerate(lines)
+            ),
             "</svg>",
         ]
         return "\n".join(parts)
 
     @property
-    def _cell_size(self) -> int:
-        return _SIZE // max(len(self.layout.rows), len(self.layout.columns), 1)
+    def _unit(self) -> float:
+        """A cell's width."""
+        return _SIZE / max(self.layout.frame[2:])
 
-    def _corner(self, cell: int) -> tuple[int, int]:
-        row, column = divmod(cell, len(self.layout.columns))
-        return column * self._cell_size, row * self._cell_size
+    def _at(self, x: float, y: float) -> Point:
+        left, top, width, _ = self.layout.frame
+        return _SIZE / 2 + (x - left - width / 2) * self._unit, (y - top) * self._unit
+
+    def _centre(self, cell: int) -> Point:
+        return self._at(*self.layout.centres[cell])
+
+    @property
+    def _move_at(self) -> dict[int, int]:
+        """The legal move of each cell that is all of one move, and of no other."""
+        single = {move: cells[0] for move, (_, cells) in self.legal.items() if len(cells) == 1}
+        counts = Counter(single.values())
+        return {cell: move for move, cell in single.items() if counts[cell] == 1}
 
     def _other_moves(self, scores: Mapping[int, float], scale: float) -> list[str]:
-        """The legal moves that are no cell, with their scores."""
-        moves = [
-            name + (f" ({signed(scores[move], scale)})" if move in scores else "")
-            for move, name in self.legal.items()
-            if move >= len(self.cells)
+        """The legal moves that have no cell to themselves, with the best first."""
+        moves = sorted(self.legal.keys() - self._move_at.values())
+        moves.sort(key=lambda move: -scores.get(move, 0))
+        texts = [
+            self.legal[move][0] + (f"\xa0({signed(scores[move], scale)})" if move in scores else "")
+            for move in moves[:_MOST_LISTED]
         ]
-        return textwrap.wrap(", ".join(moves), 52)
+        more = [f"and {len(moves) - len(texts)} more"] * (len(moves) > len(texts))
+        return textwrap.wrap(", ".join(texts + more), 52, break_on_hyphens=False)
 
-    def _cells(self, scores: Mapping[int, float], best: int | None, scale: float) -> Iterator[str]:
-        size = self._cell_size
-        for move, cell in enumerate(self.cells):
-            x, y = self._corner(move)
-            yield _box(x, y, size, size, f'fill="none" stroke="{_FAINT}"')
-            if (score := scores.get(move)) is not None:
+    def _board(self, scores: Mapping[int, float], best: int | None, scale: float) -> Iterator[str]:
+        layout, unit, move_at = self.layout, self._unit, self._move_at
+        yield from self._borders()
+        for edge in layout.edges:
+            yield _line(map(self._centre, edge), _DRAWN, 2)
+        for cell, mark in enumerate(self.marks):
+            x, y = self._centre(cell)
+            if (mark != NO_CELL or cell in move_at) and layout.surface != "paper":
+                fill = _LAST if cell in self.last else "white"
+                yield self._tile(cell, f'fill="{fill}" stroke="{_FAINT}"')
+            if (score := scores.get(move_at.get(cell, -1))) is not None:
                 opacity = 0.08 + 0.55 * min(abs(score) / scale, 1)
-                yield _tint(x, y, size, _GOOD if score >= 0 else _BAD, opacity)
-                height = 0.5 if cell in ". " else 0.88
-                yield _text(x + size / 2, y + size * height, signed(score, scale), 8 + size // 10)
-            elif move in self.legal and len(self.legal) < self.cells.count("."):
-                yield _tint(x + 1, y + 1, size - 2, _PLAYABLE, 1)
-            if cell in "XxOo":
-                yield _mark(cell.lower(), x, y, size)
-            elif cell not in ". ":
-                yield _text(x + size / 2, y + size / 2, cell, size // 2)
-            if move == best:
-                ring = f'rx="6" fill="none" stroke="{_INK}" stroke-width="2"'
-                yield _box(x + 2, y + 2, size - 4, size - 4, ring)
+                yield self._tile(
+                    cell, f'fill="{_BAD if score < 0 else _GOOD}" opacity="{opacity:.2f}"'
+                )
+                below = 0 if mark in (EMPTY, NO_CELL) else 0.34 * unit
+                yield _text((x, y + below), signed(score, scale), min(8 + unit / 10, unit / 3.3))
+            elif cell in move_at and len(move_at) < self.marks.count(EMPTY):
+                yield self._tile(cell, f'fill="{_PLAYABLE}" stroke="{_FAINT}"')
+            if mark != NO_CELL and not layout.labels:
+                yield _text((x, y - 0.36 * unit), layout.names[cell][:8], min(10, unit / 5), _DRAWN)
+        for cell, mark in enumerate(self.marks):
+            yield from self._mark(mark, self._centre(cell))
+        yield from self._groups()
+        picks = [] if best is None else self.legal[best][1]
+        for cell in picks:
+            yield self._tile(cell, f'fill="none" stroke="{_INK}" stroke-width="2"', 0.92)
+        if len(picks) == 2:
+            yield _line(map(self._centre, picks), _GOOD, 3)
+        for text, x, y in layout.labels:
+            yield _text(self._at(x, y), text, min(13, unit / 1.8))
+
+    def _tile(self, cell: int, style: str, size: float = 1) -> str:
+        """A cell's outline: a square, a hexagon, or a spot."""
+        (x, y), unit = self._centre(cell), self._unit * size
+        if not self.layout.is_grid:
+            return _circle((x, y), 0.46 * unit, style)
+        square = [(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)]
+        corners = _HEXAGON if self.layout.tiling == "hex" else square
+        return f'<path d="{_path((x + a * unit, y + b * unit) for a, b in corners)}Z" {style}/>'
+
+    def _mark(self, mark: str, centre: Point) -> Iterator[str]:
+        (x, y), unit = centre, self._unit
+        if piece := piece_of(mark, self.players):
+            yield from self._piece(piece.seat, centre, unit, piece.label or mark)
+        elif self.layout.surface == "paper" and mark == "+":
+            yield _circle(centre, unit / 8, f'fill="{_INK}"')
+        elif self.layout.surface == "paper" and mark in ("-", "|"):
+            dx, dy = (unit, 0.0) if mark == "-" else (0.0, unit)
+            yield _line([(x - dx, y - dy), (x + dx, y + dy)], _INK, unit / 10)
+        elif mark not in (EMPTY, NO_CELL):
+            yield _text(centre, mark, unit / max(2.2, 0.8 * len(mark)))
+
+    def _piece(self, seat: int, centre: Point, size: float, label: str = "") -> Iterator[str]:
+        """A cross, a ring, or a disc that bears its label or its letter."""
+        (x, y), side, colour = centre, self.sides[seat].lower(), colours_of(self.sides)[seat]
+        paint, reach = COLOURS[colour], size * 0.26
+        if side == "x":
+            for down in (reach, -reach):
+                yield _line([(x - reach, y - down), (x + reach, y + down)], paint, size / 11)
+        elif side == "o":
+            yield _circle(
+                centre, reach, f'fill="none" stroke="{paint}" stroke-width="{size / 11:.1f}"'
+            )
+        else:
+            yield _circle(centre, size * 0.38, f'fill="{paint}" stroke="{_INK}"')
+        is_letter = label.isalpha()
+        if side in ("x", "o") and not is_letter:
+            yield _text((x + 0.36 * size, y + 0.34 * size), label, size / 4)
+        elif side not in ("x", "o"):
+            yield _text(centre, label, size / 2.6, _INK if colour == "white" else "white")
 
     def _groups(self) -> Iterator[str]:
+        if len(self.layout.groups) == 1:
+            return
         for group, outcome in zip(self.layout.groups, self.group_outcomes, strict=True):
-            (x, y), (right, bottom) = self._corner(group[0]), self._corner(group[-1])
-            width, height = right - x + self._cell_size, bottom - y + self._cell_size
+            (x, y), (right, bottom) = self._centre(group[0]), self._centre(group[-1])
+            size, half = right - x + self._unit, self._unit / 2
+            box = f'<path d="M{x - half:.1f} {y - half:.1f}h{size:.1f}v{size:.1f}h{-size:.1f}Z"'
             if outcome:
-                yield _tint(x, y, width, "white", 0.7)
-                yield _tint(x, y, width, _COLOURS[outcome], 0.1)
-            if outcome in ("x", "o"):
-                yield _mark(outcome, x, y, width)
-            yield _box(x, y, width, height, f'fill="none" stroke="{_INK}" stroke-width="2"')
+                veil = "white" if outcome in self.players else _FAINT
+                yield f'{box} fill="{veil}" opacity=".75"/>'
+            if outcome in self.players:
+                centre = (x + right) / 2, (y + bottom) / 2
+                yield from self._piece(self.players.index(outcome), centre, size)
+            yield f'{box} fill="none" stroke="{_INK}" stroke-width="2"/>'
 
-    def _labels(self) -> Iterator[str]:
-        for index, label in enumerate(self.layout.columns):
-            yield _text((index + 0.5) * self._cell_size, -13, label, 13)
-        for index, label in enumerate(self.layout.rows):
-            yield _text(-13, (index + 0.5) * self._cell_size, label, 13)
-
-
-def _mark(player: str, x: int, y: int, size: int) -> str:
-    reach, pen = size * 0.26, f'stroke="{_COLOURS[player]}" stroke-width="{size / 11:.1f}"'
-    cx, cy = x + size / 2, y + size / 2
-    if player == "o":
-        return f'<circle cx="{cx}" cy="{cy}" r="{reach:.1f}" fill="none" {pen}/>'
-    span = round(2 * reach)
-    path = f"M{cx - span / 2} {cy - span / 2}l{span} {span}m0 {-span}l{-span} {span}"
-    return f'<path d="{path}" stroke-linecap="round" {pen}/>'
+    def _borders(self) -> Iterator[str]:
+        """A band in its owner's colour, under the outer cells of a side."""
+        count, columns = self.layout.cell_count, self.layout.shape[1]
+        corners = pairwise([0, columns - 1, count - 1, count - columns, 0])
+        for seat, ends in zip(self.layout.borders, corners, strict=True):
+            if seat is not None and self.layout.is_grid:
+                colour = COLOURS[colours_of(self.sides)[seat]]
+                yield _line(map(self._centre, ends), colour, 1.4 * self._unit, "butt")
 
 
-def _box(x: int, y: int, width: int, height: int, style: str) -> str:
-    return f'<rect x="{x}" y="{y}" width="{width}" height="{height}" {style}/>'
+def _path(points: Iterable[Point]) -> str:
+    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
 
 
-def _tint(x: int, y: int, size: int, colour: str, opacity: float) -> str:
-    return _box(x, y, size, size, f'fill="{colour}" opacity="{opacity:.2f}"')
+def _line(ends: Iterable[Point], colour: str, width: float, cap: str = "round") -> str:
+    pen = f'stroke="{colour}" stroke-width="{width:.1f}" stroke-linecap="{cap}"'
+    return f'<path d="{_path(ends)}" {pen}/>'
 
 
-def _text(x: float, y: float, words: str, size: int) -> str:
-    words = escape(printable(words))
-    return f'<text x="{x}" y="{y}" dy=".35em" font-size="{size}" fill="{_INK}">{words}</text>'
+def _circle(centre: Point, radius: float, style: str) -> str:
+    return f'<circle cx="{centre[0]:.1f}" cy="{centre[1]:.1f}" r="{radius:.1f}" {style}/>'
+
+
+def _text(at: Point, words: str, size: float, colour: str = _INK) -> str:
+    place = f'x="{at[0]:.1f}" y="{at[1]:.1f}" dy=".35em"'
+    return f'<text {place} font-size="{size:.0f}" fill="{colour}">{escape(printable(words))}</text>'

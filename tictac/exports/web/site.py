@@ -116,7 +116,7 @@ def _facts(game: Game) -> dict[str, Any]:
         "names": notation.names,
         "grammar": notation.grammar,
         "xStarts": not game.parts.other_starts,
-        "columns": len(guide.layout.columns),
+        "columns": guide.layout.shape[1],
         "groups": guide.layout.groups,
         "lines": guide.lines,
         "sentences": guide.sentences,

@@ -49,7 +49,8 @@ def position(shown: Position, side: str) -> dict[str, Any]:
 
 def _game(game: Game, opponents: list[dict[str, Any]]) -> dict[str, Any]:
     guide = game.guide
-    rows, columns, groups = guide.layout
+    (rows, columns), groups = map(list, guide.layout.axes), guide.layout.groups
+    rows, columns = rows or [""] * guide.layout.shape[0], columns or [""] * guide.layout.shape[1]
     return {
         "name": game.name,
         "aliases": game.parts.aliases,
@@ -75,7 +76,7 @@ def _picture(shown: Position) -> dict[str, Any]:
     # The page draws a side's mark as a shape, and writes any other mark as it is.
     marks = {".": None, " ": None, "X": _side(game, "x"), "O": _side(game, "o")}
     return {
-        "marks": [marks.get(cell, cell) for cell in shown.cells],
+        "marks": [marks.get(cell, cell) for cell in shown.marks],
         "groups": [_side(game, outcome) for outcome in guide.group_outcomes(shown.state)],
         "legal": [move_name(shown, move) for move in shown.legal_moves()],
         "last": _last_move(shown),

@@ -1,14 +1,18 @@
 """Which of OpenSpiel's games tictac can play, and their parts."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 from tictac.agents.openspiel import Bridge, import_pyspiel
 from tictac.core.game import MAX_MOVE_COUNT, MAX_PLAYERS, Game
 from tictac.core.guide import Guide, Lesson
+from tictac.core.layout import Layout
 from tictac.core.parts import Parts
+from tictac.core.rules import titled
 from tictac.games.openspiel import PREFIX, particulars
+from tictac.games.openspiel.boards import Board
 from tictac.games.openspiel.notation import OpenSpielNotation
 from tictac.games.openspiel.rules import OpenSpielRules, State, has_scores
 from tictac.support.errors import SettingError, did_you_mean, first_line, quoted
@@ -25,9 +29,32 @@ class OpenSpielGuide(Guide):
     def title(self) -> str:
         return self.rules.spiel.get_type().long_name
 
+    @cached_property
+    def _drawing(self) -> Board:
+        return self.rules.drawing or Board()
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        return self._drawing.sides or super().sides
+
+    @cached_property
+    def layout(self) -> Layout:
+        plain, drawing = super().layout, self._drawing
+        names = plain.names if self.rules.has_fixed_names else [""] * plain.cell_count
+        surface, borders = drawing.surface or plain.surface, drawing.borders
+        return replace(plain, names=drawing.names or names, surface=surface, borders=borders)
+
     @property
     def lessons(self) -> tuple[Lesson, ...]:
-        return (Lesson(f"This is {self.title}, by the rules of OpenSpiel.", "start"),)
+        text = self._drawing.about or f"This is {self.title}, by the rules of OpenSpiel."
+        return (Lesson(text, "start"),)
+
+    def tally(self, state: State) -> str | None:
+        if not self._drawing.counts_pieces:
+            return None
+        marks = "".join(self.looks.marks(state)).lower()
+        counts = zip(map(titled, self.sides), map(marks.count, "xo"), strict=True)
+        return ", ".join(f"{side} {count}" for side, count in counts)
 
     def last_move(self, state: State, move: int) -> str:
         return self.rules.names_along(state.spiel.history())[-1]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -13,36 +13,6 @@ FIXED_NAMES = {
 """The games in which an action has one name, whoever takes it and wherever."""
 ROLLS_FOR_THE_MOVER = {"banqi", "pig", "yacht"}
 """The games in which a roll belongs to the move before it, and not to the move that follows."""
-
-
-class Marks(NamedTuple):
-    """Which planes of the first player's observation hold each sign. Other cells do not exist."""
-
-    signs: dict[str, list[int]]
-
-    def board(self, seen: np.ndarray) -> list[str]:
-        """The rows of an observation."""
-        holds = [seen[..., planes].any(axis=-1) for planes in self.signs.values()]
-        return list(map("".join, np.select(holds, list(self.signs), " ")))
-
-
-_CROSS_LAST = Marks({".": [0], "O": [1], "X": [2]})
-_EMPTY_LAST = Marks({"X": [0], "O": [1], ".": [2]})
-BOARDS = {
-    "amazons": Marks({".": [0], "O": [1], "X": [2], "#": [3]}),
-    "havannah": _EMPTY_LAST,
-    "hex": Marks({"O": [0, 1, 2, 3], ".": [4], "X": [5, 6, 7, 8]}),
-    "mnk": _CROSS_LAST,
-    "othello": Marks({".": [0], "X": [1], "O": [2]}),
-    "tic_tac_toe": _CROSS_LAST,
-    "y": _EMPTY_LAST,
-}
-"""The games whose moves are the cells of a board."""
-
-
-def marks_of(short_name: str, parameters: dict[str, Any]) -> Marks | None:
-    """How to read a game's board, if it has one."""
-    return _EMPTY_LAST if parameters.get("plain_obs_tensor") else BOARDS.get(short_name)
 
 
 def faults(short_name: str, parameters: dict[str, Any]) -> Iterator[str]:

@@ -12,7 +12,7 @@ import numpy as np
 from tictac.core.dynamics import DRAW, OVER
 from tictac.core.game import MAX_PLIES
 from tictac.core.rules import Rules
-from tictac.games.openspiel import PREFIX, particulars
+from tictac.games.openspiel import PREFIX, boards, particulars
 
 
 class State:
@@ -72,7 +72,9 @@ class OpenSpielRules(Rules):
         self._shape = tuple(spiel.observation_tensor_shape())
         self._kind = spiel.get_type().short_name
         self._mend, self._is_mended = particulars.MENDS.get(self._kind), is_mended
-        self._marks = particulars.marks_of(self._kind, spiel.get_parameters())
+        self.drawing = boards.board_of(self._kind, spiel.get_parameters())
+        if self.drawing:
+            self.tiling, self.points = self.drawing.tiling, self.drawing.points(self._board_shape)
 
     def start(self) -> State:
         spiel = self.spiel.new_initial_state()
@@ -129,11 +131,26 @@ class OpenSpielRules(Rules):
             spiel.apply_action(move)
         return names
 
-    def board(self, state: State) -> list[str] | None:
-        if self._marks is None:
+    def board(self, state: State) -> list[Any] | None:
+        if self.drawing is None:
             return None
         seen = self._observe(state.spiel, 0)
-        return self._marks.board(self._mend(state.spiel, seen) if self._mend else seen)
+        if self._kind == "hex":
+            seen = particulars.MENDS["hex"](state.spiel, seen)
+        return self.drawing.rows(state.spiel, seen)
+
+    def move_cells(self, state: State, move: int) -> list[int] | None:
+        return self.drawing.cells(state.spiel, move, self._board_shape) if self.drawing else None
+
+    @cached_property
+    def _board_shape(self) -> tuple[int, int]:
+        rows = self.board(self.start()) or [""]
+        return len(rows), len(rows[0])
+
+    @property
+    def has_fixed_names(self) -> bool:
+        """Whether `move_name` gives OpenSpiel's own names, and not the actions' numbers."""
+        return self._kind in particulars.FIXED_NAMES
 
     def _flagged(self, shape: tuple[int, ...]) -> list[np.ndarray]:
         """Planes that lack only the observation, for each seat, at a choice and then at a roll."""
@@ -170,7 +187,7 @@ class OpenSpielRules(Rules):
     @cached_property
     def _names(self) -> list[str]:
         """OpenSpiel's own where they depend on no state, and else the actions' numbers."""
-        if self._kind not in particulars.FIXED_NAMES:
+        if not self.has_fixed_names:
             return list(map(str, range(self.move_count)))
         start = self.spiel.new_initial_state()
         names = [start.action_to_string(0, move) for move in range(self.move_count)]

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from tictac.core.guide import Guide, Layout, who, whom
+from tictac.core.guide import Guide, who, whom
+from tictac.core.layout import Layout
 from tictac.core.rules import Rules
 from tictac.support.errors import PositionError
 
@@ -94,8 +95,8 @@ class MarkGuide(Guide):
 
     @cached_property
     def layout(self) -> Layout:
-        rows = [str(row + 1) for row in range(self.rules.rows)]
-        return Layout(rows, list(ascii_lowercase[: self.rules.columns]), self.groups())
+        names = list(map(self.rules.move_name, range(self.rules.move_count)))
+        return Layout((self.rules.rows, self.rules.columns), names, self.groups())
 
     def groups(self) -> list[list[int]]:
         """The groups of the layout."""

@@ -78,7 +78,7 @@ class MarkNotation(Notation):
         return f"{'/'.join(rows)} {to_play[1] if to_play else ''}"
 
     def draw(self, state: Any, history: Sequence[int] | None) -> list[str]:
-        return draw_board(self.guide.layout, state.cells, history[-1] if history else None)
+        return draw_board(self.guide.layout, state.cells, (history or ())[-1:])
 
     def objection(self, state: Any, move: int) -> str:
         return f"{state.cells[move]} is already there"

@@ -35,7 +35,7 @@ class UltimateNotation(MarkNotation):
         cells = list(state.cells)
         for move in [] if state.outcome else self.rules.legal_moves(state):
             cells[move] = PLAYABLE
-        lines = draw_board(self.guide.layout, cells, history[-1] if history else None)
+        lines = draw_board(self.guide.layout, cells, (history or ())[-1:])
         signs = [_BOARD_SIGNS[board] for board in state.boards]
         lines[1] += "   boards"
         for row in range(3):
