@@ -232,11 +232,13 @@ static void prepare(void) {
         units[count][3] = count > 3 ? (count - 3) / 4.0f : 0;
     }
     for (Points walls = 0; walls < 1 << 12; walls++) {
+        int ways = 0;
         for (int roll = 0; roll < 36; roll++) {
             Points one = only(12) >> (1 + roll / 6), other = only(12) >> (1 + roll % 6);
             Points both = one >> (1 + roll % 6);
-            if (~walls & both && ~walls & (one | other)) escapes[walls] += 1 / 36.0f;
+            ways += ~walls & both && ~walls & (one | other);
         }
+        escapes[walls] = ways / 36.0f;
     }
 }
 
