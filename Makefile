@@ -4,7 +4,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 BIOME := npx --yes @biomejs/biome@2.6.12
 
-C_FILES := $(wildcard tictac/engine/c/* tictac/games/*/*.c examples/*.c)
+C_FILES := $(wildcard tictac/engine/c/*.[ch] tictac/engine/c/*/*.[ch] tictac/games/*/*.c examples/*.c)
+C_WARNINGS := -std=gnu11 -Wall -Wextra -Wshadow -Wno-unused-parameter -Werror
 
 .PHONY: run test test-slow test-sanitized lint
 
@@ -31,6 +32,9 @@ lint: .venv/installed-for-tests
 	$(BIN)/lint-imports
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	$(BIN)/python -P tictac/engine/build.py
+	for file in examples/*.c tictac/engine/c/rules/*.c; do \
+	  $(BIN)/python -m ziglang cc $(C_WARNINGS) -Itictac/engine/c -c $$file -o .venv/lint.o || exit; \
+	done
 	$(BIOME) ci --error-on-warnings
 
 $(BIN)/python:

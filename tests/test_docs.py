@@ -34,6 +34,10 @@ def test_the_tutorial_runs():
     run_page(TUTORIAL, ["sh", "pycon"])
 
 
+def test_the_tutorials_port_is_the_example():
+    assert ("c", (ROOT / "examples" / "domineering.c").read_text()) in blocks_of(TUTORIAL)
+
+
 def test_the_readmes_python_runs():
     run_page(ROOT / "README.md", ["pycon"])
 

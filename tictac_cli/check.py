@@ -12,23 +12,33 @@ from tictac_cli.common import json_option, print_json, reserved_stdout
 
 @click.command("check")
 @click.argument("game")
-@click.option("--games", default=200, help="Random games to play; fewer if they are very long.")
+@click.option("--against", metavar="GAME", help="A game that must be the same, move for move.")
+@click.option(
+    "--games",
+    type=int,
+    help="Random games to play; fewer if they are very long.  [default: 200, and 1000 to compare]",
+)
 @click.option("--seed", default=0, help="Seeds the games.")
 @json_option
-def command(game: str, games: int, seed: int, as_json: bool) -> None:
+def command(game: str, against: str | None, games: int | None, seed: int, as_json: bool) -> None:
     """Play random games, and name the first promise that a game's rules break.
 
+    Rules in C run in another process, with the sanitizers and a time limit.
+
     \b
-    Example:
+    Examples:
       tictac check py:examples/nim.py:Nim
+      tictac check c:examples/othello.c --against openspiel:othello
     """
     with reserved_stdout():
+        found = tictac.check_game(game, games, seed, against)
         rules = tictac.game(game)
-        found = tictac.check_game(rules, games, seed)
     if as_json:
         print_json(found)
-    else:
-        click.echo("\n".join(_sentences(found, rules.has_returns)))
+        return
+    if against:
+        click.echo(f"{game} agreed with {against} in {found.compared:,} random games.")
+    click.echo("\n".join(_sentences(found, rules.has_returns)))
 
 
 def _sentences(found: Check, has_returns: bool) -> Iterator[str]:

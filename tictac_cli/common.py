@@ -21,7 +21,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 game_option = click.option(
     "--game",
     metavar="GAME",
-    help="A built-in game, openspiel:NAME or py:FILE.py:NAME.  [default: the agent's, else ut3]",
+    help="A built-in game, openspiel:NAME, py:FILE.py:NAME or c:FILE.c.  "
+    "[default: the agent's, else ut3]",
 )
 
 

@@ -85,7 +85,7 @@ def _summarise(run: tictac.Run, game: str | None, as_json: bool) -> None:
         click.echo("Its games are too slow to be measured in that time. Try `tictac match`.")
     click.echo(f"Model:  {model.path}\nCurves: {run.path / 'curves.png'}")
     searches = "" if model.is_pattern or "optimal" in strength else ",ms=200"
-    rules = ["--game", game] if game and game.startswith("py:") else []
+    rules = ["--game", game] if game and game.startswith(("py:", "c:")) else []
     click.echo(f"Next:   {shlex.join(['tictac', 'play', f'{run.path}{searches}', *rules])}")
 
 

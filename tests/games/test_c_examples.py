@@ -4,6 +4,7 @@ import random
 import re
 from collections import Counter
 
+import gnubg_nn
 import numpy as np
 import pyspiel
 import pytest
@@ -107,6 +108,21 @@ def test_backgammon_has_openspiels_plays(backgammon, games):
             position, state = position.play(ours[choice]), theirs[choice]
         assert list(position.returns) == state.returns()
     assert len(met) == 7, met
+
+
+@pytest.mark.parametrize("games", [25, pytest.param(2000, marks=pytest.mark.slow)])
+def test_backgammon_has_gnu_backgammons_plays(backgammon, games):
+    def board(position, seat):
+        """With the mover's side last, and without the checkers that are off."""
+        return tuple(tuple(checkers(position)[each][1:]) for each in (1 - seat, seat))
+
+    for seed in range(games):
+        for position in random_game(backgammon, seed)[1:-1:2]:
+            before = board(position, position.seat)
+            dice = map(int, backgammon.move_name(position.last_move).split("-"))
+            keys = gnubg_nn.moves(list(map(list, before)), *dice)
+            ours = {board(position.after(move), position.seat) for move in position.legal_moves()}
+            assert ours == (set(map(gnubg_nn.board_from_position_key, keys)) or {before})
 
 
 def test_backgammon_reads_as_players_write_it(backgammon):

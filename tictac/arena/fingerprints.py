@@ -27,7 +27,9 @@ import tictac
 from tictac.agents.base import Agent
 from tictac.agents.protocols import ProgramAgent
 from tictac.arena.sources import Sources, is_library
+from tictac.core.fingerprint import code_of
 from tictac.core.game import Game
+from tictac.core.registry import c_recipe
 from tictac.core.rules_code import nested
 from tictac.store.models import is_keras_model
 
@@ -103,7 +105,9 @@ class _Digest(Sources):
                 self.note(thing.dtype.str, thing.shape, hashlib.sha256(thing.tobytes()).digest())
             case Game():
                 self.note(thing.name)
-                if not type(thing.rules).__module__.startswith("tictac."):
+                if c_recipe(thing):
+                    self.note(code_of(thing.rules).digest())
+                elif not type(thing.rules).__module__.startswith("tictac."):
                     yield thing.rules
             case Agent():
                 if isinstance(thing, ProgramAgent):

@@ -1,17 +1,20 @@
 """`tictac.check_game`: random games that hold a game's rules to the promises of `Rules`."""
 
+import pkgutil
 import random
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from tictac.core import registry
 from tictac.core.check_looks import check_looks
+from tictac.core.comparison import compare
 from tictac.core.dynamics import DRAW
 from tictac.core.game import Game
 from tictac.core.hidden_luck import check_for_hidden_luck
@@ -21,6 +24,9 @@ from tictac.core.symmetry import symmetries_of
 from tictac.support import checks
 from tictac.support.errors import RulesError, quoted
 
+T = TypeVar("T")
+
+_GAMES, _COMPARED_GAMES = 200, 1000
 _QUICK_PLIES, _QUICK_SECONDS = 2000, 1.0
 _PLIES_PER_GAME = 100  # on average: long games count for several
 _PLIES_OF_LOOKS = 2000
@@ -53,16 +59,38 @@ class Check:
     """The share of the players' moves after which the same player moves again."""
     symmetries: int
     plane_shape: tuple[int, ...]
+    compared: int = 0
+    """The games in which it agreed with the one that it was checked against."""
 
 
-def check_game(game: registry.GameLike, games: int = 200, seed: int = 0) -> Check:
+def check_game(
+    game: registry.GameLike,
+    games: int | None = None,
+    seed: int = 0,
+    against: registry.GameLike | None = None,
+) -> Check:
     """Plays random games, and raises an error that names the first promise that is broken.
+
+    `against` is a game that must be the same. The error then has a short line of moves to a
+    difference. By default 200 `games` are checked, and 1,000 compared. Rules in C run in another
+    process, with the sanitizers and a time limit.
 
     >>> tictac.check_game("ttt").symmetries
     8
     """
-    games, rng = checks.whole_number("games", games, 1), random.Random(seed)
-    game = registry.game(game)
+    games = games if games is None else checks.whole_number("games", games, 1)
+    return _safely(partial(_check, games, seed), game, *([] if against is None else [against]))
+
+
+def _safely(job: Callable[..., T], *games: registry.GameLike) -> T:
+    if any(map(registry.c_recipe, games)):
+        return pkgutil.resolve_name("tictac.engine.c_watch:watched")(job, games)
+    return job(*map(registry.game, games))
+
+
+def _check(games: int | None, seed: int, game: Game, against: Game | None = None) -> Check:
+    compared = compare(game, against, games or _COMPARED_GAMES, seed) if against else 0
+    games, rng = games or _GAMES, random.Random(seed)
     _check_names(game)
     ends: list[Position] = []
     plies = decisions = choices = extra_turns = 0
@@ -95,11 +123,16 @@ def check_game(game: registry.GameLike, games: int = 200, seed: int = 0) -> Chec
         extra_turns=extra_turns / max(decisions, 1),
         symmetries=len(symmetries_of(game).sources),
         plane_shape=game.plane_shape,
+        compared=compared,
     )
 
 
 def check_quickly(game: Game) -> None:
     """Like `check_game`, within a few seconds however slow the rules are, or long the games."""
+    _safely(_check_quickly, game)
+
+
+def _check_quickly(game: Game) -> None:
     _check_names(game)
     rng, deadline = random.Random(0), time.monotonic() + _QUICK_SECONDS
     endless = (position for _ in range(20) for position in _checked_play(game, rng))

@@ -3,6 +3,7 @@
 Seeded random games show how rules behave, but they never meet a rare rule, such as a stalemate.
 So a fingerprint also has a digest of the code that those games leave untested. Rules fit a
 fingerprint if they play the same games, and that code has not changed. The rest may be rewritten.
+Code in two languages cannot be compared, so a port fits if it plays the same games.
 """
 
 import hashlib
@@ -10,9 +11,10 @@ import platform
 import random
 import time
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import singledispatch
 from itertools import count, islice
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,49 +28,93 @@ _SECONDS = 1.5
 _PLANES_EVERY = 7
 
 
+class Code(Protocol):
+    """What some rules consist of."""
+
+    compiler: str
+    """No other can compare the digests. It is empty if the rules are tictac's own."""
+
+    def digest(self) -> str:
+        """Of all the code."""
+
+    def covered(self) -> AbstractContextManager[Rules]:
+        """Gives rules that note which ways their branches go."""
+
+    def untested_digest(self) -> str:
+        """Of the code that those rules have left untested."""
+
+
+class _PythonCode:
+    def __init__(self, rules: Rules) -> None:
+        self._rules, self._program = rules, Program(rules)
+        self.compiler = platform.python_version() if self._program.functions else ""
+
+    def digest(self) -> str:
+        return self._program.digest()
+
+    @contextmanager
+    def covered(self) -> Iterator[Rules]:
+        with Coverage(self._program) as self._coverage:
+            yield self._rules
+
+    def untested_digest(self) -> str:
+        return self._program.digest(self._coverage.untested())
+
+
+@singledispatch
+def code_of(rules: Rules) -> Code:
+    """Rules in another language register their own kind of `Code`."""
+    return _PythonCode(rules)
+
+
 class Fingerprint(NamedTuple):
     """Saved files hold this as text, so none of its digests may ever change."""
 
     behaviour: str
     plies: int = _PLIES[-1]
     """How long the random games were. Slow rules get shorter ones."""
-    python: str = ""
-    """The version that compiled the code. No other can compare the next two."""
+    compiler: str = ""
+    """The version of Python, or of the C compiler. No other can compare the next two."""
     code: str = ""
     untested_code: str = ""
 
     @classmethod
     def of(cls, rules: Rules, max_plies: int) -> Self:
         """The fingerprint of some rules, whose random games are cut off at `max_plies`."""
-        program, digests, began = Program(rules), _behaviour(rules, max_plies), time.monotonic()
-        code, played = program.digest(), 0
-        with Coverage(program) as coverage:
+        code = code_of(rules)
+        digest, played = code.digest(), 0
+        with code.covered() as covered:
+            digests, began = _behaviour(covered, max_plies), time.monotonic()
             for plies in _PLIES:
                 if played and (time.monotonic() - began) * plies / played > _SECONDS:
                     break
                 behaviour, played = _after(plies - played, digests), plies
-        python = platform.python_version() if program.functions else ""
-        return cls(behaviour, played, python, code, program.digest(coverage.untested()))
+        return cls(behaviour, played, code.compiler, digest, code.untested_digest())
 
     @classmethod
     def parse(cls, text: str) -> Self:
         """Reads what `str` wrote. Any other text is a bare digest of behaviour."""
         with suppress(ValueError):
-            behaviour, plies, python, code, untested_code = text.split("-")
-            return cls(behaviour, _PLIES[_PLIES.index(int(plies))], python, code, untested_code)
+            behaviour, plies, compiler, code, untested_code = text.split("-")
+            return cls(behaviour, _PLIES[_PLIES.index(int(plies))], compiler, code, untested_code)
         return cls(text)
 
     def __str__(self) -> str:
         return "-".join(map(str, self))
 
+    @property
+    def language(self) -> str:
+        """That of a user's code. It is empty if the rules are tictac's own, or OpenSpiel's."""
+        return self.compiler and ("Python" if self.compiler[0].isdigit() else "C")
+
     def difference(self, rules: Rules, max_plies: int) -> str | None:
         """How some rules differ from those of this fingerprint, as far as that can be told."""
-        program = Program(rules)
-        is_edited = self.python == platform.python_version() and program.digest() != self.code
-        with Coverage(program) if is_edited else nullcontext() as coverage:
-            if _after(self.plies, _behaviour(rules, max_plies)) != self.behaviour:
+        code = code_of(rules)
+        is_edited = self.compiler == code.compiler != "" and code.digest() != self.code
+        with code.covered() if is_edited else nullcontext(rules) as covered:
+            if _after(self.plies, _behaviour(covered, max_plies)) != self.behaviour:
                 return "behave differently now"
-        if coverage and program.digest(coverage.untested()) != self.untested_code:
+        if is_edited and code.untested_digest() != self.untested_code:
             return "have been edited, in code that random games do not test"
         return None
 

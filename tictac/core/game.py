@@ -51,7 +51,8 @@ class Game:
         self.has_chance, self.has_returns = self.dynamics.has_chance, self.dynamics.has_returns
         self.text = self.name
         """What `--game` takes to give this game. The registry sets it for a user's rules."""
-        self._probed_plies = self.parts.fingerprint_plies or rules.max_plies
+        self.probed_plies = self.parts.fingerprint_plies or rules.max_plies
+        """Where the games of its fingerprint are cut off."""
         self._differences: dict[str, str | None] = {"": None} if is_built_in else {}
         self.findings: dict[Any, Any] = {}
         """What `per_game` functions have found out."""
@@ -80,7 +81,7 @@ class Game:
         if self.is_built_in:
             return ""
         with self.blamed():
-            text = str(Fingerprint.of(self.rules, self._probed_plies))
+            text = str(Fingerprint.of(self.rules, self.probed_plies))
         self._differences[text] = None
         return text
 
@@ -88,12 +89,19 @@ class Game:
         """Whether these are the rules that a fingerprint was taken of."""
         return self.difference_from(fingerprint) is None
 
+    def answers_to(self, name: str, fingerprint: str) -> bool:
+        """Whether a saved file may mean this game by a name. A port need not keep its name."""
+        if name == self.name or not fingerprint:
+            return name == self.name
+        languages = {Fingerprint.parse(each).language for each in (fingerprint, self.fingerprint)}
+        return len(languages) > 1 and self.fits(fingerprint)
+
     def difference_from(self, fingerprint: str) -> str | None:
         """How these rules differ from those of a fingerprint, if they do."""
         if fingerprint not in self._differences:
             saved = Fingerprint.parse(fingerprint)
             with self.blamed():
-                self._differences[fingerprint] = saved.difference(self.rules, self._probed_plies)
+                self._differences[fingerprint] = saved.difference(self.rules, self.probed_plies)
         return self._differences[fingerprint]
 
     def start(self) -> Position:
@@ -181,7 +189,12 @@ class Game:
     def __eq__(self, other: object) -> bool:
         if self is other or not isinstance(other, Game) or self.name != other.name:
             return self is other
-        return self.text == other.text == self.name or other.fits(self.fingerprint)
+        if self.text == other.text == self.name:
+            return True
+        one, another = Fingerprint.parse(self.fingerprint), Fingerprint.parse(other.fingerprint)
+        if "C" in (one.language, another.language) and one.code != another.code:
+            return False  # C can read no states but its own
+        return other.fits(self.fingerprint)
 
     def __hash__(self) -> int:
         return hash(self.name)

@@ -2,7 +2,7 @@
 
 import os
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib import import_module
@@ -69,9 +69,9 @@ def family_of(name: str) -> Family | None:
 
 
 def game(name: GameLike) -> Game:
-    """The game of a built-in name, of `openspiel:NAME`, of `py:FILE.py:NAME` or of your `Rules`.
+    """The game of a built-in name, `openspiel:NAME`, `py:FILE.py:NAME`, `c:FILE.c` or your `Rules`.
 
-    A class may be given parameters, as in `py:pig.py:Pig(goal=50,seats=3)`.
+    A class or a C file may be given parameters, as in `py:pig.py:Pig(goal=50,seats=3)`.
 
     >>> tictac.game("ut3").start().play("e5").legal_moves()
     [30, 31, 32, 39, 41, 48, 49, 50]
@@ -83,14 +83,14 @@ def game(name: GameLike) -> Game:
     if isinstance(name, str) and name.startswith("py:"):
         reference, parameters = split_parameters(name.removeprefix("py:"))
         return _users_game(Imported(reference), name, parameters)
-    if isinstance(name, str) and name.startswith("c:"):
-        return _c_game(name, os.getcwd())
+    if isinstance(name, str) and (recipe := c_recipe(name)):
+        return recipe()
     if isinstance(name, str) and family_of(name):
         return _named_game(name.strip())
     examples = [family.example for family in families() if family.example]
     raise SettingError(
         f"no game named {quoted(name)}.{did_you_mean(name, names())} The games are "
-        f"{', '.join([*names(), *examples])}, and your own as py:FILE.py:NAME."
+        f"{', '.join([*names(), *examples])}, and your own as py:FILE.py:NAME or c:FILE.c."
     )
 
 
@@ -121,12 +121,31 @@ def _users_game(source: Copied | Imported, text: str, parameters: dict[str, Any]
     return built
 
 
-def _c_game(text: str, folder: str) -> Game:
-    file, parameters = split_parameters(text.removeprefix("c:"))
-    load = pkgutil.resolve_name("tictac.engine.c_games:load")
-    built = Game(load(Path(folder, file), parameters))
-    built.recipe, built.text = partial(_c_game, text, folder), text
-    return built
+@dataclass(frozen=True)
+class CRecipe:
+    """Makes a game whose rules are in C. Until it is called, none of that C has run."""
+
+    text: str
+    file: Path
+    parameters: dict[str, Any]
+
+    def __call__(self, load: Callable[..., Rules] | None = None) -> Game:
+        load = load or pkgutil.resolve_name("tictac.engine.c_games:load")
+        built = Game(load(self.file, self.parameters))
+        built.recipe, built.text = self, self.text
+        return built
+
+
+def c_recipe(name: GameLike) -> CRecipe | None:
+    """The recipe of a game, if it is in C."""
+    if isinstance(recipe := getattr(name, "recipe", None), CRecipe):
+        return recipe
+    if not isinstance(name, str) or not name.startswith("c:"):
+        return None
+    file, parameters = split_parameters(name.removeprefix("c:"))
+    if not file.endswith(".c"):
+        raise SettingError(f"write c:FILE.c or c:FILE.c(name=value,...), not {quoted(name)}.")
+    return CRecipe(name, Path(os.path.expanduser(file)).absolute(), parameters)
 
 
 def known_game(name: str, fingerprint: str, given: Game | None, owner: str) -> Game:
@@ -136,10 +155,10 @@ def known_game(name: str, fingerprint: str, given: Game | None, owner: str) -> G
         if family is None or (fingerprint and name.lower() in family.names):
             raise SettingError(
                 f"{owner} plays {quoted(name)}, which is no built-in game. Give its rules with "
-                "game= or --game py:FILE.py:NAME."
+                "game= or --game, as py:FILE.py:NAME or c:FILE.c."
             )
         given = game(name)
-    if given.name != name:
+    if not given.answers_to(name, fingerprint):
         raise SettingError(f"{owner} plays {name}, not {given}.")
     if not (difference := given.difference_from(fingerprint)):
         return given

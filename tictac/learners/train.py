@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,17 +15,20 @@ from typing import Any
 from tictac.core import registry
 from tictac.core.check import check_quickly
 from tictac.core.game import Game
+from tictac.engine.c_games import crash_advice
+from tictac.engine.c_rules import CRules
 from tictac.learners.methods import METHODS
 from tictac.runs import folder as run_folder
 from tictac.runs import sources
 from tictac.runs.checkpoint import STATE, Checkpoint, read_checkpoint
-from tictac.runs.options import check_options, new_settings, resumed_settings
+from tictac.runs.options import check_options, new_settings, options_of, resumed_settings
 from tictac.runs.run import CONFIG, MODEL, Run, open_run
 from tictac.runs.settings import CUSTOM, Settings
 from tictac.store.formats import read_versioned
-from tictac.store.models import check_source, network_file, versions
+from tictac.store.models import check_source, find_model, network_file, versions
 from tictac.support import checks
 from tictac.support.errors import RunError, SettingError, TictacError, first_line
+from tictac.support.workers import WorkerDied
 
 _log = logging.getLogger(__name__)
 
@@ -69,6 +73,11 @@ def train(
             with _stop_on_signals() as stop:
                 session = Session(folder, settings, rules, checkpoint, own, stop, progress, called)
                 import_module(kind.trainer).train(settings, session)
+    except WorkerDied as error:
+        if not (rules and isinstance(rules.rules, CRules)):
+            raise
+        advice = f"{crash_advice(rules.rules.source)} The run goes on from its last checkpoint."
+        raise WorkerDied(f"{error} {advice}") from None
     except MemoryError:
         raise RunError("there is too little memory for these settings. Lower batch.") from None
     except OSError as error:
@@ -101,17 +110,30 @@ def _settle(
         game = game or registry.game(kind().game)
         if not game.is_built_in:
             check_quickly(game)
-        return new_settings(kind, given | ({"net": CUSTOM} if is_own else {}), game), game
+        net = CUSTOM if is_own else given.get("net") or _inherited_net(kind, given, game)
+        return new_settings(kind, given | ({"net": net} if net else {}), game), game
     config = read_versioned(folder / CONFIG, RunError)
     try:
-        settings = resumed_settings(kind, given, config)
+        identity = str(config.get("game")), str(config.get("fingerprint", ""))
+        is_port = game and game.answers_to(*identity)
+        settings = resumed_settings(
+            kind, given | ({"game": identity[0]} if is_port else {}), config
+        )
         if (folder / STATE).exists():
             _check_sources(folder, settings, config, given)
-        return settings, registry.known_game(
-            settings.game, config.get("fingerprint", ""), game, "it"
-        )
+        game = registry.known_game(settings.game, identity[1], game, "it")
+        return replace(settings, game=game.name), game
     except TictacError as error:
         raise type(error)(f"cannot go on with {folder}: {error}") from None
+
+
+def _inherited_net(kind: type[Settings], given: dict[str, Any], game: Game) -> str | None:
+    """The kind of the network that a run starts from. A port of a game may have another default."""
+    init, option = given.get("init"), options_of(kind).get("net")
+    if not init or not option or game.is_built_in or network_file(init):
+        return None
+    net = find_model(init).card["architecture"]
+    return net if net in option.choices else None
 
 
 def _check_sources(

@@ -59,10 +59,11 @@ class RunError(TictacError):
     """A training run that cannot start or go on."""
 
 
-def missing_extra(name: str) -> SettingError:
+def missing_extra(name: str, feature: str | None = None) -> SettingError:
     """The error for an optional extra that is not installed."""
     return SettingError(
-        f'{name} needs the {name} extra. In tictac\'s folder, run `pip install ".[{name}]"`.'
+        f"{feature or name} needs the {name} extra. "
+        f'In tictac\'s folder, run `pip install ".[{name}]"`.'
     )
 
 

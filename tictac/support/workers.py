@@ -63,7 +63,7 @@ class Worker:
         gives_way: bool = False,
     ) -> None:
         paths = os.pathsep.join(path or os.getcwd() for path in sys.path)
-        self._process = subprocess.Popen(
+        self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -73,40 +73,40 @@ class Worker:
         if gives_way:
             with suppress(psutil.Error):
                 lower = psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10
-                psutil.Process(self._process.pid).nice(lower)
+                psutil.Process(self.process.pid).nice(lower)
         self._send(factory, arguments)
 
     def call(self, method: str, *arguments: Any) -> Any:
         """Runs one method in the child. A failure there is a `TictacError` here."""
-        assert self._process.stdout
+        assert self.process.stdout
         self._send(method, arguments)
         try:
-            reply = pickle.load(self._process.stdout)
+            reply = pickle.load(self.process.stdout)
         except (EOFError, ValueError, pickle.UnpicklingError):
-            raise WorkerDied(f"a worker process died (status {self._process.wait()}).") from None
+            raise WorkerDied(f"a worker process died (status {self.process.wait()}).") from None
         if isinstance(reply, TictacError):
             raise reply
         return reply
 
     def close(self) -> None:
         """Ends the child, even in the middle of a call."""
-        assert self._process.stdin and self._process.stdout
+        assert self.process.stdin and self.process.stdout
         with suppress(OSError):
-            self._process.stdin.close()
+            self.process.stdin.close()
         try:
-            self._process.wait(_GRACE_SECONDS + 1)
+            self.process.wait(_GRACE_SECONDS + 1)
         except subprocess.TimeoutExpired:
-            self._process.kill()
-            self._process.wait()
-        self._process.stdout.close()
+            self.process.kill()
+            self.process.wait()
+        self.process.stdout.close()
 
     def _send(self, name: str, arguments: tuple[Any, ...]) -> None:
-        assert self._process.stdin
+        assert self.process.stdin
         # Pickled twice, so that the child's listener only ever reads bytes, and imports nothing.
         request = pickle.dumps((name, arguments))
         with suppress(OSError, ValueError):  # reading the reply will report a child that is gone
-            pickle.dump(request, self._process.stdin)
-            self._process.stdin.flush()
+            pickle.dump(request, self.process.stdin)
+            self.process.stdin.flush()
 
 
 def _serve() -> None:

@@ -241,6 +241,6 @@ def _parents_strength(settings: TD, session: Session) -> dict[str, Any] | None:
     if not settings.init and session.user_network is None:
         return None
     parent, game = session.parent, session.game
-    is_alike = parent and parent.identity[0] == game.name and game.fits(parent.identity[1])
+    is_alike = parent and game.answers_to(*parent.identity) and game.fits(parent.identity[1])
     strength = parent.card.get("strength") if parent and is_alike else None
     return strength if isinstance(strength, dict) else {}

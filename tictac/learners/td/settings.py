@@ -50,7 +50,9 @@ class TD(Settings):
         "opening_plies": 0,
     }
 
-    game: str = option(registry.USUAL, str, "A built-in game, openspiel:NAME or py:FILE.py:NAME.")
+    game: str = option(
+        registry.USUAL, str, "A built-in game, openspiel:NAME, py:FILE.py:NAME or c:FILE.c."
+    )
     minutes: float | None = option(2.0, float, "Stop after this long.", 0.001, 10**7)
     games: int | None = option(None, int, "Stop after this many games.", 1)
     net: str = option("pattern", str, "The network.", choices=("pattern", "conv", "mlp", "nnue"))
