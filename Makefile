@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 BIOME := npx --yes @biomejs/biome@2.6.12
 
-C_FILES := $(wildcard tictac/engine/c/*.[ch] tictac/engine/c/*/*.[ch] tictac/games/*/*.c examples/*.c)
+C_FILES := $(wildcard tictac/engine/c/*.[ch] tictac/engine/c/*/*.[ch] tictac/exports/library/c/* tictac/games/*/*.c examples/*.c)
 C_WARNINGS := -std=gnu11 -Wall -Wextra -Wshadow -Wno-unused-parameter -Werror
 
 .PHONY: run test test-slow test-sanitized lint

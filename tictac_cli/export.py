@@ -40,7 +40,7 @@ def command(
     game: str | None,
     as_json: bool,
 ) -> None:
-    """Ship models: for TF Serving, as a static site, for a phone, or as one source file.
+    """Ship models: for TF Serving, as a static site, as a C library, or for a phone.
 
     \b
     Example:

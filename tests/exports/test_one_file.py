@@ -187,7 +187,7 @@ def test_the_bot_plays_whole_games(bot):
 @pytest.mark.parametrize(
     ("model", "kind", "message"),
     [
-        ("ut3-td", "codingame", "Its formats are saved_model, web, litert, onnx."),
+        ("ut3-td", "codingame", "Its formats are saved_model, web, c, litert, onnx."),
         ("ut3-td", "tflite", "litert"),
     ],
 )

@@ -47,7 +47,7 @@ def test_a_file_never_makes_tictac_compile_a_game():
     train("run", PIG_IN_C)
     for file in Path("run").rglob("c*.json"):
         file.write_text(json.dumps(json.loads(file.read_text()) | {"game": game}))
-    for command in "train td --out run", "analyze start --agent run", "export run --to served":
+    for command in "train td --out run", "match run random", "export run --to served":
         assert "Give its rules with" in cli(*command.split()).stderr
     assert not Path("sprung").exists()
     tictac.game(game)

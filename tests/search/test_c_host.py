@@ -75,7 +75,8 @@ def test_a_search_in_c_stops_soon_after_it_is_told_to():
 
 
 @pytest.mark.parametrize(
-    ("fault", "words"), [(1, "which is no seat"), (2, "8 is out of range"), (3, "no legal move")]
+    ("fault", "words"),
+    [(1, "the seats are 0 to 1"), (2, "8 is out of range"), (3, "no legal move")],
 )
 def test_a_promise_that_is_broken_deep_in_a_search_is_named(fault, words):
     game = tictac.game(f"{PIG}(fault={fault})")

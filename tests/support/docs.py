@@ -41,7 +41,7 @@ def run_page(page, languages):
             run_doctest(block, page.name, names)
         elif language == "sh" and language in languages:
             for words in commands_of(block):
-                if words[0] in ("tictac", "node", "gcc") and "--ray" not in words:
+                if words[0] in ("tictac", "node", "gcc", "./example") and "--ray" not in words:
                     _run(words)
 
 
@@ -49,7 +49,7 @@ def _run(words):
     words = [SMALL.get(flag, word) for flag, word in zip(["", *words], words, strict=False)]
     command = [*TICTAC, *words[1:]] if words[0] == "tictac" else words
     env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    if words[1] == "web":
+    if words[1:2] == ["web"]:
         with subprocess.Popen([*command, "--port", "0"], stdout=subprocess.PIPE, env=env) as server:
             greeting = server.stdout.readline()
             server.terminate()

@@ -93,6 +93,14 @@ class Source:
         except OSError as error:
             raise SettingError(f"cannot compile {self.file.name}: {first_line(error)}.") from None
 
+    def check(self, text: str, name: str, language: str) -> None:
+        """Raises the compiler's first error in a text, which is in `c` or in `c++`."""
+        with tempfile.TemporaryDirectory(prefix="tictac-") as folder:
+            path = Path(folder, name).with_suffix(".cpp" if language == "c++" else ".c")
+            path.write_bytes(text.encode(errors="surrogateescape"))
+            standard = ["-std=gnu++17"] if language == "c++" else []
+            self.compile(*standard, "-O0", "-c", str(path), "-o", str(path.with_suffix(".o")))
+
     def compile(self, *arguments: str) -> str:
         """Runs the compiler in the file's folder, and returns what it prints."""
         command = [sys.executable, "-P", "-m", "ziglang", "cc", *_flags(), *arguments]

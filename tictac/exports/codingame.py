@@ -4,12 +4,12 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from tictac.engine.build import PACKAGE
 from tictac.engine.kernel import Weights, kernel_of
+from tictac.exports.library.joining import TOKEN, lines_of
 from tictac.exports.source import Source
 from tictac.support.errors import ModelError
 
@@ -26,13 +26,12 @@ _PREAMBLE = """\
 #pragma GCC target("avx2,fma,bmi,bmi2,popcnt")
 #endif
 """
-_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//.*|\s+|\w+|.""")
 
 
 def make(source: Source) -> dict[str, bytes]:
     """The one file."""
     tensors, packed = _pack(source.weights, list(kernel_of(source.game).weight_shapes))
-    code = _abbreviate(_shrink(_lines_of(PACKAGE / "games" / str(source.game.parts.bot), set())))
+    code = _abbreviate(_shrink(lines_of(PACKAGE / "games" / str(source.game.parts.bot), set())))
     code = code.replace("TICTAC_TENSORS", tensors).replace("TICTAC_WEIGHTS", packed)
     text = _PREAMBLE.format(name=json.dumps(source.name)) + code
     if (length := len(text.encode("utf-16-le")) // 2) > MAX_CHARACTERS:
@@ -55,24 +54,11 @@ def _pack(weights: Weights, names: list[str]) -> tuple[str, str]:
     return ",".join(tensors), "\n".join(lines)
 
 
-def _lines_of(path: Path, seen: set[Path]) -> Iterator[str]:
-    """A file with its includes in place, each once, and less what a bot has no room for."""
-    if (path := path.resolve()) in seen:
-        return
-    seen.add(path)
-    text = re.sub(r"(?s)#ifndef TICTAC_ONE_FILE.*?#endif|#pragma once", "", path.read_text())
-    for line in text.splitlines():
-        if included := re.fullmatch(r'#include "(.*)"', line):
-            yield from _lines_of(path.parent / included[1], seen)
-        else:
-            yield line
-
-
 def _shrink(lines: Iterator[str]) -> str:
     """Drops the comments, and the spaces that part no words. A directive keeps its own line."""
     code = ""
     for line in lines:
-        tokens = [each for each in _TOKEN.findall(line) if not each.startswith("//")]
+        tokens = [each for each in TOKEN.findall(line) if not each.startswith("//")]
         if line.startswith("#"):
             code += "\n" * (not code.endswith("\n")) + "".join(tokens).rstrip() + "\n"
             continue
@@ -88,7 +74,7 @@ def _shrink(lines: Iterator[str]) -> str:
 
 def _abbreviate(code: str) -> str:
     """Defines a short macro for each word that is long and frequent enough to repay one."""
-    lines = [[line] if line.startswith("#") else _TOKEN.findall(line) for line in code.split("\n")]
+    lines = [[line] if line.startswith("#") else TOKEN.findall(line) for line in code.split("\n")]
     counts = Counter(word for line in lines for word in line if word.isidentifier())
     words = [word for word, count in counts.most_common() if count * (len(word) - 3) > 40]
     macros = {word: f"Q{np.base_repr(number, 36)}" for number, word in enumerate(words)}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tictac.core.registry import GameLike
+from tictac.exports.library import bot
 from tictac.exports.placing import check_free, place
 from tictac.exports.source import Source
 from tictac.support import checks
@@ -26,6 +27,8 @@ class Format(NamedTuple):
     objection: Callable[[Source], str | None] = lambda source: None
     packages: tuple[str, ...] = ()
     """What its extra installs."""
+    files: tuple[str, ...] = ()
+    """Any that its folder always gets."""
 
 
 def _objection_to_web(source: Source) -> str | None:
@@ -45,7 +48,8 @@ def _objection_to_codingame(source: Source) -> str | None:
 SAVED_MODEL = "saved_model"
 FORMATS = {
     SAVED_MODEL: Format("", None),
-    "web": Format("tictac.exports.web.site:make", None, _objection_to_web),
+    "web": Format("tictac.exports.web.site:make", None, _objection_to_web, files=("index.html",)),
+    "c": Format("tictac.exports.library.files:make", None, bot.objection),
     "litert": Format(
         "tictac.exports.portable:make_litert", ".tflite", packages=("ai_edge_litert",)
     ),
@@ -77,7 +81,8 @@ def export(
 
     `model` is an installed model's name, a path, a run, or a Keras model with its `game`.
     A `saved_model` is the next version of `to/name`, and `base_path` is where the server will see
-    `to`. For `web`, `to` becomes a static site. `litert`, `onnx` and `codingame` write one file in
+    `to`. For `web`, `to` becomes a static site, and for `c` the folder of a library.
+    `litert`, `onnx` and `codingame` write one file in
     `to`, or `to` itself if it has their ending. `output` says what a network of your own returns,
     where the network does not show it.
 
@@ -111,7 +116,7 @@ def prepare(source: Source, to: str | os.PathLike[str], name: str, base_path: st
     elif kind.suffix:
         stem = re.sub(r"[^\w-]+", "_", source.name)
     made = folder / f"{stem}{kind.suffix}" if kind.suffix else folder
-    check_free(folder, [made.name if kind.suffix else "index.html"])
+    check_free(folder, [made.name] if kind.suffix else kind.files)
 
     def run() -> Path:
         if kind.packages:  # a converter needs TensorFlow, which `networks` loads quietly

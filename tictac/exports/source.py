@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from tictac.core import registry
-from tictac.core.scoring import USER_OUTPUTS
+from tictac.core.scoring import USER_OUTPUTS, Output
 from tictac.engine.kernel import Weights, kernel_of
+from tictac.search.scores import Evaluator, Predict
 from tictac.store.models import Model, find_model, is_keras_model, network_file
 from tictac.support import checks
 from tictac.support.errors import SettingError, quoted
@@ -51,6 +52,28 @@ class Source:
         output = interface.output_of(original, self.game, self._output)
         copy = original if self.saved else files.reloaded(original)
         return interface.label(copy, (self.game.name, self.game.fingerprint), output)
+
+    @cached_property
+    def output(self) -> Output:
+        """What the network's numbers mean."""
+        if self.is_pattern:
+            return Output.VALUE
+        from tictac.networks.interface import output_of
+
+        return output_of(self.network, self.game)
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        """Any network but a pattern network. For a game in C it runs in C."""
+        from tictac.networks.interface import predictor
+        from tictac.networks.lowering import lowered
+
+        network, game = self.network, self.game
+        if registry.c_recipe(game):
+            predict: Predict = lowered(network).with_weights(network.get_weights())
+        else:
+            predict = predictor(network, game)
+        return Evaluator.of(game, predict, self.output, self.name)
 
     @cached_property
     def weights(self) -> Weights:

@@ -165,19 +165,20 @@ class CForest(NetworkForest):
         head_start, usual = self._head_start()
         progress, tree, count = head_start.T.copy(), 0, len(self.roots.plies)
         room = _NODES_PER_CALL * count if nodes > _NODES_PER_CALL else int(nodes + usual) * count
+        seed = new_seed(self.rng)
         while tree < count:
             self._make_room(2 * room)
-            used, host = self._used, self._host()
+            used, host = self._used, self._host(seed)
             with self.simulator.calling():
                 tree = self._library.tt_grow_trees(
                     host, progress, tree, count, nodes, usual, used + room
                 )
-            self._used = int(host["used"])
+            self._used, seed = int(host["used"]), np.uint64(host["seed"])
             room *= 1 if self._used > used else 2  # one leaf may have more children than that
             if not may_go_on() and self._nodes["count"][:count].all():
                 break
 
-    def _host(self) -> np.ndarray:
+    def _host(self, seed: np.uint64) -> np.ndarray:
         """The C `Host`."""
         return native.struct(
             game=self.simulator.struct,
@@ -186,11 +187,23 @@ class CForest(NetworkForest):
             tuning=self._tuning,
             nodes=self._nodes,
             positions=self._positions.struct(),
-            seed=self.rng.integers(2**62, dtype=np.uint64),
+            seed=seed,
             used=np.int32(self._used),
             capacity=np.int32(len(self._nodes)),
-            most_rolls=np.int32(MOST_ROLLS),
-            overdraft=np.float32(1 + _OVERDRAFT),
-            lowest=np.float32(self.evaluator.bounds[0]),
-            highest=np.float32(self.evaluator.bounds[1]),
+            **host_settings(self.evaluator),
         )
+
+
+def host_settings(evaluator: Evaluator) -> dict[str, np.generic]:
+    """The last fields of the C `Host`, which an exported bot has too."""
+    return {
+        "most_rolls": np.int32(MOST_ROLLS),
+        "overdraft": np.float32(1 + _OVERDRAFT),
+        "lowest": np.float32(evaluator.bounds[0]),
+        "highest": np.float32(evaluator.bounds[1]),
+    }
+
+
+def new_seed(rng: np.random.Generator | None = None) -> np.uint64:
+    """For the samples of rolls in one search. Without an `rng` it is that of a forest's first."""
+    return (rng or np.random.default_rng(0)).integers(2**62, dtype=np.uint64)

@@ -89,9 +89,10 @@ static int grow_tree(Host *host, int32_t root, Progress *progress, float budget,
         bool is_dear = (float)rolls * (1 + branching) > host->overdraft * budget - progress->spent;
         if (is_dear && leaf != root) break;
         float choices = 0;
+        uint64_t seed = host->seed;
         int error = expand(host, leaf, is_dear ? 1 : rolls, &choices);
         if (error) {
-            host->used = used;
+            host->used = used, host->seed = seed;
             return error;
         }
         progress->spent += (float)(host->used - used);

@@ -1,14 +1,11 @@
 // A referee and a player, for a program that has no Python: the browser, or an app.
 //
 // A move is a cell in reading order. `scores` has a number for each cell: in [-1, 1] for a legal
-// move, and NOT_LEGAL for every other. Tests hold this file to agents/levels.py.
+// move, and NOT_LEGAL for every other.
 
-// As in core/scoring.py.
+#include "levels.c"
+
 #define NOT_LEGAL (-2.0)
-#define MAX_ESTIMATE 0.999
-#define PLY_COST 1e-5
-#define LONGEST_WAIT 100
-#define TIE 1e-6
 
 // The referee
 
@@ -55,9 +52,8 @@ EXPORT int tt_result(const Board *board) { return board->result; }
 // The player
 
 static double score_as_value(int score) {
-    if (magnitude(score) >= DECIDED)
-        return sign(score) * (1 - PLY_COST * (MIN(MATE - magnitude(score), LONGEST_WAIT) - 1));
-    return MAX(-MAX_ESTIMATE, MIN(MAX_ESTIMATE, hyperbolic_tangent((double)score / UNIT)));
+    if (magnitude(score) >= DECIDED) return proved_score(sign(score), MATE - magnitude(score));
+    return as_estimate(hyperbolic_tangent((double)score / UNIT));
 }
 
 // Scores every move. Each search starts afresh, so it depends only on its board and its limits.
@@ -77,23 +73,6 @@ EXPORT int tt_think(Search *search, const Network *network, const Board *board, 
     return report.best_move;
 }
 
-// One of the five levels, as the export writes it.
-typedef struct {
-    double temperature;  // How carelessly it chooses. The top level has 0.
-    double depth;        // The most plies that it looks ahead, or 0 for any number.
-    double opening_plies,
-        opening_margin;  // So long, the top level plays any move so near the best.
-} Level;
-
-// Picks an index in proportion to its weight.
-static int pick_by_weight(const double *weights, int count, double uniform) {
-    double total = 0, sum = 0;
-    for (int i = 0; i < count; i++) total += weights[i];
-    int i = 0;
-    while (i < count - 1 && (sum += weights[i]) <= uniform * total) i++;
-    return i;
-}
-
 // A level's move, given a `uniform` random number in [0, 1). No level misses a win in one.
 // It thinks as `tt_think` does or, with no `search`, goes by the `scores` that it is given.
 EXPORT int tt_level_move(const Level *level, double uniform, const Rules *rules, Search *search,
@@ -101,25 +80,19 @@ EXPORT int tt_level_move(const Level *level, double uniform, const Rules *rules,
                          int depth, double *scores) {
     int32_t cells[MAX_MOVES];
     Board boards[MAX_MOVES];
-    double weights[MAX_MOVES], wins = 0, best = NOT_LEGAL;
+    double weights[MAX_MOVES], wins = 0;
     int count = list_successors(rules, board, cells, boards);
     if (count <= 0) return BAD_BOARD;
     for (int i = 0; i < count; i++) wins += weights[i] = boards[i].result == WIN;
     if (wins) return cells[pick_by_weight(weights, count, uniform)];
 
-    bool is_opening = board->plies < level->opening_plies;
     if (search) {
-        if (level->depth && (!depth || depth > level->depth)) depth = (int)level->depth;
-        bool plays_its_best = !level->temperature && !is_opening;
-        int move =
-            tt_think(search, network, board, seconds, nodes, depth, plays_its_best ? NULL : scores);
-        if (move < 0 || plays_its_best) return move;
+        bool plays_best = plays_its_best(level, board->plies);
+        int move = tt_think(search, network, board, seconds, nodes, depth_at(level, depth),
+                            plays_best ? NULL : scores);
+        if (move < 0 || plays_best) return move;
     }
-    for (int i = 0; i < count; i++) best = MAX(best, scores[cells[i]]);
-    for (int i = 0; i < count; i++) {
-        double cost = best - scores[cells[i]];
-        weights[i] = level->temperature ? exponential(-MIN(cost / level->temperature, 100))
-                                        : cost <= (is_opening ? level->opening_margin : TIE);
-    }
+    for (int i = 0; i < count; i++) weights[i] = scores[cells[i]];
+    weigh_scores(level, board->plies, weights, count);
     return cells[pick_by_weight(weights, count, uniform)];
 }

@@ -11,6 +11,7 @@ from tictac.core.enumeration import enumerate_from
 from tictac.core.game import Game, Position
 from tictac.engine import build, native
 from tictac.engine.kernel import kernel_of
+from tictac.exports.library import bot
 from tictac.exports.source import Source
 from tictac.exports.web import views
 
@@ -82,18 +83,14 @@ def _network(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
 
 def _tables(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
     """The model's scores for its moves, and the solver's for the page's hints and review."""
-    from tictac.networks.interface import output_of, predictor
-    from tictac.search.scores import Evaluator
-
-    game, network = source.game, source.network
-    positions, output = enumerate_from(game.start()).positions, output_of(network, game)
-    own = Evaluator.of(game, predictor(network, game), output, source.name).scores(positions)
+    positions = enumerate_from(source.game.start()).positions
+    own = source.evaluator.scores(positions)
     solved = [
         {move: each.score for move, each in solver.solve_moves(position).items()}
         for position in positions
     ]
     files = dict(zip(_TABLES, (_table(positions, own), _table(positions, solved)), strict=True))
-    return files, {"tables": _TABLES, "hasValue": output.has_value}
+    return files, {"tables": _TABLES, "hasValue": source.output.has_value}
 
 
 def _table(positions: list[Position], scores: list[dict[int, float]]) -> bytes:
@@ -106,11 +103,9 @@ def _table(positions: list[Position], scores: list[dict[int, float]]) -> bytes:
 
 
 def _facts(game: Game) -> dict[str, Any]:
-    """What the site's scripts would otherwise restate. A level is a `Level` of player.c."""
+    """What the site's scripts would otherwise restate."""
     guide: Any = game.guide
     notation: Any = game.notation
-    levels = zip((*game.parts.temperatures, 0), scoring.LEVEL_LIMITS.values(), strict=True)
-    opening = scoring.OPENING_PLIES, scoring.OPENING_MARGIN
     return {
         "game": game.name,
         "names": notation.names,
@@ -120,7 +115,7 @@ def _facts(game: Game) -> dict[str, Any]:
         "groups": guide.layout.groups,
         "lines": guide.lines,
         "sentences": guide.sentences,
-        "levels": [(temperature, limits.depth or 0, *opening) for temperature, limits in levels],
+        "levels": bot.levels(game),
         "verdicts": scoring.VERDICTS,
     }
 

@@ -1,0 +1,1 @@
+"""A bot as a C library, for an app or for WebAssembly."""

@@ -1,0 +1,179 @@
+"""The C of a bot: a game's rules, a network, the search and the levels."""
+
+import math
+import textwrap
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tictac.core import scoring
+from tictac.core.enumeration import enumerate_from
+from tictac.core.fingerprint import Fingerprint
+from tictac.core.game import Game
+from tictac.core.survey import scale_of
+from tictac.engine import build
+from tictac.engine.c_rules import CRules
+from tictac.engine.c_source import literal
+from tictac.engine.kernel import kernel_of
+from tictac.engine.tree import Tuning
+from tictac.exports.library import joining
+from tictac.exports.source import Source
+from tictac.search import forest
+from tictac.support.errors import quoted
+
+C_FOLDER = Path(__file__).with_name("c")
+PREFIX = "tictac_bot"
+"""Of the public names, in the files of that folder."""
+
+Blanks = dict[str, object]
+
+
+def objection(source: Source) -> str | None:
+    """Why a model can be no bot in C, if it cannot."""
+    game = source.game
+    if source.is_pattern or game.parts.is_solved:
+        return None
+    if not (game.is_built_in or isinstance(game.rules, CRules)):
+        kind = "Python" if Fingerprint.parse(game.fingerprint).language else "OpenSpiel"
+        return f"its rules are in {kind}, and only a port to C, given as c:FILE.c, can go with it"
+    from tictac.networks.lowering import CannotLower, lowered
+
+    layers = [each for each in source.network.layers if each.weights] or [source.network]
+    if game.is_built_in:
+        layer = f"{quoted(layers[0].name)}, a {type(layers[0]).__name__}"
+        return f"the engine of {game} runs only the pattern network, and not {layer}"
+    if source.output.is_per_move:
+        return f"the search in C needs only a value, and {quoted(layers[-1].name)} scores moves"
+    try:
+        lowered(source.network)
+    except CannotLower as error:
+        return str(error)
+    return None
+
+
+def header(source: Source, prefix: str = PREFIX) -> str:
+    """What a program includes."""
+    game = source.game
+    rows, columns = game.guide.looks.shape
+    blanks: Blanks = {
+        "GAME": literal(game.name),
+        "SEATS": ", ".join(map(literal, game.players)),
+        "PLAYERS": len(game.players),
+        "MOVE_COUNT": game.move_count,
+        "ROWS": rows,
+        "COLUMNS": columns,
+    }
+    return joining.filled(renamed((C_FOLDER / f"{PREFIX}.h").read_text(), prefix), blanks)
+
+
+def code(source: Source, heading: str, prefix: str = PREFIX, *more: Path) -> str:
+    """The one file. Its `heading` brings the header in, and `more` files may follow the bot."""
+    game, rules = source.game, ""
+    if isinstance(game.rules, CRules):
+        rules = joining.rules_text(game.rules.source, prefix)
+        files, blanks = [C_FOLDER / "with_rules.c"], _for_rules(source, game.rules)
+    else:
+        assert game.parts.script
+        kernel = build.kernels()[game.parts.script[1]["kernel"]]
+        files, blanks = [kernel, C_FOLDER / "with_kernel.c"], _for_kernel(source)
+    engine = renamed(joining.engine_text([*files, C_FOLDER / "bot.c", *more]), prefix)
+    engine = joining.filled(joining.clear_of(engine, rules), blanks | _for_any(source))
+    preamble = renamed((C_FOLDER / "preamble.c").read_text(), prefix)
+    return "\n".join([preamble, heading, rules, engine])
+
+
+def renamed(template: str, prefix: str) -> str:
+    """Each export has a prefix of its own, so that one program can hold several."""
+    return template.replace(PREFIX.upper(), prefix.upper()).replace(PREFIX, prefix)
+
+
+def levels(game: Game, scale: float = 1) -> list[tuple[float, ...]]:
+    """Each is a `Level` of levels.c."""
+    margin = scoring.TIE if game.has_chance else scoring.OPENING_MARGIN * scale
+    pairs = zip((*game.parts.temperatures, 0), scoring.LEVEL_LIMITS.values(), strict=True)
+    return [
+        (heat * scale, limits.depth or 0, scoring.OPENING_PLIES, margin) for heat, limits in pairs
+    ]
+
+
+def _for_any(source: Source) -> Blanks:
+    game = source.game
+    scale = scale_of(game) if source.output.has_value else 1
+    names = game.notation.names
+    separator = game.notation.separator(names)
+    blanks = " \t\n\v\f\r" + "," * ("," not in "".join(names))
+    return {
+        "SEPARATOR": literal(separator),
+        "PARTING_LETTERS": literal(blanks if separator == " " else separator.strip() or "\n"),
+        "HAS_RETURNS": int(game.has_returns),
+        "LEVELS": _listed(f"{{{', '.join(map(_number, each))}}}" for each in levels(game, scale)),
+    }
+
+
+def _for_rules(source: Source, rules: CRules) -> Blanks:
+    evaluator: Any = source.evaluator
+    settings = forest.host_settings(evaluator).items()
+    return {
+        "WORDS": _words(evaluator.predict.program),
+        "HAS_PREPARE": int(bool(rules.table.prepare)),
+        "LONGEST_GAME": rules.max_plies,
+        "TUNING": ", ".join(map(_number, np.array(Tuning.of(source.game), np.float32))),
+        "SET_SEARCH": ";\n    ".join(
+            f"host->{name} = {_number(value)}" for name, value in settings
+        ),
+        "SEED_OF_SAMPLES": f"{forest.new_seed()}u",
+    }
+
+
+def _for_kernel(source: Source) -> Blanks:
+    game: Any = source.game
+    details = game.notation.details.replace("1-9", "123456789")
+    wanted = filter(None, ["the player (x or o)", game.notation.detail_name])
+    weights = kernel_of(game).flatten(source.weights) if source.is_pattern else _table(source)
+    return {
+        "WORDS": _words(weights),
+        "HAS_TABLE": int(not source.is_pattern),
+        "PARAMETERS": ", ".join(f"{each:d}" for each in game.parts.script[1]["parameters"]),
+        "NAMES": _listed(map(literal, game.notation.names)),
+        "DETAILS": literal(details),
+        "AFTER_CELLS": literal(" and ".join(wanted)),
+        "MAY_O_START": int(bool(game.parts.other_starts)),
+    }
+
+
+def _table(source: Source) -> np.ndarray:
+    """The rows that `look_up` in with_kernel.c reads."""
+    positions = enumerate_from(source.game.start()).positions
+    rows = np.zeros((len(positions), 1 + source.game.move_count), np.float32)
+    for row, position, scores in zip(
+        rows, positions, source.evaluator.scores(positions), strict=True
+    ):
+        digits = str.maketrans(".XO", "012" if position.seat == 0 else "021")
+        row.view(np.uint32)[0] = int(position.cells.translate(digits), 3)
+        row[1:][list(scores)] = list(scores.values())
+    return rows
+
+
+def _words(array: np.ndarray) -> str:
+    words = np.ascontiguousarray(array).view(np.uint32).ravel().tolist()
+    lines = (words[at : at + 8] for at in range(0, len(words), 8))
+    return (
+        "".join(
+            f"\n    {''.join(f'{word:#x},' if word else '0,' for word in line)}" for line in lines
+        )
+        + "\n"
+    )
+
+
+def _listed(items: Iterable[str]) -> str:
+    return textwrap.fill(
+        ", ".join(items), 96, initial_indent="\n" + " " * 8, subsequent_indent=" " * 8
+    )
+
+
+def _number(value: Any) -> str:
+    if math.isinf(value):
+        return f"{'-' * bool(value < 0)}__builtin_inff()"
+    return f"{value!s}f" if isinstance(value, np.float32) else str(value)
