@@ -80,7 +80,7 @@ def audit_chances(ways: list[tuple[Graph, np.ndarray]], exact: bool = True) -> A
     ]
     start, line = min(defeats, key=lambda defeat: len(defeat[1]), default=(None, []))
     errors = np.bincount(graph.origin, (chances > 0) & ~solver.optimal(graph))
-    perfect, perfect_returns = _perfect_play(graph)
+    perfect, perfect_returns = perfect_play(graph)
     return Audit(
         positions=len(graph.decisions),
         optimal=int((errors[graph.decisions] == 0).sum()),
@@ -96,10 +96,22 @@ def audit_chances(ways: list[tuple[Graph, np.ndarray]], exact: bool = True) -> A
 
 
 @lru_cache(maxsize=8)
-def _perfect_play(graph: Graph) -> tuple[np.ndarray, dict[str, float]]:
+def perfect_play(graph: Graph) -> tuple[np.ndarray, dict[str, float]]:
     """The chance that `minimax` gives each move, and what it can expect against itself."""
     chances = graph.evenly(solver.best(graph))
     return chances, _returns(graph, chances, chances)
+
+
+def expected_shares(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> list[float]:
+    """Each seat's share of the win, if its moves have `mine` for chances and all others `theirs`.
+
+    A game that goes round until `max_plies` is shared evenly.
+    """
+    even, is_end = 1 / len(graph.game.players), graph.target == FINISHED
+    return [
+        even + _expected(graph, np.where(graph.seat == seat, mine, theirs), is_end * (wins - even))
+        for seat, wins in enumerate(graph.shares.T)
+    ]
 
 
 def _results(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> dict[str, dict[str, float]]:
@@ -139,7 +151,7 @@ def _expected(graph: Graph, chances: np.ndarray, gains: np.ndarray) -> float:
 
 def _shortest_defeat(graph: Graph, possible: np.ndarray, seat: int) -> list[int] | None:
     """A breadth-first search through the agent's possible moves and all of its opponent's."""
-    if _perfect_play(graph)[1][graph.game.players[seat]] < 0:
+    if perfect_play(graph)[1][graph.game.players[seat]] < 0:
         return None
     is_open, loses = possible | (graph.seat != seat), graph.rewards[:, seat] < 0
     reached_by, frontier = np.full(len(graph.positions), -1), np.zeros(1, int)

@@ -6,14 +6,14 @@ the games, are the independent trials.
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 
-Z_95 = 1.959964
+RISK = 0.05
+"""How often an interval misses the truth."""
 _ELO_PER_NAT = 400 / math.log(10)
-# Student's t at 97.5%, by the reciprocal of the degrees of freedom.
-_STUDENT = {0: 1.96, 1 / 10: 2.228, 1 / 6: 2.447, 1 / 4: 2.776, 1 / 3: 3.182, 0.5: 4.303, 1: 12.706}
 SPRT_BOUND = math.log(0.95 / 0.05)
 """Either verdict is then wrong at most 5% of the time."""
 
@@ -61,18 +61,21 @@ def of_rounds(points: np.ndarray) -> Estimate:
     return estimate(round_counts(np.ravel(points), seats), max(seats, 2))
 
 
-def estimate(rounds: np.ndarray, seats: int = 2) -> Estimate:
-    """The score of some `round_counts`.
+def estimate(
+    rounds: np.ndarray, seats: int = 2, scores: np.ndarray | None = None, risk: float = RISK
+) -> Estimate:
+    """The score of some `round_counts`, or of counts of other `scores` that run from 0 to 1.
 
     Wilson's interval is given as many coin flips as would have their variance, so it stays inside
     [0, 1] and never shrinks to nothing.
     """
     if not rounds.any():
         return Estimate(math.nan, 0.0, 1.0)
-    score = float(np.average(np.linspace(0, 1, len(rounds)), weights=rounds))
-    mean, variance = _moments(rounds, seats)
+    scores = np.linspace(0, 1, len(rounds)) if scores is None else scores
+    score = float(np.average(scores, weights=rounds).clip(0, 1))
+    mean, variance = _moments(rounds, seats, scores)
     flips = float(rounds.sum()) * mean * (1 - mean) / variance
-    spread = Z_95**2 / flips
+    spread = NormalDist().inv_cdf(risk / 2) ** 2 / flips
     centre = (score + spread / 2) / (1 + spread)
     reach = math.sqrt(spread * score * (1 - score) + spread**2 / 4) / (1 + spread)
     return Estimate(
@@ -80,12 +83,11 @@ def estimate(rounds: np.ndarray, seats: int = 2) -> Estimate:
     )
 
 
-def estimate_mean(mean: float, variance: float, trials: float) -> Estimate:
+def estimate_mean(mean: float, variance: float, trials: float, risk: float = RISK) -> Estimate:
     """Student's interval, from the variance of the trials around their own mean."""
     if trials < 2:
         return Estimate(mean, -math.inf, math.inf)
-    factor = float(np.interp(1 / (trials - 1), list(_STUDENT), list(_STUDENT.values())))
-    reach = factor * math.sqrt(variance / (trials - 1))
+    reach = _student(trials - 1, risk) * math.sqrt(variance / (trials - 1))
     return Estimate(mean, mean - reach, mean + reach)
 
 
@@ -98,7 +100,7 @@ def plausible_scores(
 
 def log_likelihood_ratio(rounds: np.ndarray, seats: int, elo0: float, elo1: float) -> float:
     """The evidence that the difference is `elo1` and not `elo0`, by the normal approximation."""
-    mean, variance = _moments(rounds, seats)
+    mean, variance = _moments(rounds, seats, np.linspace(0, 1, len(rounds)))
     low, high = expected_score(elo0, seats), expected_score(elo1, seats)
     return float(rounds.sum()) * (high - low) * (2 * mean - low - high) / (2 * variance)
 
@@ -125,8 +127,15 @@ def _with_prior(rounds: np.ndarray, seats: int) -> np.ndarray:
     return rounds + np.r_[1 - 1 / seats, np.zeros(len(rounds) - 2), 1 / seats]
 
 
-def _moments(rounds: np.ndarray, seats: int) -> tuple[float, float]:
+def _moments(rounds: np.ndarray, seats: int, scores: np.ndarray) -> tuple[float, float]:
     """The mean and the variance of a round's score."""
-    scores, weights = np.linspace(0, 1, len(rounds)), _with_prior(rounds, seats)
+    weights = _with_prior(rounds, seats)
     mean = float(np.average(scores, weights=weights))
     return mean, float(np.average((scores - mean) ** 2, weights=weights))
+
+
+def _student(freedom: float, risk: float) -> float:
+    """The two-sided critical value of t. As an angle, t has a power of the cosine for a density."""
+    angles = np.linspace(0, min(math.pi / 2, 10 / math.sqrt(freedom)), 2001)
+    areas = np.r_[0, np.cumsum(np.cos((angles[:-1] + angles[1:]) / 2) ** (freedom - 1))]
+    return math.sqrt(freedom) * math.tan(np.interp(1 - risk, areas / areas[-1], angles))

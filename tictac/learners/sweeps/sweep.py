@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Callable, Mapping
 from concurrent.futures import as_completed
 from contextlib import closing, suppress
 from functools import partial
@@ -14,7 +15,7 @@ from tictac.core.check import check_quickly
 from tictac.core.game import Game
 from tictac.learners.methods import METHODS
 from tictac.learners.sweeps.grid import Grid, Trial, lay_out, trials_in
-from tictac.learners.sweeps.ledger import LEDGER, Ledger
+from tictac.learners.sweeps.ledger import SweepLedger
 from tictac.learners.sweeps.results import Sweep
 from tictac.learners.train import train
 from tictac.runs import sources
@@ -28,7 +29,7 @@ from tictac.support import checks
 from tictac.support.errors import RunError, TictacError, first_line
 from tictac.support.machine import MAX_JOBS, ONE_CORE, core_count
 from tictac.support.pool import Pool
-from tictac.support.progress import progress_bar
+from tictac.support.progress import Report, progress_bar
 from tictac.support.workers import Worker
 
 _MOMENT = 0.001  # the least budget, in minutes
@@ -64,8 +65,8 @@ def sweep(
         check_quickly(rules)
     folder = checks.path("out", "runs/sweep" if out is None else out)
     try:
-        with claimed(folder, "sweep", LEDGER):
-            ledger = Ledger(folder, method, rules, grid)
+        with claimed(folder, "sweep", SweepLedger.file):
+            ledger = SweepLedger(folder, method, rules, grid)
             earlier = trials_in(folder, kind, ledger.grid.axes)
             grid = ledger.grid.ordered_like(earlier[0]) if earlier else ledger.grid
             _check_sources(folder, kind, grid)
@@ -82,25 +83,40 @@ def sweep(
         raise RunError(f"cannot write the sweep in {folder}: {first_line(error)}.") from error
 
 
-def _train_all(grid: Grid, ledger: Ledger, pool: Pool, progress: bool) -> dict[str, str]:
-    """Trains what has not finished, until Ctrl-C. Returns why each run that failed did."""
-    waiting = [trial for trial in grid.trials if trial.folder not in ledger.finished]
-    running = {pool.submit(methodcaller("call", "train", trial)): trial for trial in waiting}
-    done, total, failures = len(grid.trials) - len(waiting), len(grid.trials), {}
+def _train_all(grid: Grid, ledger: SweepLedger, pool: Pool, progress: bool) -> dict[str, str]:
+    """Trains what has not finished. Returns why each run that failed did."""
+    waiting = (trial for trial in grid.trials if trial.folder not in ledger.finished)
+    calls = {trial.folder: ("train", trial) for trial in waiting}
+    with progress_bar("sweep", progress) as bar:
+        return run_all(calls, pool, lambda folder, _: ledger.add(folder), bar, len(grid.trials))
+
+
+def run_all(
+    calls: Mapping[str, tuple[Any, ...]],
+    pool: Pool,
+    finished: Callable[[str, Any], object],
+    bar: Report,
+    total: int,
+) -> dict[str, str]:
+    """Has the workers make some named calls, which are the last of a `total`, until Ctrl-C.
+
+    Each name goes to `finished` with its answer. Returns why each call that failed did.
+    """
+    running = {pool.submit(methodcaller("call", *call)): name for name, call in calls.items()}
+    done, failures = total - len(calls), {}
 
     def details() -> str:
         return f"{done} of {total} runs"
 
-    with progress_bar("sweep", progress) as bar, suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt):
         bar(done / total, details)
         for future in as_completed(running):
-            trial, done = running[future], done + 1
+            name, done = running[future], done + 1
             try:
-                future.result()
-                ledger.add(trial)
+                finished(name, future.result())
             except TictacError as error:
-                failures[trial.folder] = str(error)
-                _log.warning("The run %s failed: %s", trial.folder, error)
+                failures[name] = str(error)
+                _log.warning("The run %s failed: %s", name, error)
             bar(done / total, details)
     return failures
 
@@ -124,32 +140,38 @@ class Trainer:
         self._method, self._game, self._folder, self._options = method, game, folder, options
 
     def train(self, trial: Trial) -> None:
-        """A run that is already there is kept, and gets the rest of its budget if it has any."""
-        folder = self._folder / trial.folder
-        options: dict[str, Any] = self._options | trial.setting | {"seed": trial.seed}
-        wait_until_free(folder)  # a trainer outlives a killed sweep by a moment
-        rest: dict[str, Any] | None = {}
-        if (folder / CONFIG).exists():
-            self._check_same(run := open_run(folder), options)
-            rest = _rest_of_budget(run)
-        if rest is not None:
-            train(self._method, folder, game=self._game, **options | rest)
+        """Finishes one run."""
+        options = self._options | trial.setting | {"seed": trial.seed}
+        finish_run(self._method, self._folder / trial.folder, self._game, options)
 
     def close(self) -> None:
         """It holds nothing."""
 
-    def _check_same(self, run: Run, options: dict[str, Any]) -> None:
-        """Refuses a run that these options did not start."""
-        kind, game = METHODS[self._method], self._game
-        wanted = new_settings(kind, options, game)
-        for name in ("method", *(each for each in options_of(kind) if each != "workers")):
-            found, value = run.config.get(name), getattr(wanted, name)
-            is_rounded = name == "minutes" and found and value and abs(found - value) < 0.01
-            if found != value and not is_rounded:
-                raise RunError(
-                    f"{run.path} holds a run whose {name} is {found}, not {value}. Move it away."
-                )
-        registry.known_game(game.name, run.config.get("fingerprint", ""), game, str(run.path))
+
+def finish_run(
+    method: str, folder: Path, game: Game, options: dict[str, Any], callbacks: Any = None
+) -> None:
+    """A run that is already there is kept, and gets the rest of its budget if it has any."""
+    wait_until_free(folder)  # a trainer outlives a killed sweep by a moment
+    rest: dict[str, Any] | None = {}
+    if (folder / CONFIG).exists():
+        _check_same(run := open_run(folder), METHODS[method], game, options)
+        rest = _rest_of_budget(run)
+    if rest is not None:
+        train(method, folder, game=game, callbacks=callbacks, **options | rest)
+
+
+def _check_same(run: Run, kind: type[Settings], game: Game, options: dict[str, Any]) -> None:
+    """Refuses a run that these options did not start."""
+    wanted = new_settings(kind, options, game)
+    for name in ("method", *(each for each in options_of(kind) if each != "workers")):
+        found, value = run.config.get(name), getattr(wanted, name)
+        is_rounded = name == "minutes" and found and value and abs(found - value) < 0.01
+        if found != value and not is_rounded:
+            raise RunError(
+                f"{run.path} holds a run whose {name} is {found}, not {value}. Move it away."
+            )
+    registry.known_game(game.name, run.config.get("fingerprint", ""), game, str(run.path))
 
 
 def _rest_of_budget(run: Run) -> dict[str, float] | None:
