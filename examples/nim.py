@@ -14,13 +14,16 @@ State = tuple[int, str]  # the stones that are left, and the player to move
 
 
 class Nim(tictac.Rules):
-    """Take one to three of 22 stones. Whoever takes the last one wins."""
+    """Take one to three stones from the heap. Whoever takes the last one wins."""
 
     name = "nim"
     move_count = 3
 
+    def __init__(self, heap: int = 22) -> None:
+        self.heap = heap
+
     def start(self) -> State:
-        return 22, "x"
+        return self.heap, "x"
 
     def turn(self, state: State) -> str:
         return state[1]
@@ -35,7 +38,7 @@ class Nim(tictac.Rules):
         return None if state[0] else other(state[1])
 
     def planes(self, state: State) -> np.ndarray:
-        return np.arange(23) == state[0]
+        return np.arange(self.heap + 1) == state[0]
 
     def move_name(self, move: int) -> str:
         return str(move + 1)

@@ -27,11 +27,14 @@ class Pig(tictac.Rules):
 
     name, move_count = "pig", 8
 
-    def __init__(self, goal: int = 100, seats: int = 2) -> None:
+    def __init__(self, goal: int = 100, seats: int = 2, head_start: int = 0) -> None:
         self.goal, self.players = goal, ("red", "blue", "green", "gold")[:seats]
+        self.head_start = head_start  # over the player who goes just before
 
     def start(self) -> State:
-        return State((0,) * len(self.players), 0, 0, False)
+        return State(
+            tuple(self.head_start * seat for seat in range(len(self.players))), 0, 0, False
+        )
 
     def turn(self, state: State) -> str:
         return self.players[state.seat]

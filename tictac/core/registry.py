@@ -20,6 +20,8 @@ USUAL = "ut3"
 """The game wherever none is named or implied."""
 USUAL_SMALL = "ttt"
 """The same, for what needs a game that can be solved."""
+UNNAMED = "py:FILE.py:NAME"
+"""The `text` of rules that were given as a class or an object."""
 
 
 class OwnAgent(NamedTuple):
@@ -41,6 +43,8 @@ class Family:
     """It also builds every name that begins like this."""
     example: str | None = None
     """One such name."""
+    vary: str | None = None
+    """The function from a name and some parameters to the name that has those values."""
     agents: Mapping[str, OwnAgent] = field(default_factory=dict)
     layers: tuple[str, ...] = ()
     """The modules that register its Keras layers."""
@@ -79,7 +83,7 @@ def game(name: GameLike) -> Game:
     if isinstance(name, Game):
         return name
     if isinstance(name, Rules) or (isinstance(name, type) and issubclass(name, Rules)):
-        return _users_game(Copied(name), "py:FILE.py:NAME", {})
+        return _users_game(Copied(name), UNNAMED, {})
     if isinstance(name, str) and name.startswith("py:"):
         reference, parameters = split_parameters(name.removeprefix("py:"))
         return _users_game(Imported(reference), name, parameters)
@@ -92,6 +96,25 @@ def game(name: GameLike) -> Game:
         f"no game named {quoted(name)}.{did_you_mean(name, names())} The games are "
         f"{', '.join([*names(), *examples])}, and your own as py:FILE.py:NAME or c:FILE.c."
     )
+
+
+def variant(base: GameLike, parameters: dict[str, Any]) -> Game:
+    """A game with other values, which must be literals, for some of its parameters."""
+    if not parameters:
+        return game(base)
+    if isinstance(base, type) and issubclass(base, Rules):
+        return _users_game(Copied(base), UNNAMED, parameters)
+    text = base.text if isinstance(base, Game) else base
+    if not isinstance(text, str) or text == UNNAMED:
+        raise SettingError("to vary the parameters of your rules, give their class, not an object.")
+    if text.startswith(("py:", "c:")):
+        scheme, _, rest = text.partition(":")
+        source, given = split_parameters(rest)
+        pairs = (f"{name}={value!r}" for name, value in (given | parameters).items())
+        return game(f"{scheme}:{source}({','.join(pairs)})")
+    if not ((family := family_of(text)) and family.vary):
+        raise SettingError(f"{game(text)} has no parameters to vary.")
+    return game(pkgutil.resolve_name(family.vary)(text.strip(), parameters))
 
 
 @cache

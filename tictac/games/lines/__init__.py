@@ -7,5 +7,6 @@ FAMILY = Family(
     names=("connect4",),
     prefix="lines",
     example="lines,rows=8,columns=8,k=5",
+    vary=f"{__name__}.game:varied",
     layers=(f"{__name__}.network",),
 )

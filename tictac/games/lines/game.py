@@ -1,6 +1,7 @@
 """From a name such as `lines,rows=8,columns=8,k=5` to that game, with its parts."""
 
 import re
+from typing import Any
 
 from tictac.core.game import Game
 from tictac.core.parts import Parts
@@ -34,6 +35,18 @@ def build(name: str) -> Game:
         temperatures=(0.4, 0.2, 0.1, 0.05),
     )
     return Game(rules, parts, is_built_in=True)
+
+
+def varied(name: str, parameters: dict[str, Any]) -> str:
+    """A line game's name, with other values for some of its numbers."""
+    name = name.lower().replace(" ", "")
+    family, *pairs = (CONNECT_FOUR if name == "connect4" else name).split(",")
+    pairs = [pair for pair in pairs if pair.partition("=")[0] not in parameters]
+    for key, value in parameters.items():
+        number = int(value) if isinstance(value, bool) else value
+        limits = _RANGES[checks.choice("a parameter of lines", key, _RANGES)]
+        pairs.append(f"{key}={checks.whole_number(key, number, *limits)}")
+    return ",".join([family, *pairs])
 
 
 def _numbers(name: str) -> tuple[int, int, int, bool]:

@@ -85,6 +85,19 @@ def build(name: str, is_mended: bool = True) -> Game:
     return Game(OpenSpielRules(spiel, is_mended), parts)
 
 
+def varied(name: str, parameters: dict[str, Any]) -> str:
+    """A game's name, with other values for some of its parameters."""
+    pyspiel = import_pyspiel()
+    try:
+        given = pyspiel.game_parameters_from_string(name[len(PREFIX) :].strip())
+        return PREFIX + str(pyspiel.game_parameters_to_string(given | parameters))
+    except Exception:  # OpenSpiel raises several kinds, from C++
+        raise SettingError(
+            f"OpenSpiel cannot give {quoted(name)} the parameters {quoted(parameters)}. Write "
+            "NAME(key=value,...), where a value is a number, a truth value or a text."
+        ) from None
+
+
 def _load(text: str) -> Any:
     pyspiel = import_pyspiel()
     short_name, known = text.partition("(")[0], pyspiel.registered_names()
