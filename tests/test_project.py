@@ -3,9 +3,9 @@
 import tictac
 from tests.support.common import python
 
-PUBLIC = """Agent Analysis Audit Game Match Position Rules Run Standing Sweep TictacError Tournament
-audit check_game environment export game keras_model layers load match open_run sweep tournament
-train"""
+PUBLIC = """Agent Analysis Audit Balance Game Match Position Rules Run Standing Sweep TictacError
+Tournament audit balance check_game environment export game keras_model layers load match open_run
+sweep tournament train"""
 
 
 def test_no_public_name_is_lost():
@@ -25,7 +25,7 @@ for package in ("core", "engine", "search", "store", "agents", "arena"):
         if module.name != "tictac.agents.network":
             importlib.import_module(module.name)
 tictac.match("ut3-td,depth=1", "greedy", 2), tictac_cli.main.commands()
-tictac.train, tictac.open_run
+tictac.train, tictac.open_run, tictac.balance
 print("tensorflow" in sys.modules, before == os.environ)
 """
     assert python(code).split() == ["False", "True"]

@@ -20,6 +20,8 @@ from .learners.sweeps.results import Sweep as Sweep
 from .learners.sweeps.sweep import sweep as sweep
 from .learners.train import train as train
 from .networks.files import keras_model as keras_model
+from .playtests.balance import balance as balance
+from .playtests.report import Balance as Balance
 from .runs.run import Run as Run
 from .runs.run import open_run as open_run
 from .support.errors import TictacError as TictacError

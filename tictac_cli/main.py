@@ -16,7 +16,7 @@ from tictac.support.errors import first_line, printable
 from tictac.support.machine import THREAD_POOLS, core_count
 
 BAD_INPUT, INTERRUPTED = 2, 130
-_COMMANDS = """analyze audit bench book check dataset engine export match models play sweep
+_COMMANDS = """analyze audit balance bench book check dataset engine export match models play sweep
 tournament train web.cli"""
 
 

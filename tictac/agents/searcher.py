@@ -1,5 +1,6 @@
 """Any `Searcher` as an agent."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 
 from tictac.agents.base import Policy, ScoringAgent, best_moves, probes, shares
@@ -7,6 +8,9 @@ from tictac.core.game import Game, Position
 from tictac.core.searcher import Analysis, Limits, Searcher, Stop
 from tictac.engine.kernel import Weights, kernel_of
 from tictac.engine.searcher import NODES_PER_MS, EngineSearcher
+from tictac.engine.simulator import KernelSimulator
+from tictac.engine.tree import Forest, KernelForest
+from tictac.search.forest import forest_for
 from tictac.search.scores import Evaluator
 from tictac.search.searcher import TreeSearcher
 from tictac.store.books import Book
@@ -22,6 +26,10 @@ class SearchAgent(ScoringAgent):
     def __init__(self, name: str, game: Game, limits: Limits) -> None:
         super().__init__(name, game)
         self.limits = limits
+
+    @abstractmethod
+    def forest(self) -> Forest:
+        """A new host of the best-first search, with its network, for many positions at once."""
 
     def new_game(self, seed: int | None = None) -> None:
         super().new_game(seed)
@@ -61,6 +69,11 @@ class EngineAgent(SearchAgent):
         self.searcher, self._book = EngineSearcher(kernel_of(game), weights, self.limits), book
         self._weights = weights
 
+    def forest(self) -> Forest:
+        forest = KernelForest(KernelSimulator(self.game))
+        forest.use(self._weights)
+        return forest
+
     def makeup(self) -> object:
         entries = self._book.entries.values() if self._book else ()
         return self.game, self.limits, dict(self._weights), repr(list(entries))
@@ -82,6 +95,9 @@ class EvaluatorAgent(SearchAgent):
     @property
     def searcher(self) -> Searcher:  # type: ignore[override]
         return TreeSearcher(self.evaluator)
+
+    def forest(self) -> Forest:
+        return forest_for(self.evaluator)
 
     def makeup(self) -> object:
         """A network's answers show what its weights do not, such as the code of its layers."""

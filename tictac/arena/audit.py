@@ -88,8 +88,8 @@ def audit_chances(ways: list[tuple[Graph, np.ndarray]], exact: bool = True) -> A
         exact=exact,
         losing_line=game.notation.names_along(line) if start else None,
         losing_start=str(start) if start else None,
-        vs_random=_results(graph, chances, graph.evenly(np.ones(len(chances)))),
-        vs_minimax=_results(graph, chances, perfect),
+        vs_random=results_of(graph, chances, graph.evenly(np.ones(len(chances)))),
+        vs_minimax=results_of(graph, chances, perfect),
         returns_vs_minimax=_returns(graph, chances, perfect),
         perfect_returns=dict(perfect_returns),
     )
@@ -114,7 +114,8 @@ def expected_shares(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> list[
     ]
 
 
-def _results(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> dict[str, dict[str, float]]:
+def results_of(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> dict[str, dict[str, float]]:
+    """Each player's chances to win, draw and lose, with `mine` against `theirs`."""
     results, is_end = {}, graph.target == FINISHED
     for seat, player in enumerate(graph.game.players):
         chances, shares = np.where(graph.seat == seat, mine, theirs), graph.shares[:, seat]

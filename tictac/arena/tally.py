@@ -13,6 +13,11 @@ from tictac.arena.referee import CUT_OFF, Played, return_for, round_size, seatin
 from tictac.core.game import Game
 
 
+def digest_of(moves: Sequence[int]) -> int:
+    """Eight bytes that tell one game from another."""
+    return int.from_bytes(hashlib.blake2b(array("Q", moves), digest_size=8).digest())
+
+
 class MoveLists:
     """A set of move lists, which holds only a digest of each."""
 
@@ -21,7 +26,7 @@ class MoveLists:
 
     def add(self, moves: Sequence[int]) -> bool:
         """Adds a list, and says whether it is new."""
-        digest = int.from_bytes(hashlib.blake2b(array("Q", moves), digest_size=8).digest())
+        digest = digest_of(moves)
         place = bisect.bisect_left(self._digests, digest)
         if is_new := digest not in self._digests[place : place + 1]:
             self._digests.insert(place, digest)

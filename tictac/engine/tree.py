@@ -81,6 +81,10 @@ class Forest(ABC):
         origins = np.repeat(np.arange(len(parents)), counts)
         return np.arange(len(origins)) + (firsts + counts - counts.cumsum())[origins], origins
 
+    def first_moves(self) -> np.ndarray:
+        """The game's number for each of the roots' `children`, once they are all expanded."""
+        return self._nodes["move"][self.children(np.arange(len(self.roots.plies)))[0]]
+
     def plant(self, positions: Batch) -> None:
         """Starts a tree for each of some unfinished positions, in the place of all that were."""
         self.follow(np.zeros(0, np.int32), self.simulator.batch([]), positions)
@@ -154,6 +158,10 @@ class KernelForest(Forest):
         self._used = self._library.tt_grow(
             self._walk, self._network, *forest, boards, len(boards), nodes, nodes > 1
         )
+
+    def first_moves(self) -> np.ndarray:
+        """A kernel numbers the moves in a way of its own, but always lists them in one order."""
+        return self._kernel.successors(self.simulator.boards(self.roots.states)).moves
 
     def after(self, children: np.ndarray) -> Batch:
         states = self.roots.states.copy()

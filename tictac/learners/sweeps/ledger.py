@@ -19,7 +19,7 @@ from tictac.support.errors import RunError, TictacError
 
 
 class Ledger:
-    """A subclass reads the `saved` entries, checks them against its call, and then notes its own."""
+    """A subclass reads the `saved` entries, checks them against its call, and notes its own."""
 
     noun: ClassVar[str]
     file: ClassVar[str]

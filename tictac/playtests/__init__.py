@@ -1,0 +1,1 @@
+"""`tictac.balance`: trains players for the variants of a game, and reports how they play."""
