@@ -307,6 +307,39 @@ static void move_name(int move, Text name) {
     }
 }
 
+// Two rows of stacks, such as "X5". X goes from the top right around to the bottom right, and O the
+// other way. The bar is in the middle, and the checkers that are off lie at the right.
+enum { ROWS = 2, COLUMNS = 14, BAR_COLUMN = 6 };
+
+static int cell_of(int seat, int point) {
+    bool is_top = (point > 12) == (seat == 0);
+    int column = point > 12 ? point - 13 : 12 - point;
+    return !is_top * COLUMNS + (point == BAR ? BAR_COLUMN : column + (column >= BAR_COLUMN));
+}
+
+static void board(const State *state, Text *cells) {
+    for (int seat = 0; seat < 2; seat++) {
+        for (int point = OFF; point <= BAR; point++) {
+            int count = state->sides[seat].checkers[point];
+            if (count) sprintf(cells[cell_of(seat, point)], "%c%d", "XO"[seat], count);
+        }
+    }
+}
+
+static int move_cells(const State *state, int move, int *cells) {
+    int count = 0;
+    for (Play steps = plays[move]; steps; steps >>= 8) {
+        cells[count++] = cell_of(state->seat, from_of(steps));
+        cells[count++] = cell_of(state->seat, to_of(steps));
+    }
+    return count;
+}
+
+static void caption(const State *state, Text line) {
+    if (state->high) line += sprintf(line, "%d-%d to play. ", state->high, state->low);
+    sprintf(line, "Pips: White %d, Black %d", state->sides[0].pips, state->sides[1].pips);
+}
+
 const Rules rules = {
     .name = "backgammon",
     .about =
@@ -326,4 +359,10 @@ const Rules rules = {
     .planes = planes,
     .chances = chances,
     .move_name = move_name,
+    .rows = ROWS,
+    .columns = COLUMNS,
+    .board = board,
+    .move_cells = move_cells,
+    .caption = caption,
+    .player_colours = {"white", "black"},
 };

@@ -138,7 +138,7 @@ static int move_cells(const State *state, int move, int *cells) {
 }
 
 static void caption(const State *state, Text line) {
-    snprintf(line, sizeof(Text), "X has %d discs, and O has %d.", count_of(discs_of(state, 0)),
+    snprintf(line, sizeof(Text), "Black %d, White %d", count_of(discs_of(state, 0)),
              count_of(discs_of(state, 1)));
 }
 
@@ -166,4 +166,5 @@ const Rules rules = {
     .board = board,
     .move_cells = move_cells,
     .caption = caption,
+    .player_colours = {"black", "white"},
 };

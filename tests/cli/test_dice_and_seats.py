@@ -216,8 +216,6 @@ def test_the_page_names_the_agents_move_where_it_is_made():
         (["play", "--game", PIG, "--as", "x"], "one of red, blue, green"),
         (["play", "openspiel", "--game", "openspiel:2048"], "pay nothing before their end"),
         (["analyze", "random", "2@a1 2@b1", "--each-move", "--game", GAME_2048], "needs the moves"),
-        (["web", "--game", PIG], "pig has luck. Play it in the terminal, with `tictac play`"),
-        (["web", "random", "--game", "openspiel:chinese_checkers(players=3)"], "is a game for 3"),
     ],
 )
 def test_what_makes_no_sense_is_refused(run, arguments, cause):

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 import tictac
 from tests.support.browser import browser, click_a_move, moves_of, page, web_server  # noqa: F401
-from tests.support.common import BOXES, NIM, UT3_COUNT
+from tests.support.common import UT3_COUNT
 
 MIDDLE = ["e5", "d4", "b2", "e4"]
 
@@ -115,12 +115,11 @@ def test_every_undo_can_be_redone(url, page):  # noqa: F811
 def test_a_game_outlasts_the_server(page):  # noqa: F811
     with web_server("minimax") as address:
         open_game(page, address, ["b2", "a1"], "game=ttt")
-    page.click("[name=level][value='4']")
+    page.click(".legal[data-square=c3]")
     expect(page.locator("#error")).to_contain_text("does not answer")
     expect_moves(page, ["b2", "a1"])
     with web_server("minimax", port=urlsplit(address).port):
         page.click("#retry")
-        page.click(".legal[data-square=c3]")
         expect(page.locator("#moves button")).to_have_count(4)
         assert moves_of(page)[:3] == ["b2", "a1", "c3"]
 
@@ -139,9 +138,9 @@ def test_the_board_says_why(url, page):  # noqa: F811
 
 def test_both_players_marks_can_be_seen(url, page):  # noqa: F811
     open_game(page, url, ["e5", "d4"])
-    paint = "cell => getComputedStyle(cell, '::after').backgroundColor"
-    colours = {page.locator(f"[data-square={name}]").evaluate(paint) for name in ("e5", "d4", "a1")}
-    assert len(colours) == 3
+    for style in ("backgroundColor", "maskImage"):
+        looks = f"all => all.map(piece => getComputedStyle(piece, '::after').{style})"
+        assert len(set(page.locator("#board .cell .piece").evaluate_all(looks))) == 2
 
 
 def test_the_end_is_explained(url, page):  # noqa: F811
@@ -152,7 +151,7 @@ def test_the_end_is_explained(url, page):  # noqa: F811
     open_game(page, url, counted, "game=ut3-count")
     expect(page.locator("#tally")).to_contain_text("Boards: X")
     expect(page.locator("#caption")).to_contain_text("won more boards")
-    expect(page.locator("#board .group[data-mark=draw]").first).to_be_visible()
+    expect(page.locator("#board .drawn").first).to_be_visible()
 
 
 def test_one_click_leads_to_the_losing_move_and_play_goes_on_from_there(url, page):  # noqa: F811
@@ -207,21 +206,6 @@ def test_text_from_a_link_stays_text(url, page):  # noqa: F811
     assert page.locator("em").count() == 0
 
 
-@pytest.mark.parametrize(
-    ("game", "button"), [(NIM, ".choice"), (BOXES, ".cell"), ("openspiel:mancala", ".choice")]
-)
-def test_any_game_is_played_on_its_board_or_from_a_list(page, game, button):  # noqa: F811
-    with web_server("mcts,sims=20", "--game", game) as address:
-        page.goto(address)
-        page.locator(f"{button}.legal").first.click()
-        expect(page.locator("#moves button").nth(1)).to_be_visible()
-        page.wait_for_selector(".legal")
-        moves = moves_of(page)
-        page.reload()
-        expect_moves(page, moves)
-    assert tictac.game(game).parse(" ".join(moves)).turn == "x"
-
-
 def test_a_review_by_mcts_says_only_what_chance_cannot_change(page):  # noqa: F811
     with web_server("mcts,sims=10", "--game", "lines,rows=3,columns=3,k=3") as address:
         page.goto(f"{address}#side=o&moves=a1+b2+c3+c1+a3+a2+b3")
@@ -230,3 +214,94 @@ def test_a_review_by_mcts_says_only_what_chance_cannot_change(page):  # noqa: F8
         expect(page.locator("#moves :is(.blunder, .mistake, .inaccuracy)")).to_have_text("4c1??")
         page.click("#moves button[data-ply='2']")
         expect(page.locator("#comment")).to_have_text("")
+
+
+LOST = ["a1", "b2", "c3", "c1", "a3", "a2", "b3"]
+AS_O = "game=ttt&opponent=minimax&level=5&side=o"
+
+
+def test_earlier_games_keep_who_was_played_and_can_be_told_apart(url, page):  # noqa: F811
+    open_game(page, url, LOST, AS_O)
+    page.click("#back")
+    page.select_option("[name=opponent]", "random")
+    expect(page.locator("#status")).to_have_text("Move 6 of 7")
+    page.click("#new")
+    expect(page.locator("#players")).to_contain_text("random")
+    expect(page.locator("#games a")).to_contain_text(["with minimax at level 5"])
+    for moves in (["b2", "a1"], ["c3", "a1"], []):
+        open_game(page, url, moves, "game=ttt&opponent=minimax")
+    assert len(set(page.locator("#games a").all_inner_texts())) == 3
+    expect(page).to_have_title("Tic-tac-toe · tictac")
+
+
+def test_back_to_the_last_game_is_never_an_older_one(url, page):  # noqa: F811
+    for moves in (["b2", "a1"], ["c3", "a1"]):
+        open_game(page, url, moves, "game=ttt")
+        page.click("#new")
+    page.click("#restore")
+    expect_moves(page, ["c3", "a1"])
+    expect(page.locator("#restore")).to_be_hidden()
+
+
+@pytest.mark.parametrize(("button", "key"), [("redo", "Enter"), ("new", "Space")])
+def test_a_key_that_is_pressed_twice_plays_no_move(url, page, button, key):  # noqa: F811
+    open_game(page, url, LOST[:3], AS_O)
+    page.click("#undo")
+    page.focus(f"#{button}")
+    for _ in range(2):
+        page.keyboard.press(key)
+        expect(page.locator("#moves button")).to_have_count(3 if button == "redo" else 1)
+        page.wait_for_selector(".cell.legal")
+        expect(page.locator(f"#{button}")).to_be_focused()
+
+
+def test_a_double_tap_does_not_press_the_button_that_takes_its_place(url, page):  # noqa: F811
+    open_game(page, url, LOST, AS_O)
+    page.click("#back")
+    page.dblclick("#latest")
+    expect(page.locator("#review-progress")).to_have_text("")
+    expect(page.locator("#status")).to_have_text("You lose")
+
+
+def test_the_review_speaks_for_each_player_and_knows_a_lost_game(url, page):  # noqa: F811
+    open_game(page, url, LOST, AS_O)
+    page.click("#heat")
+    page.reload()
+    expect(page.locator("#heat")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator(".prospect")).to_have_text(["X +1.00", "O −1.00"])
+    page.click("#back")
+    expect(page.locator("#comment")).to_contain_text("in a game that was already lost")
+    page.click("#latest")
+    page.click("#lesson")
+    expect(page.locator("#caption")).to_contain_text("You played c1 here, which lost the game.")
+
+
+@pytest.mark.parametrize(
+    ("slip", "verdict", "words"),
+    [(0.08, None, "No single move is to blame"), (0.15, "inaccuracy", "only a slip")],
+)
+def test_a_game_that_was_lost_slowly_is_not_blamed_on_one_move(url, page, slip, verdict, words):  # noqa: F811
+    def analyse(route):
+        ply = len(route.request.post_data_json["moves"])
+        judged = {"score": -0.1 * ply - slip, "cost": slip, "verdict": verdict}
+        route.fulfill(json={"best": "b1", "value": -0.1 * ply, "moves": {LOST[ply]: judged}})
+
+    page.route("**/api/analysis", analyse)
+    open_game(page, url, LOST, AS_O)
+    page.click("#lesson")
+    expect(page.locator("#caption")).to_contain_text(words)
+
+
+def test_a_silent_server_is_reported_where_a_phone_shows_it(url, page):  # noqa: F811
+    page.set_viewport_size({"width": 375, "height": 667})
+    page.clock.install()
+    open_game(page, url)
+    for part in ("[name=game]", "#status", "#caption", "#board", "#new"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=1)
+    page.route("**/api/game", lambda route: None)
+    with page.expect_request("**/api/game"):
+        page.check("[name=side][value=o]")
+    page.clock.fast_forward("00:30")
+    expect(page.locator("#error")).to_contain_text("has not answered")
+    assert page.evaluate("scrollY") > 0
+    expect(page.locator("#error")).to_be_in_viewport(ratio=1)

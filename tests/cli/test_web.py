@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
+import tictac
 from tests.support.browser import web_server
-from tests.support.common import NIM, cli
+from tests.support.common import NIM, PIG, cli
 from tictac_cli.web import roster as roster_module
 from tictac_cli.web.app import create_app
 from tictac_cli.web.roster import MAX_SEARCHES, Roster
@@ -39,7 +40,7 @@ def client(roster):
         ({"json": {"game": [], "moves": 3}}, 400),
         ({"json": {"game": NIM, "opponent": "greedy"}}, 400),
         ({"json": []}, 400),
-        ({"json": {"padding": "." * 50_000}}, 413),
+        ({"json": {"padding": "." * 600_000}}, 413),
     ],
 )
 def test_requests_are_checked(client, request_parts, status):
@@ -56,7 +57,30 @@ def test_an_endless_search_is_cut_short(client, monkeypatch, level):
     reply = client.post(
         "/api/move", json={"game": "ut3", "opponent": "ut3-td,depth=81", "level": level}
     )
-    assert len(reply.json["square"]) == 2
+    assert len(reply.json) == 2
+
+
+def test_an_analysis_is_the_same_each_time(client):
+    asked = {"game": "ut3", "moves": ["e5", "d4"]}
+    assert (
+        client.post("/api/analysis", json=asked).json
+        == client.post("/api/analysis", json=asked).json
+    )
+
+
+def test_a_column_that_connect_four_lacks_is_named_as_such():
+    client = create_app(Roster(["random"], "connect4")).test_client()
+    reply = client.post("/api/game", json={"game": tictac.game("connect4").name, "moves": ["0"]})
+    assert reply.json["error"] == "'0' is no column: they are a to g, or 1 to 7."
+
+
+def test_luck_is_how_far_a_roll_lies_above_the_average_one():
+    client = create_app(Roster(["minimax"], f"{PIG}(goal=6)")).test_client()
+    told = client.post("/api/analysis", json={"game": "pig", "moves": ["roll"]}).json
+    luck = [told["moves"][face]["luck"] for face in "123456"]
+    assert luck == sorted(luck) and luck[0] < -0.5
+    assert sum(luck) == pytest.approx(0, abs=1e-9)
+    assert told["values"][0] + luck[-1] == pytest.approx(1)
 
 
 def test_searches_at_once_are_capped_and_share_no_agent(client, roster, monkeypatch):

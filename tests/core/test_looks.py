@@ -15,6 +15,8 @@ GRID = [(x, y) for y in range(4) for x in range(4)]
     ("members", "cause"),
     [
         ({"tiling": "round"}, '`tiling` is \'round\', not "square" or "hex"'),
+        ({"player_colours": ("black", "black")}, "not a colour of their own for each"),
+        ({"player_colours": ("black", "mauve")}, "The colours are blue, orange"),
         ({"points": GRID[1:]}, "`points` has 15 places, but `board` has 16 cells"),
         ({"points": [(0, "a"), *GRID[1:]]}, r"not a list of \(x, y\)"),
         ({"points": [GRID[1], *GRID[1:]]}, "puts the cells 0 and 1 in one place"),

@@ -49,48 +49,18 @@ def test_the_page_is_told_what_the_server_would_tell_it(exported):
     names = [[each[0].game.move_name(move) for move in each[-1].history] for each in games]
     code = """
         const { positions } = await import("./server.js");
-        return Promise.all(given.map((names, at) => positions({ side: "xo"[at % 2] }, names)));
+        const ask = (names, at) => positions({ you: [0, 1, null][at % 3] }, names);
+        return Promise.all(given.map(ask));
     """
     for at, shown in enumerate(in_node(site, code, names)):
-        expected = [views.position(position, "xo"[at % 2]) for position in games[at]]
+        expected = views.positions(games[at], [0, 1, None][at % 3])
         assert shown == json.loads(json.dumps(expected))
 
 
-class Race(tictac.Rules):
-    """The third step wins."""
-
-    name, move_count, players = "race", 1, ("hare", "tortoise")
-
-    def start(self):
-        return 0
-
-    def turn(self, state):
-        return self.players[state % 2]
-
-    def legal_moves(self, state):
-        return [0]
-
-    def play(self, state, move):
-        return state + 1
-
-    def outcome(self, state):
-        return "hare" if state == 3 else None
-
-    def planes(self, state):
-        return [state]
-
-
-def test_the_pages_sides_are_the_seats_whatever_the_players_are_called():
-    shown = [views.position(each, "o") for each in tictac.game(Race).parse_all("0 0 0")]
-    assert [each["turn"] for each in shown[:3]] == ["x", "o", "x"]
-    assert shown[1]["caption"].endswith("You may choose a move.")
-    assert (shown[3]["outcome"], shown[3]["caption"]) == ("x", "Hare won.")
-
-
 def test_a_move_that_is_no_cell_is_named_where_it_is_made():
-    start = tictac.game("openspiel:chess").start()
-    assert "Nf3" in views.position(start, "x")["legal"]
-    assert views.position(start.play("Nf3"), "x")["last"] == "Nf3"
+    start, after = views.positions(views.replay(tictac.game("openspiel:chess"), ["Nf3"]), 0)
+    assert after["last"] == {"name": "Nf3", "cells": []}
+    assert after["last"] in start["moves"]
 
 
 def test_with_nodes_it_plays_and_scores_as_the_library_does(exported):

@@ -2,13 +2,17 @@
 
 import shutil
 import subprocess
+import threading
 from contextlib import contextmanager
 
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from werkzeug.serving import make_server
 
 from tests.support.common import TICTAC
+from tictac_cli.web.app import create_app
+from tictac_cli.web.roster import Roster
 
 expect.set_options(timeout=30_000)
 
@@ -24,6 +28,17 @@ def web_server(*arguments, port=0):
             yield address
         finally:
             server.terminate()
+
+
+@contextmanager
+def server_of(game, agent):
+    """Serves a game from this process, and yields the address."""
+    server = make_server("127.0.0.1", 0, create_app(Roster([agent], game)), threaded=True)
+    threading.Thread(target=server.serve_forever, args=[0.01]).start()
+    try:
+        yield f"http://127.0.0.1:{server.port}/"
+    finally:
+        server.shutdown()
 
 
 def launch(browser_type, *flags):
@@ -54,7 +69,7 @@ def page(browser):
 
 
 def moves_of(tab):
-    return [text.rstrip("?!") for text in tab.locator("#moves button span").all_inner_texts()]
+    return [text.rstrip("?!") for text in tab.locator("#moves button span").all_text_contents()]
 
 
 def click_a_move(tab):

@@ -1,19 +1,24 @@
 """Going through a game to see what each move cost."""
 
+import threading
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from tictac.agents.base import Agent
+from tictac.agents.base import Agent, ScoringAgent
 from tictac.arena.bounds import Bounds, result_bounds, widest_bounds
+from tictac.core.dynamics import Returns
 from tictac.core.game import Position
 from tictac.core.scoring import TIE, VERDICTS
-from tictac.core.searcher import Analysis, Stop
+from tictac.core.searcher import Analysis, Limits, Stop
 from tictac.core.survey import scale_of
 from tictac.support.errors import AgentError
+
+_MOST_ROLLS, _SECONDS_FOR_ROLLS = 300, 1.5
 
 
 class ReviewedMove(NamedTuple):
@@ -63,6 +68,49 @@ def _within(analysis: Analysis, bounds: dict[int, Bounds]) -> Analysis:
     if (best, scores[best]) == (analysis.move, analysis.value):
         return replace(analysis, scores=scores)
     return replace(analysis, move=best, value=scores[best], scores=scores, line=[best], values=None)
+
+
+def roll_values(agent: Agent, position: Position) -> dict[int, Returns]:
+    """What each player can expect after each roll on offer; nothing if the agent cannot say.
+
+    As in GNU Backgammon, the luck of a roll is how far it lies above their mean, and each roll
+    gets only a quick look.
+    """
+    branches = {roll: _after_luck(position.after(roll)) for roll in position.legal_moves()}
+    leaves = {roll: list(islice(each, _MOST_ROLLS + 1)) for roll, each in branches.items()}
+    if (count := sum(map(len, leaves.values()))) > _MOST_ROLLS:
+        return {}
+    limits = Limits(depth=1) if isinstance(agent, ScoringAgent) and any(agent.limits) else None
+    values = {}
+    for roll, outcomes in leaves.items():
+        total = np.zeros(len(position.game.players))
+        for leaf, chance in outcomes:
+            stop = None if agent.is_repeatable else _Deadline(_SECONDS_FOR_ROLLS / count)
+            found = leaf.returns if leaf.outcome else agent.analyze(leaf, limits, stop).values
+            if found is None:
+                return {}
+            total += chance * np.array(found)
+        values[roll] = tuple(total.tolist())
+    return values
+
+
+def _after_luck(position: Position, chance: float = 1) -> Iterator[tuple[Position, float]]:
+    """Where a run of rolls may end, with the chance of each."""
+    if not (chances := position.chances()):
+        yield position, chance
+    for roll, odds in (chances or {}).items():
+        yield from _after_luck(position.after(roll), chance * odds)
+
+
+class _Deadline(threading.Event):
+    """A stop that sets itself."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__()
+        self._end = time.monotonic() + seconds
+
+    def is_set(self) -> bool:
+        return time.monotonic() > self._end
 
 
 def review(agent: Agent, positions: Sequence[Position]) -> Iterator[ReviewedMove]:

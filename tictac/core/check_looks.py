@@ -11,6 +11,7 @@ def check_looks(position: Position) -> None:
     guide = position.game.guide
     layout, marks = position.ask(lambda _: guide.layout), position.marks
     position.ask(guide.looks.caption)
+    position.ask(lambda _: guide.sides)
     if layout.points and max(layout.box[2:]) > _MOST_CELLS_ACROSS:
         raise position.broken(
             f"two of the `points` are so near that the board would be over {_MOST_CELLS_ACROSS} "

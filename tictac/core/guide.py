@@ -1,6 +1,6 @@
 """What a game tells a person who is learning it: its board, its rules, and why things happen.
 
-In every sentence, `you` is the name of the player whom the reader plays.
+In every sentence, `you` is the name of the player whom the reader plays, if there is just one.
 """
 
 import inspect
@@ -41,7 +41,7 @@ class Guide:
     @property
     def sides(self) -> tuple[str, ...]:
         """What a picture calls the players. One who is named after a colour has that colour."""
-        return tuple(self.rules.players)
+        return self.looks.player_colours() or tuple(self.rules.players)
 
     @cached_property
     def looks(self) -> Looks:
@@ -60,28 +60,17 @@ class Guide:
         paragraphs = (" ".join(each.split()) for each in re.split(r"\n\s*\n", text))
         return tuple(Lesson(each, "start") for each in paragraphs if not each.startswith(">>>"))
 
-    def ending(self, state: State, you: str) -> str:
+    def ending(self, state: State, you: str) -> str | None:
         """Why a finished game ended as it did."""
-        match self.rules.outcome(state):
-            case None:
-                return f"The game has lasted {self.rules.max_plies:,} moves, so it is a draw."
-            case "draw":
-                return "Nobody has won."
-            case winner:
-                return f"{who(winner, you)} won."
+        return None
 
-    def prompt(self, state: State, last: int | None, you: str) -> str:
+    def prompt(self, state: State, last: int | None, you: str) -> str | None:
         """Where the next move may be made, and why. `last` is the move before, if it is known."""
-        after = "" if last is None else f"The last move was {self.last_move(state, last)}. "
-        return f"{after}{who(self.rules.turn(state), you)} may choose a move."
+        return None
 
-    def last_move(self, state: State, move: int) -> str:
-        """The name of the move that has led to a state."""
-        return self.rules.move_name(move)
-
-    def refusal(self, state: State, move: int, you: str) -> str:
+    def refusal(self, state: State, move: int, you: str) -> str | None:
         """Why a cell cannot be played in an unfinished game."""
-        return "The rules do not allow that move here."
+        return None
 
     def redirect(self, state: State, cell: int) -> int:
         """The move that a person means by pointing at a cell."""

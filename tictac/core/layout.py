@@ -3,7 +3,7 @@
 import math
 import random
 import re
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,10 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tictac.core.dynamics import Dynamics
-from tictac.core.looks import NO_CELL, Looks
+from tictac.core.looks import NO_CELL, Looks, colours_of, piece_of
 from tictac.core.rules import Rules, State
 
 Point = tuple[float, float]
+Moves = Sequence[tuple[State, int]]
 Sides = tuple[int | None, int | None, int | None, int | None]
 
 _GROUP_GAP, _HEX_ROW = 0.27, math.sqrt(3) / 2
@@ -49,9 +50,11 @@ class Layout:
     """Those of the rules, if the board is no grid."""
     edges: Sequence[tuple[int, int]] = ()
     surface: str = "plain"
-    """Or "paper", with dots and strokes. A guide may also say "felt", "chequered" or "pits"."""
+    """Or "paper" with dots and strokes, "stacks" of checkers, "felt", "chequered" or "pits"."""
     borders: Sides = (None, None, None, None)
     """The seats that own the top, the right, the bottom and the left, if a guide says so."""
+    own_names: Sequence[Sequence[str]] = ()
+    """Each seat's `names`, where the players count the cells from their own sides."""
 
     @property
     def cell_count(self) -> int:
@@ -130,7 +133,7 @@ class Layout:
         """Each label lies one step before the first hexagon of its line."""
         for text, cells in lines.items():
             for x, y in [self.centres[cell] for cell in cells if cell not in self.gaps][:1]:
-                yield Label(text, x + 1.1 * step[0], y + 1.1 * step[1])
+                yield Label(text, x + 1.25 * step[0], y + 1.25 * step[1])
 
     def _place(self, cell: int) -> tuple[float, float]:
         return self.centres[cell] if self.points else divmod(cell, self.shape[1])[::-1]
@@ -145,20 +148,37 @@ def layout_of(rules: Rules, looks: Looks) -> Layout:
     """The layout that some rules describe."""
     if not looks.cell_count:
         return Layout((0, 0), [], [])
-    marks, (rows, columns) = looks.marks(rules.start()), looks.shape
-    dots = {marks[y * columns + x] for y in range(0, rows, 2) for x in range(0, columns, 2)}
-    is_paper = dots == {"+"} and rows % 2 and columns % 2 and "+" not in marks[1::2]
-    picked = {cell for each in sampled_moves(rules) for cell in looks.move_cells(*each)}
+    marks, moves = looks.marks(rules.start()), list(sampled_moves(rules))
+    picks = [looks.move_cells(*each) for each in moves]
+    picked, surface = set().union(*picks), _surface(rules, looks, max(map(len, picks), default=0))
+    own_names = _own_names(rules, looks, moves) if surface == "stacks" else []
     return Layout(
         looks.shape,
-        _cell_names(rules, looks, bool(picked)),
+        own_names[0] if own_names else _cell_names(rules, looks, moves if picked else []),
         [list(range(looks.cell_count))],
         frozenset(cell for cell, mark in enumerate(marks) if mark == NO_CELL) - picked,
         looks.tiling(),
         looks.points(),
         looks.edges(),
-        "paper" if is_paper else "plain",
+        surface,
+        own_names=own_names,
     )
+
+
+def _surface(rules: Rules, looks: Looks, most_picks: int) -> str:
+    """What the first board of a game suggests that it is played on."""
+    marks, (rows, columns) = looks.marks(rules.start()), looks.shape
+    dots = {marks[y * columns + x] for y in range(0, rows, 2) for x in range(0, columns, 2)}
+    if dots == {"+"} and rows % 2 and columns % 2 and "+" not in marks[1::2]:
+        return "paper"
+    if looks.points() or looks.edges() or looks.tiling() == "hex":
+        return "plain"
+    pieces = [piece for mark in marks if (piece := piece_of(mark, rules.players))]
+    if rows == 2 and most_picks > 1 and any(piece.label.isdecimal() for piece in pieces):
+        return "stacks"
+    if {"black", "white"} & set(colours_of(looks.player_colours() or rules.players)):
+        return "chequered" if pieces and most_picks > 1 else "felt"
+    return "plain"
 
 
 def sampled_moves(rules: Rules) -> Iterator[tuple[State, int]]:
@@ -175,9 +195,19 @@ def sampled_moves(rules: Rules) -> Iterator[tuple[State, int]]:
         state = rules.play(state, dynamics.random_move(state, rng))
 
 
-def _cell_names(rules: Rules, looks: Looks, is_picked: bool) -> list[str]:
+def _own_names(rules: Rules, looks: Looks, moves: Moves) -> list[list[str]]:
+    """What each player's moves call the cells. Where they are silent, another's name will do."""
+    known = [
+        _names_in_moves(rules, looks, [each for each in moves if rules.turn(each[0]) == player])
+        for player in rules.players
+    ]
+    cells = range(looks.cell_count)
+    return [[ChainMap(own, *known).get(cell, "") for cell in cells] for own in known if all(known)]
+
+
+def _cell_names(rules: Rules, looks: Looks, moves: Moves) -> list[str]:
     """What the moves' names call the cells. The rest get a letter and a number, or a number."""
-    (rows, columns), known = looks.shape, _names_in_moves(rules, looks) if is_picked else {}
+    (rows, columns), known = looks.shape, _names_in_moves(rules, looks, moves) if moves else {}
     letters = [*ascii_lowercase, *(a + b for a in ascii_lowercase for b in ascii_lowercase)]
     if looks.points() or columns > len(letters):
         return [known.get(cell, "" if known else str(cell + 1)) for cell in range(looks.cell_count)]
@@ -188,13 +218,13 @@ def _cell_names(rules: Rules, looks: Looks, is_picked: bool) -> list[str]:
     return [known.get(cell, "") for cell in range(looks.cell_count)]
 
 
-def _names_in_moves(rules: Rules, looks: Looks) -> dict[int, str]:
+def _names_in_moves(rules: Rules, looks: Looks, moves: Moves) -> dict[int, str]:
     """A move such as `a1-a4` names its cells. If any cell gets two names, none is believed."""
     if not looks.has_picks:
         cells = range(min(looks.cell_count, rules.move_count))
         return {cell: str(rules.move_name(cell)) for cell in cells}
     names: dict[int, str] = {}
-    for state, move in sampled_moves(rules):
+    for state, move in moves:
         picks, words = looks.move_cells(state, move), _WORD.findall(str(rules.move_name(move)))
         words = [word for word in words if _COORDINATE.fullmatch(word)] or words
         for cell, word in zip(picks, words, strict=True) if len(picks) == len(words) else ():

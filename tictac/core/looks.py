@@ -103,6 +103,19 @@ class Looks:
             )
         return line or None
 
+    def player_colours(self) -> tuple[str, ...]:
+        """The colours that the rules give their players, if they give any."""
+        given: Any = self._rules.player_colours
+        if given is None:
+            return ()
+        known = {each for each in COLOURS if _is_list(given) and each in given}
+        if len(known) != len(self._rules.players) or len(given) != len(known):
+            raise BrokenPromise(
+                f"`player_colours` is {quoted(given)}, not a colour of their own for each of the "
+                f"players. The colours are {', '.join(COLOURS)}"
+            )
+        return tuple(given)
+
     def tiling(self) -> str:
         """The shape of the cells."""
         if not isinstance(tiling := self._rules.tiling, str) or tiling not in TILINGS:

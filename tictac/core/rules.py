@@ -39,6 +39,8 @@ class Rules(ABC):
     """The names of the seats, in order."""
     max_plies: int = 1000
     """A game that gets this long, with its rolls, is a draw."""
+    player_colours: Sequence[str] | None = None
+    """What a picture calls the players and their pieces, such as "black" and "white"."""
     tiling: str = "square"
     """The shape of the board's cells. With "hex", each row lies half a cell further right."""
     points: Sequence[tuple[float, float]] | None = None

@@ -58,6 +58,7 @@ class Table(ctypes.Structure):
         ("edges", ctypes.POINTER(c_int * 2)),
         ("move_cells", CFUNCTYPE(c_int, c_void_p, c_int, c_void_p)),
         ("caption", CFUNCTYPE(None, c_void_p, c_void_p)),
+        ("player_colours", c_char_p * MAX_PLAYERS),
     )
 
 
@@ -83,6 +84,8 @@ class CRules(Rules):
         self.players = (players or Rules.players)[: table.player_count or None]
         self.max_plies = table.max_plies or Rules.max_plies
         self._shape, cells = tuple(filter(None, table.plane_shape)), table.rows * table.columns
+        colours = [_text(name) for name in table.player_colours if name is not None]
+        self.player_colours = colours[: table.player_count or None] or None
         self.tiling = _text(table.tiling) or "square"
         self.points = list(map(tuple, table.points[:cells])) if table.points else None
         self.edges = list(map(tuple, table.edges[: table.edge_count])) if table.edges else None

@@ -3,8 +3,6 @@
 import ipaddress
 import mimetypes
 from collections.abc import Sequence
-from functools import partial
-from itertools import accumulate
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -14,17 +12,15 @@ from werkzeug.exceptions import BadRequest, Forbidden, HTTPException
 import tictac
 from tictac.agents.base import ScoringAgent
 from tictac.agents.levels import LevelledAgent
-from tictac.arena.review import ReviewedMove, judge
+from tictac.arena.review import ReviewedMove, judge, roll_values
 from tictac.core.game import Game, Position
 from tictac.core.scoring import TOP_LEVEL
-from tictac.core.searcher import Analysis
-from tictac.core.survey import scale_of
 from tictac.exports.web import views
 from tictac.support import checks
 from tictac_cli.web.introductions import introduce
 from tictac_cli.web.roster import Roster
 
-MAX_REQUEST_BYTES = 32 * 1024
+MAX_REQUEST_BYTES = 512 * 1024
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -76,10 +72,11 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
 
     @app.post("/api/game")
     def game() -> Response:
-        side = _body().get("side", "x")
-        if side not in views.SIDES:
-            raise BadRequest("The side must be x or o.")
-        return jsonify([views.position(each, side) for each in _positions(roster)])
+        line, you = _positions(roster), _body().get("you")
+        if you is not None:
+            you = checks.whole_number("you", you, 0, len(line[0].game.players) - 1)
+        first = checks.whole_number("first", _body().get("first", 0), 0, len(line))
+        return jsonify(views.positions(line, you, first))
 
     @app.post("/api/move")
     def move() -> Response:
@@ -94,29 +91,21 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
             if level is not None and isinstance(agent, ScoringAgent):
                 agent = LevelledAgent(agent, checks.whole_number("level", level, 1, TOP_LEVEL))
             chosen = agent.move(position, stop=stop)
-        return jsonify(square=views.move_name(position, chosen))
+        return jsonify(position.move_name(chosen))
 
     @app.post("/api/analysis")
     def analysis() -> Response:
         position = _positions(roster)[-1]
         with roster.borrow(roster.analysts[position.game.name]) as (agent, stop):
-            return jsonify(_judged(*judge(agent, position, stop)))
+            agent.new_game(0)  # so that a reload gives the same review
+            if position.chances():
+                luck = views.luck(position, roll_values(agent, position), not agent.is_repeatable)
+                return jsonify(luck)
+            found, costs = judge(agent, position, stop)
+        verdicts = {move: ReviewedMove(found, move, costs).verdict for move in found.scores}
+        return jsonify(views.analysis(found, verdicts, not agent.is_repeatable))
 
     return app
-
-
-def _judged(found: Analysis, sure_costs: dict[int, float] | None) -> dict[str, Any]:
-    """The best move, and what each move scores and costs. The page's scores lie in [-1, 1]."""
-    name = partial(views.move_name, found.position)
-    scale = 1 if found.value is None else scale_of(found.position.game)
-    scores = {move: max(-1, min(score / scale, 1)) for move, score in found.scores.items()}
-    steps = (ReviewedMove(found, move, sure_costs) for move in scores)
-    moves = {
-        name(s.played): {"score": scores[s.played], "cost": s.cost / scale, "verdict": s.verdict}
-        for s in steps
-    }
-    value = found.value and max(-1, min(found.value / scale, 1))
-    return {"best": name(found.move), "value": value, "moves": moves, "sampled": bool(sure_costs)}
 
 
 def _refuse_strangers(names: set[str]) -> None:
@@ -151,4 +140,4 @@ def _positions(roster: Roster) -> list[Position]:
         raise BadRequest("This server has no such game.")
     if not isinstance(moves, list) or not all(isinstance(move, str) for move in moves):
         raise BadRequest("The moves must be a list of names.")
-    return list(accumulate(moves, Position.play, initial=roster.games[name].start()))
+    return views.replay(roster.games[name], moves)

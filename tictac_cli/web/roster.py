@@ -11,14 +11,17 @@ from werkzeug.exceptions import TooManyRequests
 import tictac
 from tictac.agents.base import Agent, ScoringAgent
 from tictac.agents.loading import best_analyst, best_player, games_of
+from tictac.agents.searcher import EngineAgent
 from tictac.agents.spec import free_label, shown
 from tictac.core.game import Game
+from tictac.exports.web.views import KERNEL_NODES
 from tictac.store.models import find_model, installed_names
-from tictac.support.errors import AgentError, SettingError
+from tictac.support.errors import AgentError
 
 MAX_SEARCHES = 4
 MAX_THINKING_SECONDS = 2.0
 _PATIENCE_SECONDS = 5
+_ANALYST_NODES = 10_000
 
 
 @dataclass
@@ -31,6 +34,15 @@ class Entry:
     idle: list[Agent] = field(default_factory=list)
     name: str = ""
     """What the page and its links call an opponent: its text, without any secret."""
+    is_analyst: bool = False
+
+    def load(self) -> Agent:
+        """A new copy. An analyst counts nodes and not time, so that its answers can be repeated."""
+        agent = tictac.load(self.text, self.game)
+        if self.is_analyst and isinstance(agent, ScoringAgent) and agent.limits.ms:
+            nodes = KERNEL_NODES if isinstance(agent, EngineAgent) else _ANALYST_NODES
+            agent.limits = agent.limits._replace(ms=None, nodes=nodes)
+        return agent
 
 
 class Roster:
@@ -39,8 +51,6 @@ class Roster:
     def __init__(self, texts: Sequence[str], game: str | None) -> None:
         self._searches = threading.BoundedSemaphore(MAX_SEARCHES)
         only = None if game is None else tictac.game(game)
-        if only:
-            _check_shown(only)
         if texts:
             self.opponents = [
                 _checked(text, each)
@@ -61,7 +71,8 @@ class Roster:
     def _analyst(self, game: Game) -> Entry:
         """The game's own. Where there is none, an opponent that scores moves knows most."""
         scoring = [entry for entry in self.opponents if entry.game == game and entry.has_levels]
-        return scoring[0] if scoring and not game.parts.model else Entry(best_analyst(game), game)
+        text = scoring[0].text if scoring and not game.parts.model else best_analyst(game)
+        return Entry(text, game, is_analyst=True)
 
     @contextmanager
     def borrow(self, entry: Entry) -> Iterator[tuple[Agent, threading.Event]]:
@@ -72,7 +83,7 @@ class Roster:
             try:
                 agent = entry.idle.pop()
             except IndexError:
-                agent = tictac.load(entry.text, entry.game)
+                agent = entry.load()
             stop = threading.Event()
             timer = threading.Timer(MAX_THINKING_SECONDS, stop.set)
             timer.start()
@@ -92,17 +103,7 @@ class Roster:
                 agent.close()
 
 
-def _check_shown(game: Game) -> None:
-    if game.has_chance or len(game.players) != 2:
-        reason = "has luck" if game.has_chance else f"is a game for {len(game.players)}"
-        raise SettingError(
-            f"the page shows games for two players without luck, and {game} {reason}. "
-            "Play it in the terminal, with `tictac play`."
-        )
-
-
 def _checked(text: str, game: Game) -> Entry:
-    _check_shown(game)
     agent = tictac.load(text, game)
     if agent.needs_whole_games:
         raise AgentError(f"{agent.name} cannot play in the browser: it cannot be given a position.")

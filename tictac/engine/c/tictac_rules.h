@@ -102,6 +102,7 @@ typedef struct {
     int (*move_cells)(const State *state, int move, int *cells);
     // A line of text, such as the score.
     void (*caption)(const State *state, Text line);
+    const char *player_colours[8];  // What a picture calls the seats, such as "black" and "white".
 } Rules;
 
 // The value that the game's name gives to a parameter, as in `c:nim.c(stones=30)`, or else the

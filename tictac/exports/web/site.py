@@ -117,6 +117,7 @@ def _facts(game: Game) -> dict[str, Any]:
         "sentences": guide.sentences,
         "levels": bot.levels(game),
         "verdicts": scoring.VERDICTS,
+        "reviewNodes": views.KERNEL_NODES,
     }
 
 

@@ -1,16 +1,27 @@
-"""The data that the page draws. All that is particular to a game comes from the game's guide."""
+"""The data that the page draws, as page/server.js describes it."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from itertools import accumulate, takewhile
 from pathlib import Path
 from typing import Any
 
+from tictac.core.dynamics import Returns
 from tictac.core.game import Game, Position
+from tictac.core.layout import sampled_moves
+from tictac.core.looks import COLOURS, colours_of
+from tictac.core.rules import titled
 from tictac.core.scoring import LEVELS
+from tictac.core.searcher import Analysis
+from tictac.core.survey import scale_of
 
 PAGE = Path(__file__).with_name("page")
-SIDES = ("x", "o")
-"""What the page calls the two seats, whatever the game calls its players."""
+KERNEL_NODES = 500_000
+"""How far the engine looks for a hint or a review. A clock would make each answer differ."""
+_MOST_FIXED_BUTTONS = 24
+
+_replayed: dict[Game, tuple[list[str], list[Position]]] = {}
 
 
 def menu(opponents: Mapping[Game, list[dict[str, Any]]]) -> dict[str, Any]:
@@ -21,114 +32,158 @@ def menu(opponents: Mapping[Game, list[dict[str, Any]]]) -> dict[str, Any]:
     games = sorted(opponents, key=lambda g: (-g.move_count, g.name))
     return {
         "levels": [{"level": level, "word": word} for level, word in LEVELS.items()],
-        "games": [_game(game, opponents[game]) for game in games],
+        "games": [_game(game) | {"opponents": opponents[game]} for game in games],
     }
 
 
-def move_name(shown: Position, move: int) -> str:
-    """What the page calls a move in a position. A cell has one name, wherever it is played."""
-    game = shown.game
-    return game.move_name(move) if move < game.guide.layout.cell_count else shown.move_name(move)
+def replay(game: Game, names: list[str]) -> list[Position]:
+    """The start, and the position after each move. It goes on from the game that it last saw."""
+    seen, known = _replayed.get(game, ([], [game.start()]))
+    same = sum(takewhile(bool, map(str.__eq__, seen, names)))
+    line = [*known[:same], *accumulate(names[same:], Position.play, initial=known[same])]
+    _replayed[game] = names, line
+    return line
 
 
-def position(shown: Position, side: str) -> dict[str, Any]:
-    """A position, explained to the player of one of `SIDES`. Moves and cells go by their names."""
-    guide, state, last = shown.game.guide, shown.state, shown.last_move
-    you = shown.game.players[SIDES.index(side)]
-    return _picture(shown) | {
-        "turn": SIDES[shown.seat],
-        "outcome": _side(shown.game, shown.outcome),
-        "caption": guide.ending(state, you) if shown.outcome else guide.prompt(state, last, you),
-        "tally": guide.tally(state),
-        "sketch": None if shown.cells else guide.sketch(state),
-        "redirects": _redirects(shown),
-        "previews": _previews(shown, you),
-        "refusals": _refusals(shown, you),
+def positions(line: Sequence[Position], you: int | None, first: int = 0) -> list[dict[str, Any]]:
+    """A game's positions from the `first` on, explained to the player in the seat `you`."""
+    player = "" if you is None else line[0].game.players[you]
+    pairs = list(zip([None, *line], line, strict=False))[first:]
+    return [_picture(shown, before) | _explanation(shown, player) for before, shown in pairs]
+
+
+def analysis(
+    found: Analysis, verdicts: Mapping[int, str | None], is_sampled: bool
+) -> dict[str, Any]:
+    """The best move, and what each move scores and costs."""
+    name, best = found.position.move_name, max(found.scores.values(), default=0)
+    return {
+        "best": name(found.move),
+        "value": found.value,
+        "values": found.values,
+        "moves": {
+            name(move): {"score": score, "cost": best - score, "verdict": verdicts[move]}
+            for move, score in found.scores.items()
+        },
+        "sampled": is_sampled,
     }
 
 
-def _game(game: Game, opponents: list[dict[str, Any]]) -> dict[str, Any]:
-    guide = game.guide
-    (rows, columns), groups = map(list, guide.layout.axes), guide.layout.groups
-    rows, columns = rows or [""] * guide.layout.shape[0], columns or [""] * guide.layout.shape[1]
+def luck(shown: Position, by_roll: Mapping[int, Returns], is_sampled: bool) -> dict[str, Any]:
+    """How far each roll takes its player above the average roll, given the values after each."""
+    chances, seats = shown.chances() or {}, range(len(shown.game.players) if by_roll else 0)
+    mean = [sum(chances[roll] * each[seat] for roll, each in by_roll.items()) for seat in seats]
+    moves = {
+        shown.move_name(roll): {"luck": each[shown.seat] - mean[shown.seat]}
+        for roll, each in by_roll.items()
+    }
+    return {"values": mean or None, "moves": moves, "sampled": is_sampled}
+
+
+def _game(game: Game) -> dict[str, Any]:
+    guide, layout = game.guide, game.guide.layout
+    players = zip(game.players, guide.sides, colours_of(guide.sides), strict=True)
+    lessons = []
+    for number, (text, example) in enumerate(guide.lessons):
+        *earlier, shown = [None, *game.parse_all(example)]
+        assert shown
+        is_drawn = layout.cell_count and (shown.plies or not number)
+        lessons.append({"text": text, "picture": is_drawn and _picture(shown, earlier[-1])})
     return {
         "name": game.name,
         "aliases": game.parts.aliases,
-        "title": guide.title,
-        "layout": {
-            "rows": rows,
-            "columns": columns,
-            "cells": _names(game, range(len(rows) * len(columns))),
-            "groups": [_names(game, group) for group in groups],
-            "hasOthers": game.move_count > guide.layout.cell_count,
-        },
-        "lessons": [
-            {"text": text, "picture": _picture(game.parse(example))}
-            for text, example in guide.lessons
+        "title": titled(guide.title),
+        "players": [
+            {"name": name, "label": titled(side), "colour": colour, "paint": COLOURS[colour]}
+            for name, side, colour in players
         ],
-        "opponents": opponents,
+        "hasChance": game.has_chance,
+        "scale": scale_of(game) if game.has_returns else None,
+        "layout": _layout(game) if layout.cell_count else None,
+        "lessons": lessons,
+        **_controls(game),
     }
 
 
-def _picture(shown: Position) -> dict[str, Any]:
-    """What it takes to draw a position."""
-    game, guide = shown.game, shown.game.guide
-    # The page draws a side's mark as a shape, and writes any other mark as it is.
-    marks = {".": None, " ": None, "X": _side(game, "x"), "O": _side(game, "o")}
+def _layout(game: Game) -> dict[str, Any]:
+    layout = game.guide.layout
+    return asdict(layout) | {
+        "gaps": sorted(layout.gaps),
+        "isGrid": layout.is_grid,
+        "centres": layout.centres,
+        "frame": layout.frame,
+        "labels": layout.labels,
+        "start": game.start().marks,
+    }
+
+
+def _controls(game: Game) -> dict[str, Any]:
+    """The buttons that keep their places, and whether a move may take several picks."""
+    looks, buttons, has_steps = game.guide.looks, set[tuple[int, str]](), False
+    if looks.has_picks or game.move_count > looks.cell_count:
+        for state, move in sampled_moves(game.rules):
+            cells = looks.move_cells(state, move)
+            has_steps |= len(cells) > 1
+            if not cells and len(buttons) <= _MOST_FIXED_BUTTONS:
+                buttons.add((move, game.notation.name(state, move)))
+    names = list(dict.fromkeys(name for _, name in sorted(buttons)))
+    return {"buttons": names * (len(buttons) <= _MOST_FIXED_BUTTONS), "hasSteps": has_steps}
+
+
+def _picture(shown: Position, before: Position | None) -> dict[str, Any]:
+    """What the rules say of a position, and what it takes to draw it."""
+    game, guide, state, last = shown.game, shown.game.guide, shown.state, shown.last_move
+    chances = shown.chances() or {}
+    rolls = [{"name": shown.move_name(roll), "chance": odds} for roll, odds in chances.items()]
+    groups = [_seat(game, each) for each in guide.group_outcomes(state)]
     return {
-        "marks": [marks.get(cell, cell) for cell in shown.marks],
-        "groups": [_side(game, outcome) for outcome in guide.group_outcomes(shown.state)],
-        "legal": [move_name(shown, move) for move in shown.legal_moves()],
-        "last": _last_move(shown),
-        "lines": [_names(game, ends) for ends in guide.winning_lines(shown.state)],
-    }
+        "marks": shown.marks,
+        "turn": shown.seat,
+        "outcome": _seat(game, shown.outcome),
+        "last": None if before is None or last is None else _move(before, last),
+        "moves": [] if rolls else [_move(shown, move) for move in shown.legal_moves()],
+    } | _given(
+        rolls=rolls,
+        returns=game.has_returns and shown.returns,
+        caption=shown.ask(guide.tally),
+        groups=len(groups) > 1 and groups,
+        lines=guide.winning_lines(state),
+    )
 
 
-def _side(game: Game, outcome: str | None) -> str | None:
-    """A player's side. Any other outcome stays as it is."""
-    return SIDES[game.players.index(outcome)] if outcome in game.players else outcome
-
-
-def _last_move(shown: Position) -> str | None:
-    game, move = shown.game, shown.last_move
-    if move is None:
-        return None
-    is_cell = move < game.guide.layout.cell_count
-    return game.move_name(move) if is_cell else game.guide.last_move(shown.state, move)
-
-
-def _previews(shown: Position, you: str) -> dict[str, Any]:
-    game, guide = shown.game, shown.game.guide
-    return {
-        move_name(shown, move): {"text": preview.text, "cells": _names(game, preview.cells)}
-        for move in shown.legal_moves()
-        if (preview := guide.preview(shown.state, move, you))
-    }
-
-
-def _redirects(shown: Position) -> dict[str, str]:
-    """The cells that stand for a legal move in another cell."""
-    game, legal = shown.game, shown.legal_moves()
-    meant = (game.guide.redirect(shown.state, cell) for cell in range(game.guide.layout.cell_count))
-    return {
-        game.move_name(cell): game.move_name(move)
-        for cell, move in enumerate(meant)
-        if move != cell and move in legal
-    }
-
-
-def _refusals(shown: Position, you: str) -> dict[str, list[str]]:
-    """The illegal cells of an unfinished game, by the reason that they share."""
+def _explanation(shown: Position, you: str) -> dict[str, Any]:
+    """What a game's guide has to say beyond that."""
+    guide, state, legal = shown.game.guide, shown.state, set(shown.legal_moves())
+    sketch = not guide.layout.cell_count and guide.sketch(state)
+    if shown.is_cut_off:
+        return _given(sketch=sketch, prompt=f"The game has lasted {shown.plies:,} moves.")
     if shown.outcome:
-        return {}
-    game, guide, legal = shown.game, shown.game.guide, set(shown.legal_moves())
-    cells: dict[str, list[str]] = defaultdict(list)
-    for move in range(guide.layout.cell_count):
-        if guide.redirect(shown.state, move) not in legal:
-            cells[guide.refusal(shown.state, move, you)] += _names(game, [move])
-    return cells
+        return _given(sketch=sketch, prompt=guide.ending(state, you))
+    redirects, previews, refusals = {}, {}, defaultdict(list)
+    for cell in range(guide.layout.cell_count):
+        if (meant := guide.redirect(state, cell)) not in legal:
+            refusals[guide.refusal(state, cell, you)].append(cell)
+        elif meant != cell:
+            redirects[cell] = meant
+        elif preview := guide.preview(state, cell, you):
+            previews[cell] = preview._asdict()
+    return _given(
+        sketch=sketch,
+        prompt=guide.prompt(state, shown.last_move, you),
+        redirects=redirects,
+        previews=previews,
+        refusals={reason: cells for reason, cells in refusals.items() if reason},
+    )
 
 
-def _names(game: Game, moves: Sequence[int]) -> list[str]:
-    """A cell that is no move gets a name that no move has."""
-    return [game.move_name(move) if move < game.move_count else f"\n{move}" for move in moves]
+def _move(shown: Position, move: int) -> dict[str, Any]:
+    return {"name": shown.move_name(move), "cells": shown.move_cells(move)}
+
+
+def _seat(game: Game, outcome: str | None) -> int | str | None:
+    """A player's seat. Any other outcome stays as it is."""
+    return game.players.index(outcome) if outcome in game.players else outcome
+
+
+def _given(**optional: Any) -> dict[str, Any]:
+    return {key: value for key, value in optional.items() if value}

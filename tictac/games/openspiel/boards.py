@@ -88,7 +88,7 @@ class Mancala(Board):
         return [self.PITS.index(move)]
 
     def points(self, shape: tuple[int, int]) -> list[Point]:
-        return [(x, 1.4 * y if 0 < x < 7 else 0.7) for y in range(2) for x in range(8)]
+        return [(x, 2 * y if 0 < x < 7 else 1) for y in range(2) for x in range(8)]
 
 
 class Boxes(Board):

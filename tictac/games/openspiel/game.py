@@ -56,9 +56,6 @@ class OpenSpielGuide(Guide):
         counts = zip(map(titled, self.sides), map(marks.count, "xo"), strict=True)
         return ", ".join(f"{side} {count}" for side, count in counts)
 
-    def last_move(self, state: State, move: int) -> str:
-        return self.rules.names_along(state.spiel.history())[-1]
-
     def sketch(self, state: State) -> str:
         return particulars.text_of(state.spiel)
 

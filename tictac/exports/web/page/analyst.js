@@ -1,12 +1,14 @@
 // What the analysis says about the positions of a game. This file knows no rules and no HTML.
 
+import { isOver } from "./game.js";
 import * as server from "./server.js";
 
 /** A player whose best move scores less than this is taken to be losing. */
 const LOSING = -0.3;
 
 export class Analyst {
-  #analyses = new Map();
+  /** By position. */
+  #analyses = new WeakMap();
   #working = false;
 
   constructor(game) {
@@ -15,34 +17,35 @@ export class Analyst {
 
   /** The analysis of the position after `ply` moves, if it has arrived. */
   at(ply) {
-    return this.#analyses.get(this.#key(ply));
+    return this.#analyses.get(this.game.positions[ply]);
   }
 
   /** Those of some plies that still need an analysis. */
   missing(plies) {
-    return plies.filter((ply) => !this.game.positions[ply].outcome && !this.at(ply));
+    return plies.filter((ply) => !isOver(this.game.positions[ply]) && !this.at(ply));
   }
 
   /** Fetches the first missing analysis, unless one is on its way. Returns whether it did. */
   async fetchOne(plies) {
     const [ply] = this.missing(plies);
     if (this.#working || ply === undefined) return false;
-    const { setup, moves } = this.game;
+    const { setup, moves, positions } = this.game;
     this.#working = true;
     try {
-      this.#analyses.set(this.#key(ply), await server.analysis(setup, moves.slice(0, ply)));
+      this.#analyses.set(positions[ply], await server.analysis(setup, moves.slice(0, ply)));
     } finally {
       this.#working = false;
     }
     return true;
   }
 
-  /** The value for X after `ply` moves, if it is known. */
-  value(ply) {
-    const { outcome, turn } = this.game.positions[ply];
-    if (outcome) return { x: 1, o: -1, draw: 0 }[outcome];
-    const value = this.at(ply)?.value ?? undefined;
-    return value === undefined || turn === "x" ? value : -value;
+  /** What each seat can expect after `ply` moves, if that is known. */
+  values(ply) {
+    const { outcome, returns } = this.game.positions[ply];
+    if (outcome === null) return this.at(ply)?.values ?? undefined;
+    const { seats } = this.game.setup;
+    const share = (_, seat) => (seat === outcome ? 1 : -1 / (seats.length - 1));
+    return returns ?? seats.map(outcome === "draw" ? () => 0 : share);
   }
 
   /**
@@ -50,35 +53,44 @@ export class Analyst {
    * Sampled scores differ each time, so they say nothing of a move that has no verdict.
    */
   judgement(ply) {
-    const analysis = ply < 0 ? undefined : this.at(ply);
+    const analysis = this.game.positions[ply]?.rolls ? undefined : this.at(ply);
     const judgement = analysis?.moves[this.game.moves[ply]];
-    return analysis?.sampled && !judgement.verdict ? undefined : judgement;
+    return analysis?.sampled && !judgement?.verdict ? undefined : judgement;
   }
 
-  /** The plies at which the loser of a finished game moved; after a draw, those at which I did. */
+  /** How much better than the average roll was the one made after `ply` moves, if that is known. */
+  luck(ply) {
+    return this.at(ply)?.moves[this.game.moves[ply]]?.luck;
+  }
+
+  /** The plies at which a choice is open to blame: mine, unless I won, and then the losers'. */
   get suspects() {
-    const { moves, positions, current, setup } = this.game;
-    const loser = { x: "o", o: "x", draw: setup.side }[current.outcome];
-    return [...moves.keys()].filter((ply) => positions[ply].turn === loser);
+    const { moves, positions, current, you, setup } = this.game;
+    const isMine = you !== null && (current.outcome !== you || setup.seats.length === 1);
+    const isSuspect = ({ turn, rolls }) =>
+      !rolls && (isMine ? turn === you : turn !== current.outcome);
+    return [...moves.keys()].filter((ply) => isSuspect(positions[ply]));
   }
 
   /**
-   * The ply of the costliest move since the loser last stood well, or undefined if no move is to
-   * blame. Every suspect must have been analysed.
+   * The `ply` of the move to show, if any is to blame, and whether it `isFatal`: a blunder after
+   * which its player never stood well again. Every suspect must have been analysed.
    */
-  get turningPoint() {
-    const drawn = this.game.current.outcome === "draw";
-    const cost = (ply) => this.judgement(ply).cost;
-    const faults = this.suspects.filter((ply) => this.judgement(ply)?.verdict);
-    if (this.suspects.some((ply) => this.at(ply).sampled)) return faults.at(-1);
-    const lastHope = this.suspects.findLast((ply) => this.at(ply).value > LOSING);
-    const fatal = drawn ? [] : faults.filter((ply) => ply >= lastHope);
-    const slips = drawn ? [] : this.suspects.filter((ply) => cost(ply) >= 0.01);
-    const candidates = [fatal, faults, slips].find((plies) => plies.length) ?? [];
-    return candidates.toSorted((a, b) => cost(b) - cost(a))[0];
-  }
-
-  #key(ply) {
-    return JSON.stringify([this.game.setup.game, this.game.moves.slice(0, ply)]);
+  turningPoint() {
+    const { suspects, game } = this;
+    const faults = suspects.filter((ply) => this.judgement(ply)?.verdict);
+    const isFatal = (ply) => {
+      const { turn } = game.positions[ply];
+      const { outcome, returns } = game.current;
+      const { score, verdict } = this.judgement(ply);
+      const isHopeful = (later) =>
+        game.positions[later].turn === turn && this.at(later).value > LOSING;
+      const isLost = !returns && !game.setup.dice && outcome !== "draw";
+      if (!isLost || verdict !== "blunder" || score > LOSING) return false;
+      return this.at(ply).sampled ? ply === faults.at(-1) : suspects.findLast(isHopeful) === ply;
+    };
+    const fatal = faults.find(isFatal);
+    const [worst] = faults.sort((a, b) => this.judgement(b).cost - this.judgement(a).cost);
+    return { ply: fatal ?? worst, isFatal: fatal !== undefined };
   }
 }

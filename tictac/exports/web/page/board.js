@@ -1,159 +1,209 @@
-// The board that is played on: a diagram whose cells are buttons, and a button for each other move.
+// The board that is played on: a diagram whose cells are buttons.
 
-import { Diagram, place } from "./diagram.js";
-import { $, create, setText, signed } from "./dom.js";
+import { Diagram } from "./diagram.js";
+import { $, create, place, setText, toggle } from "./dom.js";
+import { neighbour } from "./geometry.js";
+import { bindGestures } from "./gestures.js";
+import { isSteered } from "./picker.js";
+import { NO_CELL } from "./pieces.js";
+import { markVerdicts, tint } from "./scores.js";
 
-const ARROWS = { ArrowLeft: [0, -1], ArrowRight: [0, 1], ArrowUp: [-1, 0], ArrowDown: [1, 0] };
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const STEPS = { "[": -1, "]": 1 };
 
 export class Board {
-  /** The name of the cell that the mouse is over, or that the keyboard has reached. */
+  /** The cell that the mouse is over, or that the keyboard has reached. */
   pointedAt = null;
   #diagram = null;
-  /** The button of each cell and of each other move, by name. */
-  #buttons = new Map();
-  #position = null;
-  #playable = false;
+  #built = {};
+  #view = null;
   /** The position that could be played in when a finger or the mouse last went down. */
   #pressedIn = null;
 
-  /** `onPlay` and `onRefuse` are given a move's name. `onPoint` tells that `pointedAt` changed. */
-  constructor(element, listeners) {
-    this.element = element;
+  /**
+   * `onPick` is given a cell, and `onDirection` a word such as "left", for a game with such a move.
+   * `onPoint` tells that `pointedAt` has changed.
+   */
+  constructor(listeners) {
     this.listeners = listeners;
-    const on = (type, handle) => element.addEventListener(type, handle);
+    const on = (type, handle) => $("board").addEventListener(type, handle);
     on("click", (event) => this.#click(event));
-    on("keydown", (event) => this.#press(event));
     on("pointerdown", () => {
-      this.#pressedIn = this.#playable ? this.#position : null;
+      this.#pressedIn = this.#view.isPlayable ? this.#view.picker.position : null;
     });
     on("pointermove", ({ pointerType, target }) => pointerType === "touch" || this.#point(target));
     on("pointerleave", () => this.#point(null));
     on("focusin", ({ target }) => target.matches(":focus-visible") && this.#point(target));
     on("focusout", () => this.#point(null));
+    addEventListener("keydown", (event) => this.#press(event));
+    bindGestures($("board"), {
+      onLift: (cell) => this.#lift(cell),
+      onDrop: (cell) => this.#view.picker.next.has(cell) && listeners.onPick(cell),
+      onSwipe: listeners.onDirection,
+    });
   }
 
-  /** `hint` and `fault` name a good and a bad move, `targets` lists cells, and `scores` is by name. */
-  show(layout, position, { playable, hint, fault, targets, scores }) {
-    if (this.#diagram?.layout !== layout) this.#build(layout);
-    if (this.#position !== position) this.#offerOthers(position);
-    this.#position = position;
-    this.#playable = playable;
-    this.#diagram.draw(position, position.legal);
-    for (const [name, button] of this.#buttons) {
-      const isLegal = position.legal.includes(position.redirects[name] ?? name);
-      button.classList.toggle("legal", playable && isLegal);
-      button.classList.toggle("hinted", name === hint);
-      button.classList.toggle("landing", name === this.pointedAt && playable && isLegal);
-      button.classList.toggle("fault", name === fault);
-      button.ariaDisabled = !(playable && isLegal);
-      const score = tint(button, scores?.[name]?.score);
-      if (this.#diagram.cells.has(name)) {
-        setText(button, score);
-        button.ariaLabel = `${name} ${button.dataset.mark ?? "empty"} ${score}`.trim();
-      } else {
-        setText(button, `${name} ${score}`.trim());
-      }
-    }
+  /**
+   * `hint` and `fault` are a good and a bad move, and `trail` the latest ones. `targets` lists cells
+   * to point out, and `scores` is by a move's name.
+   */
+  show(view) {
+    const { about, you, picker, isPlayable, trail, hint, fault, targets } = view;
+    if (about !== this.#built.about || you !== this.#built.you) this.#build(about, you);
+    this.#view = view;
+    if (!this.#diagram) return;
+    const { position, picks, marks, next, isObvious } = picker;
+    const arrows = { good: [hint?.cells], bad: [fault?.cells], picked: [picks] };
+    this.#diagram.draw(position, { marks, arrows, trail: picks.length ? [] : trail });
+    this.#diagram.cells.forEach((button, cell) => {
+      const isLegal = isPlayable && next.has(position.redirects?.[cell] ?? cell);
+      toggle(button, {
+        legal: isLegal,
+        offered: isPlayable && next.has(cell) && !isObvious && this.#diagram.groups.length === 1,
+        landing: isLegal && cell === this.pointedAt,
+        picked: cell === picks.at(-1) && !(picker.hasStacks && picks.length % 2 === 0),
+        loose: isPlayable && about.hasSteps && (isLegal || picks.includes(cell)),
+      });
+      markVerdicts(button, hint?.cells, fault?.cells, cell);
+      this.#label(button, cell, marks[cell], next.get(cell));
+    });
     this.#diagram.groups.forEach((group, index) => {
-      const outcome = position.groups[index];
-      const isTarget = layout.groups[index].some((name) => targets.includes(name));
-      group.classList.toggle("target", isTarget);
-      group.role = outcome && "group";
+      const outcome = position.groups?.[index] ?? null;
+      toggle(group, { target: about.layout.groups[index].some((cell) => targets.includes(cell)) });
+      group.role = outcome === null ? null : "group";
       group.ariaLabel =
-        outcome && (outcome === "draw" ? "Drawn" : `Won by ${outcome.toUpperCase()}`);
+        outcome === null
+          ? null
+          : outcome === "draw"
+            ? "Drawn"
+            : `Won by ${about.players[outcome].label}`;
     });
     // Tab enters the board once, on a cell that can be played.
     if (!$("board").contains(document.activeElement)) this.#makeTabStop(this.#entry);
   }
 
-  /** Puts the focus on a legal move, if there is one. */
+  /** Puts the focus on a cell that can be picked. Returns whether there is one. */
   focus() {
-    if (!document.activeElement.matches(".legal")) this.#focus(this.#entry);
+    const canPick = this.#view.isPlayable && this.#view.picker.next.size > 0;
+    if (canPick && !document.activeElement.matches(".cell.legal")) this.#focus(this.#entry);
+    return canPick;
+  }
+
+  /** What a cell is called, on the screen and in a sentence. */
+  nameOf(cell) {
+    const { about, you, picker } = this.#view;
+    const { names, own_names: own, shape } = about.layout;
+    const name = (own[you ?? picker.position.turn] ?? names)[cell];
+    return name || `row ${Math.floor(cell / shape[1]) + 1}, column ${(cell % shape[1]) + 1}`;
   }
 
   get #entry() {
-    const { legal, last } = this.#position;
-    return legal[0] ?? (this.#diagram.cells.has(last) ? last : this.#diagram.layout.cells[0]);
+    const { next, position } = this.#view.picker;
+    return [...next.keys()][0] ?? position.last?.cells.at(-1) ?? this.#reachable[0];
   }
 
-  #button(name, className) {
-    const element = create("button", { type: "button", className });
-    element.dataset.square = name;
-    this.#buttons.set(name, element);
-    return element;
+  /** The cells that the keyboard and a screen reader can reach. */
+  get #reachable() {
+    return [...this.#diagram.cells.keys()].filter((cell) => !this.#diagram.cells[cell].hidden);
   }
 
-  /** Gives each legal move that is no cell a button, below the game's own sketch if it has one. */
-  #offerOthers({ legal, sketch }) {
-    for (const { dataset } of $("others").children) this.#buttons.delete(dataset.square);
-    const names = legal.filter((name) => !this.#diagram.cells.has(name));
-    const buttons = names.map((name) => this.#button(name, "choice"));
-    $("others").replaceChildren(...(sketch ? [create("pre", {}, sketch)] : []), ...buttons);
+  #label(button, cell, mark, moves) {
+    const { about, picker, scores } = this.#view;
+    const { labels, surface, names, isGrid } = about.layout;
+    const name = this.nameOf(cell);
+    const known = [...(moves ?? [])].map((move) => scores?.moves[move]?.score ?? -Infinity);
+    const score = tint(button, Math.max(...known), scores?.scale);
+    const [, corner, figure] = button.children;
+    const isNamed = !labels.length && names[cell] && surface !== "paper";
+    setText(corner, isNamed ? name : "");
+    setText(figure, score);
+    button.hidden = mark === NO_CELL && !moves && (surface !== "paper" || !isGrid);
+    button.dataset.square = name;
+    button.ariaDisabled = !button.matches(".legal, .picked");
+    const state = picker.picks.includes(cell) ? "picked" : "";
+    button.ariaLabel = [name, this.#diagram.describe(mark), state, score].filter(Boolean).join(" ");
   }
 
-  #build(layout) {
-    this.#buttons.clear();
-    this.#position = null;
-    this.#diagram = new Diagram($("board"), layout, (name) => this.#button(name, "cell"));
-    $("frame").hidden = !layout.cells.length;
-    $("others").hidden = !layout.hasOthers;
-    const { tops, lefts } = this.#diagram.geometry;
-    const label = (text, axis) =>
-      create("span", { className: `label ${axis}`, ariaHidden: true }, text);
-    $("board").append(
-      ...layout.rows.map((text, row) => place(label(text, "row"), { y: tops[row] })),
-      ...layout.columns.map((text, column) => place(label(text, "column"), { x: lefts[column] })),
-    );
+  #build(about, you) {
+    this.#built = { about, you };
+    this.pointedAt = null;
+    $("frame").hidden = !about.layout;
+    const makeCell = () => create("button", { type: "button", className: "cell" });
+    this.#diagram = about.layout && new Diagram($("board"), about, you, makeCell);
+    if (!this.#diagram) return $("board").replaceChildren();
+    this.#diagram.cells.forEach((button, cell) => {
+      button.dataset.cell = cell;
+      button.append(create("small", { className: "name" }), create("span", { className: "score" }));
+    });
+    const { labels, width, height } = this.#diagram.geometry;
+    const label = ({ text, x, y }) =>
+      place(create("span", { className: "label", ariaHidden: true }, text), { x, y });
+    $("board").append(...labels.map(label));
+    place($("table"), { columns: width, rows: height });
+    toggle($("board"), {
+      steered: isSteered(about),
+      crowded: width > 10 && about.layout.surface !== "stacks",
+    });
   }
 
   #click({ target, detail }) {
-    const name = target.dataset.square;
-    if (!name) return;
-    this.#makeTabStop(name);
+    if (!target.dataset.cell) return;
+    const { position } = this.#view.picker;
+    const cell = Number(target.dataset.cell);
+    this.#makeTabStop(cell);
     // A click that the keyboard made has no press, and its `detail` is 0.
-    const isStale = detail > 0 && this.#pressedIn !== this.#position;
-    if (!target.matches(".legal")) this.listeners.onRefuse(name);
-    else if (!isStale) this.listeners.onPlay(this.#position.redirects[name] ?? name);
+    const isStale = detail > 0 && this.#pressedIn !== position;
+    if (!(isStale && this.#view.isPlayable))
+      this.listeners.onPick(position.redirects?.[cell] ?? cell);
+  }
+
+  #lift(cell) {
+    const { picker, isPlayable } = this.#view;
+    if (!isPlayable || this.#pressedIn !== picker.position || !picker.leadsOn(cell))
+      return undefined;
+    if (picker.next.has(cell) || cell !== picker.picks.at(-1)) this.listeners.onPick(cell);
+    const { firstChild: contents } = this.#diagram.cells[cell];
+    return contents.lastChild ?? contents;
   }
 
   #press(event) {
+    const { key, target } = event;
     // The focus goes to a legal cell after each reply, so a held Enter would play a whole game.
-    if (event.repeat && event.key === "Enter") event.preventDefault();
-    const { rows, columns, cells } = this.#diagram.layout;
-    const from = cells.indexOf(event.target.dataset.square);
-    if (from < 0 || !(event.key in ARROWS) || event.altKey || event.metaKey) return;
-    event.preventDefault();
-    const [down, right] = ARROWS[event.key];
-    const row = (Math.floor(from / columns.length) + down + rows.length) % rows.length;
-    const column = (from + right + columns.length) % columns.length;
-    this.#focus(cells[row * columns.length + column]);
+    if (event.repeat && key === "Enter") event.preventDefault();
+    const isHere = target === document.body || $("table").contains(target);
+    if (!this.#diagram || !isHere || event.altKey !== event.ctrlKey || event.metaKey) return;
+    const from = target.dataset.cell ? Number(target.dataset.cell) : undefined;
+    if (key in STEPS) {
+      const cells = [...this.#view.picker.next.keys()].sort((a, b) => STEPS[key] * (a - b));
+      this.#focus(cells.find((cell) => STEPS[key] * (cell - from) > 0) ?? cells[0] ?? this.#entry);
+    } else if (key in ARROWS && isSteered(this.#view.about)) {
+      event.preventDefault();
+      this.listeners.onDirection(key.slice("Arrow".length).toLowerCase());
+    } else if (key in ARROWS && (from !== undefined || target === $("table"))) {
+      event.preventDefault();
+      const { centres } = this.#diagram.geometry;
+      this.#focus(
+        from === undefined ? this.#entry : neighbour(centres, this.#reachable, from, ARROWS[key]),
+      );
+    }
   }
 
   #point(element) {
-    const square = element?.dataset.square;
-    const name = this.#position?.redirects[square] ?? square ?? null;
-    if (name === this.pointedAt) return;
-    this.pointedAt = name;
+    const { cell } = element?.dataset ?? {};
+    const meant = cell ? (this.#view.picker.position.redirects?.[cell] ?? Number(cell)) : null;
+    if (meant === this.pointedAt) return;
+    this.pointedAt = meant;
     this.listeners.onPoint();
   }
 
-  #focus(name) {
-    this.#makeTabStop(name);
-    (this.#buttons.get(name) ?? this.element).focus({ preventScroll: true });
+  #focus(cell) {
+    this.#makeTabStop(cell);
+    this.#diagram.cells[cell].focus({ preventScroll: true });
   }
 
-  #makeTabStop(wanted) {
-    const { cells, layout } = this.#diagram;
-    const stop = cells.has(wanted) ? wanted : layout.cells[0];
-    for (const [name, cell] of cells) cell.tabIndex = name === stop ? 0 : -1;
+  #makeTabStop(stop) {
+    this.#diagram.cells.forEach((button, cell) => {
+      button.tabIndex = cell === stop ? 0 : -1;
+    });
   }
-}
-
-/** Colours a button by its score, if it has one, and returns the score as text. */
-function tint(button, score) {
-  button.classList.toggle("scored", score !== undefined);
-  if (score === undefined) return "";
-  button.style.setProperty("--tint", score < 0 ? "var(--bad)" : "var(--good)");
-  button.style.setProperty("--strength", `${Math.round(75 * Math.sqrt(Math.abs(score)))}%`);
-  return signed(score);
 }

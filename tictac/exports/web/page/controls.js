@@ -2,19 +2,32 @@
 
 import { $ } from "./dom.js";
 
+const DOUBLE_TAP_MS = 450;
+
 /** Runs an action when the button with its id is pressed, or the key in its aria-keyshortcuts. */
 export function bindButtons(actions) {
   for (const [id, action] of Object.entries(actions)) {
     $(id).addEventListener("click", () => $(id).ariaDisabled === "true" || action());
   }
   addEventListener("keydown", ({ key, ctrlKey, metaKey, altKey, repeat, target }) => {
-    if (ctrlKey || metaKey || altKey || target.matches("select") || $("help").open) return;
+    if (ctrlKey || metaKey || altKey || target.matches("select, #filter") || $("help").open) return;
     const button = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
       (each) => each.ariaKeyShortcuts.toLowerCase() === key.toLowerCase(),
     );
     if (button && !button.hidden && (!repeat || "repeats" in button.dataset)) button.click();
   });
 }
+
+// The second tap of a double tap must not press whatever has taken the first one's place.
+addEventListener(
+  "click",
+  ({ target, detail }) => {
+    if (!detail || !target.closest("[data-vanishes] :is(button, a)")) return;
+    document.body.classList.add("settling");
+    setTimeout(() => document.body.classList.remove("settling"), DOUBLE_TAP_MS);
+  },
+  { capture: true },
+);
 
 /** A button with aria-disabled keeps the focus, which one with `disabled` would drop. */
 export function enableButtons(states) {

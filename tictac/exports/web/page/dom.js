@@ -19,9 +19,23 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
-export function setMark(element, mark) {
-  if (mark) element.dataset.mark = mark;
-  else delete element.dataset.mark;
+/** Hands an element's measures to the style sheet, as custom properties. */
+export function place(element, measures) {
+  for (const [name, value] of Object.entries(measures)) {
+    element.style.setProperty(`--${name}`, value);
+  }
+  return element;
 }
 
-export const signed = (value) => (value < -0.005 ? "−" : "+") + Math.abs(value).toFixed(2);
+/** Fills an element anew, but only if the `key` that decides its content has changed. */
+export function fill(element, key, makeChildren) {
+  const text = JSON.stringify(key);
+  if (filled.get(element) === text) return;
+  filled.set(element, text);
+  element.replaceChildren(...makeChildren());
+}
+const filled = new WeakMap();
+
+export function toggle(element, classes) {
+  for (const [name, isOn] of Object.entries(classes)) element.classList.toggle(name, Boolean(isOn));
+}

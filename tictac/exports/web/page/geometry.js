@@ -1,33 +1,41 @@
-// Where the parts of a board lie, in units of one cell's side.
+// Where the parts of a board lie for one who looks at it, in units of one cell's width.
 
-const CELL_GAP = 0.06;
-const GROUP_PADDING = 0.09;
-const GROUP_GAP = 0.16;
+import { pieceOf } from "./pieces.js";
 
-/** The size of a layout's board, and a box for each of its rows, columns, cells and groups. */
-export function measure({ rows, columns, cells, groups }) {
-  const rowOf = (name) => Math.floor(cells.indexOf(name) / columns.length);
-  const columnOf = (name) => cells.indexOf(name) % columns.length;
-  const corners = groups.map((group) => group[0]);
-  const tops = offsets(rows, corners.map(rowOf));
-  const lefts = offsets(columns, corners.map(columnOf));
-  const cell = (name) => ({ x: lefts[columnOf(name)], y: tops[rowOf(name)], w: 1, h: 1 });
-  const group = (names) => {
-    const [first, last] = [cell(names[0]), cell(names.at(-1))];
-    const extra = 1 + 2 * GROUP_PADDING;
-    const [x, y] = [first.x - GROUP_PADDING, first.y - GROUP_PADDING];
-    return { x, y, w: last.x - first.x + extra, h: last.y - first.y + extra };
+/** How tall a point of a backgammon board is, and how much room a name needs beside its cell. */
+const [STACK, NAME_ROOM] = [5.4, 0.6];
+
+/** The board's size, the middle of each cell and each label, and a cell's height. */
+export function measure({ layout, players }, you) {
+  const { surface, frame, centres, labels } = layout;
+  const tall = surface === "stacks" ? STACK : 1;
+  const room = { stacks: NAME_ROOM, pits: NAME_ROOM / 2 }[surface] ?? 0;
+  const [left, top, width] = frame;
+  const height = frame[3] + (tall - 1) * layout.shape[0] + 2 * room;
+  const isTurned = you !== null && sitsAtTheTop(layout, players, you);
+  const at = ([x, y]) => {
+    const point = { x: x - left, y: y * tall + (tall - 1) / 2 - top + room };
+    return isTurned ? { x: width - point.x, y: height - point.y } : point;
   };
-  const extent = (starts) => starts.at(-1) + 1 + GROUP_PADDING;
-  return { width: extent(lefts), height: extent(tops), tops, lefts, cell, group };
+  const named = labels.map(([text, ...point]) => ({ text, ...at(point) }));
+  return { width, height, tall, centres: centres.map(at), labels: named };
 }
 
-/** Where each row or column starts. A wider gap comes before those that begin a group. */
-function offsets(labels, groupStarts) {
-  const starts = [GROUP_PADDING];
-  for (let index = 1; index < labels.length; index++) {
-    const gap = groupStarts.includes(index) ? GROUP_GAP + 2 * GROUP_PADDING : CELL_GAP;
-    starts.push(starts.at(-1) + 1 + gap);
-  }
-  return starts;
+/** A board is turned round for a player whose own side is the far one. */
+function sitsAtTheTop({ surface, borders, start, centres, frame }, players, you) {
+  if (surface === "stacks") return you === 1;
+  if (surface === "pits") return borders[0] === you;
+  const own = centres.filter((_, cell) => pieceOf(start[cell], players)?.seat === you);
+  return own.length > 0 && own.every(([, y]) => y < frame[1] + frame[3] / 2 - 0.75);
+}
+
+/** The nearest of some cells in a direction; past the edge, the first from the other side. */
+export function neighbour(centres, cells, from, [right, down]) {
+  const cost = (cell) => {
+    const [x, y] = ["x", "y"].map((axis) => centres[cell][axis] - centres[from][axis]);
+    const [ahead, aside] = [x * right + y * down, Math.abs(x * down - y * right)];
+    if (ahead > 0.01 && aside <= ahead) return ahead + 3 * aside;
+    return (ahead > 0.01 ? 1e3 : 1e6) + ahead + 100 * aside;
+  };
+  return cells.filter((cell) => cell !== from).sort((a, b) => cost(a) - cost(b))[0] ?? from;
 }

@@ -1,20 +1,21 @@
-// "How to play": a game's lessons, each beside its picture.
+// "How to play": a game's lessons, each beside its picture if it has one.
 
 import { Diagram } from "./diagram.js";
 import { $, create } from "./dom.js";
 
-export function showLessons({ title, layout, lessons }) {
+export function showLessons(about) {
   const picture = (position) => {
+    if (!position) return "";
     const element = create("span", { className: "diagram", ariaHidden: true });
-    element.hidden = !layout.cells.length;
-    new Diagram(element, layout, () => create("i")).draw(position, position.legal);
+    new Diagram(element, about, null, () => create("i", { className: "spot" })).draw(position);
     return element;
   };
+  const { title, lessons } = about;
   $("help-game").textContent = title;
   $("rules").replaceChildren(
     ...lessons.map((each) => create("li", {}, picture(each.picture), create("p", {}, each.text))),
   );
-  $("thumbnail").replaceChildren(...lessons.slice(0, 1).map((each) => picture(each.picture)));
+  $("thumbnail").replaceChildren(picture(lessons[0]?.picture));
 }
 
 $("help").addEventListener("click", ({ target }) => {

@@ -1,22 +1,32 @@
 // Which position of the game is on show, and what is pointed out and said about it. No HTML.
 
-import { signed } from "./dom.js";
+import { isOver } from "./game.js";
+import { isSteered, Picker } from "./picker.js";
+import { signed } from "./scores.js";
+import { recall } from "./storage.js";
+import { Story } from "./story.js";
+
+/** A best move that scores less than the first is proved to lose; the second, all but sure to. */
+const [LOST, HOPELESS] = [-0.999, -0.8];
 
 export class Scene {
   /** A number of moves, while an earlier position is on show. */
   earlier = null;
-  /** Whether the player has asked for the losing move, and the analysis is not there yet. */
+  /** Whether the player has asked for the worst move, and the analysis is not there yet. */
   isSeeking = false;
-  /** Whether the position on show is the one in which the losing move was made. */
-  isTurningPoint = false;
+  /** While the position on show is the one in which that move was made: whether it `isFatal`. */
+  turningPoint = null;
   showsHint = false;
-  showsScores = false;
+  showsScores = Boolean(recall("scores"));
   /** An answer to the player's last action, which takes the place of the caption. */
   notice = null;
+  /** The menu's entry for the game. */
+  about = null;
+  #picker = null;
 
-  constructor(game, analyst) {
-    this.game = game;
-    this.analyst = analyst;
+  /** `nameOf` gives the name of a cell. */
+  constructor(game, analyst, nameOf) {
+    Object.assign(this, { game, analyst, nameOf });
   }
 
   get ply() {
@@ -27,107 +37,186 @@ export class Scene {
     return this.game.positions[this.ply];
   }
 
+  get story() {
+    return new Story(this.game, this.about);
+  }
+
+  get picker() {
+    if (this.#picker?.position !== this.position)
+      this.#picker = new Picker(this.position, this.about);
+    return this.#picker;
+  }
+
   /** At the turning point the player may try another move at once. */
   get isPlayable() {
-    const { outcome, turn } = this.position;
-    const isLive = this.earlier === null || this.isTurningPoint;
-    return isLive && !this.game.busy && !outcome && turn === this.game.setup.side;
+    const isLive = this.earlier === null || this.turningPoint !== null;
+    return isLive && !this.game.busy && this.game.isPersons(this.position);
   }
 
   /** Shows the position after `ply` moves, or the latest one. */
   view(ply = Infinity) {
     this.earlier = ply >= this.game.moves.length ? null : Math.max(ply, 0);
-    Object.assign(this, {
-      isSeeking: false,
-      isTurningPoint: false,
-      showsHint: false,
-      notice: null,
-    });
+    this.#picker = null;
+    Object.assign(this, { isSeeking: false, turningPoint: null, showsHint: false, notice: null });
   }
 
-  /** Goes to the losing move, if the player has asked for it and it is known by now. */
+  /** Goes to the worst move, if the player has asked for it and it is known by now. */
   seek() {
     if (!this.isSeeking || this.analyst.missing(this.analyst.suspects).length) return;
-    const ply = this.analyst.turningPoint;
-    this.view(ply);
-    if (ply === undefined) this.notice = "The analysis finds no mistake to show.";
-    else this.isTurningPoint = true;
+    const point = this.analyst.turningPoint();
+    this.view(point.ply);
+    if (point.ply !== undefined) this.turningPoint = point;
+    else this.notice = "No single move is to blame: the analysis finds no clear mistake.";
   }
 
   /** The plies to analyse, with the most urgent first. */
   get agenda() {
-    if (!this.game.current.outcome) return [this.ply];
-    return [this.ply, ...this.analyst.suspects.reverse(), ...[...this.game.moves.keys()].reverse()];
+    if (!isOver(this.game.current)) return [this.ply];
+    const here = [this.ply, Math.max(this.ply - 1, 0)];
+    return [...here, ...this.analyst.suspects.reverse(), ...[...this.game.moves.keys()].reverse()];
   }
 
   get headline() {
-    const { moves, current, setup, awaitsReply, busy } = this.game;
-    if (this.isTurningPoint) return `Before move ${this.ply + 1}`;
+    const { moves, current, awaitsReply, busy, you } = this.game;
+    if (this.turningPoint) return `Before move ${this.ply + 1}`;
     if (this.earlier !== null) return `Move ${this.earlier} of ${moves.length}`;
-    if (current.outcome) return result(current.outcome, setup.side);
-    if (!awaitsReply) return "Your move";
-    return busy ? `${setup.opponent} is thinking…` : `Waiting for ${setup.opponent}`;
+    if (isOver(current)) return this.story.result;
+    const { label } = this.about.players[current.turn];
+    if (!awaitsReply || (current.rolls && current.turn === you)) {
+      return current.turn === you ? "Your move" : `${label} to move`;
+    }
+    if (!busy) return `Waiting for ${label}`;
+    return `${label} is ${current.rolls ? "rolling" : "thinking"}…`;
   }
 
+  /** What may be done now, or why the game has ended. */
   get caption() {
     if (this.isSeeking) return "Looking through the game…";
     if (this.notice) return this.notice;
-    if (!this.isTurningPoint) return this.position.caption;
-    const { played, best } = this.#review;
-    const loss = this.game.current.outcome === "draw" ? "was the biggest mistake" : "lost the game";
-    return `${this.#mover(this.ply)} played ${played} here, which ${loss}. ${best} was better.`;
+    if (this.turningPoint && !this.picker.picks.length) {
+      const { played, best, verdict } = this.#review;
+      const kind =
+        verdict === "inaccuracy" ? "was only a slip, but the largest" : `was the worst ${verdict}`;
+      const loss = this.turningPoint.isFatal ? "lost the game" : kind;
+      return `${this.story.who(this.position.turn)} played ${played} here, which ${loss}. ${best} was better.`;
+    }
+    if (this.position.prompt) return this.position.prompt;
+    if (isOver(this.position)) return this.story.ending;
+    const isLive = this.earlier === null || this.turningPoint;
+    return isLive && this.game.isPersons(this.position) ? this.#instruction : "";
   }
 
-  /** A sentence on the hint, or on the move that is under review. */
+  /** What has just been done. */
+  get news() {
+    return this.turningPoint ? "" : this.story.tell(this.#latest);
+  }
+
+  /** A sentence on the hint, or on the move or the roll that is under review. */
   get comment() {
-    if (this.#hint) return `Try ${this.#hint}.`;
+    const write = (value) => signed(value, this.about.scale);
+    if (this.showsHint && !this.#hint) return "Looking for a hint…";
+    if (this.#hint) {
+      const state = this.#plight(this.ply);
+      return `Try ${this.#hint}${state ? `, though the game is ${state}` : ""}.`;
+    }
+    const luck =
+      isOver(this.game.current) && !this.turningPoint ? this.analyst.luck(this.ply - 1) : undefined;
+    if (luck !== undefined) {
+      const about = this.analyst.at(this.ply - 1).sampled ? "roughly " : "";
+      return `The luck of that roll was ${about}${write(luck)}.`;
+    }
     if (!this.#review) return "";
     const { ply, played, score, cost, verdict, best, value } = this.#review;
-    if (this.isTurningPoint)
-      return `${played} scores ${signed(score)}, and ${best} ${signed(value)}.`;
-    const move = `${this.game.positions[ply].turn.toUpperCase()} played ${played} (${signed(score)})`;
-    if (cost < 0.01) return this.earlier === null ? "" : `${move}, as good as any.`;
-    return `${move}${verdict ? `: ${verdict}` : ""}. The best was ${best} (${signed(value)}).`;
+    if (this.turningPoint) return `${played} scores ${write(score)}, and ${best} ${write(value)}.`;
+    const { label } = this.about.players[this.game.positions[ply].turn];
+    const move = `${label} played ${played} (${write(score)})`;
+    if (this.#plight(ply) && !verdict)
+      return `${move}, in a game that was already ${this.#plight(ply)}.`;
+    if (cost < 0.01 * (this.about.scale ?? 1))
+      return this.earlier === null ? "" : `${move}, as good as any.`;
+    return `${move}${verdict ? `: ${verdict}` : ""}. The best was ${best} (${write(value ?? score + cost)}).`;
   }
 
-  /** The good move and the bad one to ring on the board, and the scores to write on it. */
-  get highlights() {
-    const fault = this.isTurningPoint || this.#review?.verdict ? this.#review : undefined;
-    const scores = this.showsScores ? this.analyst.at(this.ply)?.moves : undefined;
-    return { hint: this.#hint ?? fault?.best, fault: fault?.played, scores };
+  /** All that the board and the tray show. */
+  get table() {
+    const { about, picker, isPlayable, game } = this;
+    const { positions, moves, you } = game;
+    const review = this.turningPoint || this.#review?.verdict ? this.#review : undefined;
+    const moveOf = (name, ply) => positions[ply]?.moves.find((move) => move.name === name);
+    const analysis = this.showsScores ? this.analyst.at(this.ply) : undefined;
+    const ply = positions.slice(0, this.ply).findLastIndex(({ rolls }) => rolls);
+    return {
+      about,
+      you,
+      picker,
+      isPlayable,
+      trail: this.#latest.map((each) => positions[each + 1].last),
+      roll: ply < 0 ? undefined : { ply, name: moves[ply], seat: positions[ply].turn },
+      hint: moveOf(this.#hint, this.ply) ?? moveOf(review?.best, review?.ply),
+      fault: moveOf(review?.played, review?.ply),
+      scores: analysis && {
+        moves: analysis.moves,
+        scale: analysis.value === null ? 1 : about.scale,
+      },
+    };
   }
 
-  /** Why a cell cannot be played, or null if it can be in a moment. */
+  /** Why a cell cannot be picked, or null if it can be in a moment. */
   refusal(cell) {
-    const { outcome, turn, refusals } = this.position;
-    if (outcome) return `The game is over. ${this.position.caption}`;
+    const { position } = this;
+    if (isOver(position)) return `The game is over. ${position.prompt ?? this.story.ending}`;
     if (this.earlier !== null && !this.isPlayable) {
       return "This is an earlier position. Play from here, or go back to the game.";
     }
-    if (turn !== this.game.setup.side || this.game.busy) return null;
-    return Object.keys(refusals).find((reason) => refusals[reason].includes(cell));
+    if (!this.isPlayable) return null;
+    const [reason] =
+      Object.entries(position.refusals ?? {}).find(([, cells]) => cells.includes(cell)) ?? [];
+    return reason ?? `You cannot pick ${this.nameOf(cell)} now. ${this.#instruction}`;
+  }
+
+  get #instruction() {
+    const { picks, next, finished, hasStacks } = this.picker;
+    const { moves } = this.position;
+    if (finished.length)
+      return next.size
+        ? "Pick another marked cell, or press a button to stop here."
+        : "Which of these moves do you mean?";
+    if (hasStacks && picks.length && picks.length % 2 === 0) return "Pick the next piece to move.";
+    if (picks.length) return `From ${this.nameOf(picks.at(-1))}, pick one of the marked cells.`;
+    if (!next.size && moves.length === 1)
+      return `Press “${moves[0].name}”, which is the only move.`;
+    if (!next.size)
+      return isSteered(this.about)
+        ? "Swipe, press an arrow key, or use the buttons."
+        : "Choose a move with its button.";
+    const other = moves.some(({ cells }) => !cells.length) ? ", or press a button" : "";
+    if (moves.some(({ cells }) => cells.length > 1))
+      return `Pick a marked piece and then where it goes, or drag it${other}.`;
+    return `Pick ${this.picker.isObvious ? "any empty cell" : "one of the marked cells"}${other}.`;
+  }
+
+  get #latest() {
+    const plies = this.story.latest(this.ply);
+    return this.earlier === null ? plies : plies.slice(-1);
   }
 
   get #hint() {
     return this.showsHint ? this.analyst.at(this.ply)?.best : undefined;
   }
 
+  /** Whether the player to move after `ply` moves is beyond help, in a word or three. */
+  #plight(ply) {
+    const { value, sampled } = this.analyst.at(ply);
+    if (this.about.scale || sampled || value === null || value > HOPELESS) return "";
+    return value < LOST ? "lost" : "all but lost";
+  }
+
   /** In a finished game, the analysis of the move in question, once it is known. */
   get #review() {
-    const ply = this.isTurningPoint ? this.ply : this.ply - 1;
-    const judgement = this.game.current.outcome && this.analyst.judgement(ply);
+    const ply = this.turningPoint ? this.ply : this.ply - 1;
+    const judgement = isOver(this.game.current) && this.analyst.judgement(ply);
     if (!judgement) return undefined;
     const { best, value } = this.analyst.at(ply);
     return { ...judgement, ply, played: this.game.moves[ply], best, value };
   }
-
-  #mover(ply) {
-    const { turn } = this.game.positions[ply];
-    return turn === this.game.setup.side ? "You" : turn.toUpperCase();
-  }
-}
-
-export function result(outcome, side) {
-  if (outcome === "draw") return "Draw";
-  return outcome === side ? "You win!" : "You lose";
 }

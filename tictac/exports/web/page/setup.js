@@ -1,23 +1,26 @@
-// The form that chooses the game, the opponent, the level and the side.
+// The form that chooses the game, and who sits in each seat.
 
-import { $, create, setText } from "./dom.js";
+import { written } from "./address.js";
+import { newSeed } from "./dice.js";
+import { $, create, fill, setText } from "./dom.js";
+import { youIn } from "./game.js";
 
 const USUAL_LEVEL = 2;
 
 export class SetupForm {
   #fields = $("setup").elements;
+  #shown = null;
 
-  /** `onChoose` is given the whole setup. */
+  /** `onChoose` is given the whole setup, and whether that calls for a new game. */
   constructor(menu, onChoose) {
     this.menu = menu;
     this.#fields.game.append(...menu.games.map(({ name, title }) => new Option(title, name)));
-    $("levels").append(...menu.levels.map(levelButton));
-    $("setup").addEventListener("change", () => {
-      const chosen = ["game", "opponent", "level", "side"].map((key) => [
-        key,
-        this.#fields[key].value,
-      ]);
-      onChoose(this.settle(Object.fromEntries(chosen)));
+    this.#fields.game.hidden = menu.games.length === 1;
+    $("title").classList.toggle("unseen", menu.games.length > 1);
+    $("levels").append(...menu.levels.map(({ level, word }) => radio("level", level, level, word)));
+    addEventListener("change", ({ target }) => {
+      if (target.form !== $("setup") || !this.#shown) return;
+      onChoose(this.#after(target), ["game", "side"].includes(target.name));
     });
   }
 
@@ -26,40 +29,92 @@ export class SetupForm {
     return named(this.menu.games, setup.game);
   }
 
-  /** The setup that is nearest to a wanted one, among those that the server offers. */
-  settle(wanted) {
-    const game = this.gameOf(wanted);
-    const isLevel = this.menu.levels.some(({ level }) => level === Number(wanted.level));
-    return {
-      game: game.name,
-      opponent: named(game.opponents, wanted.opponent).name,
-      level: isLevel ? Number(wanted.level) : USUAL_LEVEL,
-      side: wanted.side === "o" ? "o" : "x",
+  /** The setup that is nearest to a written one, among those that the server offers. */
+  settle({ side, opponent = [], level = [], dice, ...rest }) {
+    const { name, players, opponents, hasChance } = this.gameOf(rest);
+    const seatOf = (word) => {
+      const seat = players.findIndex(({ name, label }) =>
+        [name, label.toLowerCase()].includes(word),
+      );
+      return seat < 0 ? Number(word === "o" && players.length > 1) : seat;
     };
+    const people = side ? side.filter(Boolean).map(seatOf) : [0];
+    let bots = 0;
+    const seats = players.map((player, seat) => {
+      if (people.includes(seat)) return { name: player.name };
+      const [wanted, number] = [opponent, level].map((each) => each[bots] ?? each[0]);
+      bots++;
+      const isLevel = this.menu.levels.some((each) => each.level === Number(number));
+      const bot = { opponent: named(opponents, wanted).name };
+      return { name: player.name, ...bot, level: isLevel ? Number(number) : USUAL_LEVEL };
+    });
+    return { game: name, seats, dice: hasChance ? dice || newSeed() : undefined };
   }
 
   show(setup) {
-    const { opponents } = this.gameOf(setup);
-    const select = this.#fields.opponent;
-    if (select.dataset.game !== setup.game) {
-      select.dataset.game = setup.game;
-      select.replaceChildren(
-        ...opponents.map(({ name, word }) => new Option(`${name}: ${word}`, name)),
-      );
+    if (setup === this.#shown) return;
+    this.#shown = setup;
+    const { title, players, opponents } = this.gameOf(setup);
+    const fields = this.#fields;
+    setText($("title"), title);
+    document.title = `${title} · tictac`;
+    const bots = () => opponents.map(({ name, word }) => new Option(`${name}: ${word}`, name));
+    fill(fields.opponent, setup.game, bots);
+    fill($("sides"), setup.game, () =>
+      players.map(({ name, label }) => radio("side", name, label)),
+    );
+    fill($("seats"), setup.game, () => players.map((each, seat) => this.#row(each, seat, bots())));
+    fields.game.value = setup.game;
+    const bot = setup.seats.find(({ opponent }) => opponent);
+    const hasLevels = ({ opponent }) => opponent && named(opponents, opponent).levels;
+    $("bots").hidden = !bot;
+    $("levels").disabled = !setup.seats.some(hasLevels);
+    if (bot) {
+      [fields.opponent.value, fields.level.value] = [bot.opponent, bot.level];
+      setText($("about"), named(opponents, bot.opponent).about);
     }
-    for (const [key, value] of Object.entries(setup)) {
-      if (this.#fields[key].value !== String(value)) this.#fields[key].value = value;
-    }
-    const { levels, about } = named(opponents, setup.opponent);
-    $("levels").disabled = !levels;
-    setText($("about"), about);
+    $("sides").parentElement.hidden = players.length === 1;
+    if (youIn(setup) === null) $("table-plan").open = true;
+    setup.seats.forEach((each, seat) => {
+      $("sides").querySelectorAll("input")[seat].checked = seat === youIn(setup);
+      fields[`seat${seat}`].value = each.opponent ?? "";
+      fields[`level${seat}`].value = each.level ?? USUAL_LEVEL;
+      fields[`level${seat}`].disabled = !hasLevels(each);
+    });
+  }
+
+  /** The setup that a change to one field asks for. */
+  #after({ name, value, dataset }) {
+    const before = written(this.#shown);
+    if (name === "game") return this.settle({ ...before, game: value, dice: undefined });
+    if (!dataset.seat) return this.settle({ ...before, [name]: [value] });
+    const [who, level] = ["seat", "level"].map((key) => this.#fields[key + dataset.seat].value);
+    const seats = this.#shown.seats.map((each, seat) =>
+      seat === Number(dataset.seat) ? { name: each.name, opponent: who, level } : each,
+    );
+    return this.settle(written({ ...this.#shown, seats }));
+  }
+
+  #row({ label }, seat, bots) {
+    const levels = this.menu.levels.map(({ level }) => new Option(`Level ${level}`, level));
+    const selects = [
+      create(
+        "select",
+        { name: `seat${seat}`, ariaLabel: `Who plays ${label}` },
+        new Option("A person", ""),
+        ...bots,
+      ),
+      create("select", { name: `level${seat}`, ariaLabel: `The level of ${label}` }, ...levels),
+    ];
+    for (const select of selects) select.dataset.seat = seat;
+    return create("li", {}, create("span", {}, label), ...selects);
   }
 }
 
 const named = (choices, wanted) =>
   choices.find(({ name, aliases = [] }) => [name, ...aliases].includes(wanted)) ?? choices[0];
 
-function levelButton({ level, word }) {
-  const input = create("input", { type: "radio", name: "level", value: level });
-  return create("label", {}, input, create("span", {}, `${level} `, create("small", {}, word)));
+function radio(name, value, text, detail = "") {
+  const input = create("input", { type: "radio", name, value });
+  return create("label", {}, input, create("span", {}, `${text} `, create("small", {}, detail)));
 }

@@ -1,4 +1,7 @@
 // Scores and chooses moves: by the engine's search, or by a table of a small game's scores.
+
+// biome-ignore lint/correctness/noUnresolvedImports: the export puts the page's files beside these.
+import { seeded } from "./dice.js";
 import { describe } from "./engine.js";
 import { once, readFile, readJson } from "./files.js";
 
@@ -42,13 +45,4 @@ export async function askPlayer(method, parameters) {
 export function bestMove(scores) {
   const best = Math.max(...scores);
   return scores.findIndex((score) => score >= best - TIE);
-}
-
-/** A number in [0, 1) that depends only on a text: FNV-1a, and then MurmurHash3's finaliser. */
-function seeded(text) {
-  let hash = 0x811c9dc5;
-  for (const letter of text) hash = Math.imul(hash ^ letter.charCodeAt(0), 0x01000193);
-  hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  hash = Math.imul(hash ^ (hash >>> 13), 0xc2b2ae35);
-  return ((hash ^ (hash >>> 16)) >>> 0) / 2 ** 32;
 }

@@ -1,4 +1,4 @@
-// The page's back end on a static host. It answers as `tictac web` does, with no server.
+// The page's back end on a static host. It keeps the contract of the page's own server.js.
 import { describe } from "./engine.js";
 import { readJson } from "./files.js";
 import { bestMove } from "./player.js";
@@ -7,7 +7,8 @@ import { think } from "./thinker.js";
 /** A request that is wrong in itself, so that it is no use to send it again. */
 export class Refusal extends Error {}
 
-const MARKS = { X: "x", O: "o" };
+const PLAYERS = ["x", "o"];
+const seatOf = (outcome) => (PLAYERS.includes(outcome) ? PLAYERS.indexOf(outcome) : outcome);
 
 think().catch(() => {}); // It loads meanwhile. The first call that needs it reports any failure.
 keepForOffline().catch(() => {}); // Plain HTTP and a sandboxed frame have no service workers.
@@ -18,9 +19,10 @@ async function keepForOffline() {
 
 export const menu = () => readJson("menu.json", new URL("./menu.json", import.meta.url));
 
-export async function positions({ side }, names) {
+export async function positions({ you, first = 0 }, names) {
   const { game } = await describe();
-  return replay(game, names).map(([state, last]) => explain(game, state, last, side));
+  const steps = replay(game, names).slice(first);
+  return steps.map(([state, last]) => explain(game, state, last, PLAYERS[you]));
 }
 
 export async function reply({ level }, names) {
@@ -31,14 +33,16 @@ export async function reply({ level }, names) {
 export async function analysis(_setup, names) {
   const { game, model } = await describe();
   const [state] = replay(game, names).at(-1);
-  const scores = await think("score", state, { isExact: true });
+  const scores = await think("score", state, { isExact: true, nodes: model.reviewNodes });
   const best = bestMove(scores);
   const moves = state.legal.map((move) => {
     const cost = scores[best] - scores[move];
     const verdict = model.verdicts.find(([, least]) => cost >= least)?.[0] ?? null;
     return [game.names[move], { score: scores[move], cost, verdict }];
   });
-  return { best: game.names[best], value: scores[best], moves: Object.fromEntries(moves) };
+  const value = scores[best];
+  const values = PLAYERS.map((player) => (player === state.turn ? value : -value));
+  return { best: game.names[best], value, values, moves: Object.fromEntries(moves) };
 }
 
 /** Each state of a game, with the move that led to it. */
@@ -58,34 +62,35 @@ function replay(game, names) {
 
 /** What views.py makes of a position. A game need not redirect, preview or tally. */
 function explain(game, state, last, you) {
-  const name = (move) => game.names[move];
-  const { legal } = state;
+  const move = (cell) => ({ name: game.names[cell], cells: [cell] });
   const [previews, refusals, redirects] = [{}, {}, {}];
   for (const cell of state.outcome ? [] : game.names.keys()) {
     const meant = game.redirect?.(state, cell) ?? cell;
-    if (!legal.includes(meant)) {
+    if (!state.legal.includes(meant)) {
       const reason = game.refusal(state, cell, you);
-      refusals[reason] = [...(refusals[reason] ?? []), name(cell)];
+      refusals[reason] = [...(refusals[reason] ?? []), cell];
     } else if (meant !== cell) {
-      redirects[name(cell)] = name(meant);
+      redirects[cell] = meant;
     } else {
       const preview = game.preview?.(state, cell, you);
-      if (preview) previews[name(cell)] = { text: preview.text, cells: preview.cells.map(name) };
+      if (preview) previews[cell] = preview;
     }
   }
-  return {
-    marks: [...state.cells].map((mark) => MARKS[mark] ?? null),
-    groups: state.boards ?? [null],
-    legal: legal.map(name),
-    last: name(last) ?? null,
-    lines: game.winningLines(state).map((ends) => ends.map(name)),
-    turn: state.turn,
-    outcome: state.outcome,
-    caption: state.outcome ? game.ending(state, you) : game.prompt(state, last, you),
-    tally: game.tally?.(state) ?? null,
-    sketch: null,
+  const optional = Object.entries({
+    caption: game.tally?.(state),
+    groups: state.boards?.map(seatOf),
+    lines: game.winningLines(state),
+    prompt: state.outcome ? game.ending(state, you) : game.prompt(state, last, you),
     previews,
     refusals,
     redirects,
+  });
+  return {
+    marks: [...state.cells],
+    turn: seatOf(state.turn),
+    outcome: seatOf(state.outcome),
+    last: last === null ? null : move(last),
+    moves: state.legal.map(move),
+    ...Object.fromEntries(optional.filter(([, value]) => Object.keys(value ?? {}).length)),
   };
 }
