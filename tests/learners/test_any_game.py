@@ -129,7 +129,7 @@ def test_every_command_works(run, tmp_path):
 def test_the_export_takes_planes_and_the_agent_plays_through_it(run):
     game = tictac.game(NIM)
     [row] = call(run.model_dir, "serving_default", planes=game.planes([game.start()]))
-    assert (list(row), row["value"] > 0.5) == (["value"], True)
+    assert (list(row), row["value"] > 0) == (["value"], True)
     with rest_double({"nim": run.model_dir}) as url:
         assert tictac.audit(f"{url}/nim", game).unbeatable
         assert tictac.load(f"{url}/nim,nodes=50", game).move(game.start()) == 1
@@ -178,3 +178,8 @@ env.reset()
 print([float(env.step(move).discount) for move in (1, 7, 9, 15)])
 """
     assert python(code, env=os.environ | {"TF_USE_LEGACY_KERAS": "1"}) == "[1.0, 1.0, 1.0, -1.0]"
+
+
+def test_the_first_steps_do_not_jam_a_dense_network(tmp_path, without_export):
+    run = tictac.train("td", tmp_path, game="ttt", games=150, workers=0)
+    assert run.metrics[-1]["loss"] < 0.5  # jammed, it is 1

@@ -17,6 +17,7 @@ from tictac.networks.layers import ByTurn, PopArt, Seed, Thermometer, dense, glo
 from tictac.support.errors import SettingError
 
 _MOST_STEPS, _MOST_INPUTS = 24, 1024
+_HEAD_SCALE = 0.1
 _NARROW, _LARGEST_PLAIN_INPUT = 32, 7
 
 
@@ -78,7 +79,11 @@ def mlp_network(game: GameLike, width: int = 128, depth: int = 3, *, seed: Seed 
     hidden = dense(width, "relu", rng)(hidden)
     for _ in range(depth - 1):
         hidden = layers.Add()([hidden, dense(width, "relu", rng)(hidden)])
-    return keras.Model(planes, _value(game, planes, hidden, rng), name="mlp")
+    network = keras.Model(planes, _value(game, planes, hidden, rng), name="mlp")
+    if not game.has_returns:  # with a larger head, Adam's first steps jam the tanh at 1
+        *_, head = (each for each in network.layers if isinstance(each, layers.Dense))
+        head.kernel.assign(_HEAD_SCALE * head.kernel)
+    return network
 
 
 def nnue_network(
