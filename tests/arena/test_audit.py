@@ -4,8 +4,8 @@ import xo.board
 
 import tictac
 from tests.arena.test_dice_and_seats import TWO, Bids
-from tests.support.common import BOXES, NIM, TTT, TTT_MODELS
-from tictac.core import solver
+from tests.support.common import BOXES, NIM, PIG, TTT, TTT_MODELS
+from tictac.core import enumeration, solver
 from tictac.games.ttt.tree import swap_sides
 
 
@@ -152,3 +152,11 @@ def test_a_game_with_scores_is_audited_where_a_player_chooses(seats, positions):
     assert modest.returns_vs_minimax == pytest.approx(dict.fromkeys(players, 3))
     if seats == 3:  # it ties for the lead when neither of the others throws more than 3
         assert modest.vs_minimax["b"] == pytest.approx({"win": 0, "draw": 1 / 4, "loss": 3 / 4})
+
+
+@pytest.mark.parametrize(("limit", "is_solved"), [(-1, False), (0, True)])
+def test_a_game_with_dice_is_counted_exactly_before_it_is_enumerated(monkeypatch, limit, is_solved):
+    start = tictac.game(f"{PIG}(goal=9)").start()
+    decisions = len(enumeration.enumerate_from(start).decisions)
+    monkeypatch.setattr(enumeration, "MAX_POSITIONS", decisions + limit)
+    assert enumeration._has_too_many(start) != is_solved

@@ -2,6 +2,7 @@
 
 from array import array
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import sub
@@ -78,7 +79,7 @@ class Graph:
 @lru_cache(maxsize=8)
 def enumerate_from(start: Position) -> Graph:
     """The graph of a game that has at most `MAX_POSITIONS`."""
-    if _is_plainly_larger(start.game):
+    if _is_plainly_larger(start.game) or (start.game.has_chance and _has_too_many(start)):
         raise _too_large(start.game)
     positions, index, decisions = [start], {start.state: 0}, 0
     edges, players = array("d"), start.game.players
@@ -116,6 +117,22 @@ def _is_plainly_larger(game: Game) -> bool:
             break
     meetings = sum(count * (count - 1) // 2 for count in seen.values())
     return meetings < seen.total() ** 2 / (2 * MAX_POSITIONS * (1 + game.has_chance)) / 3 - 5
+
+
+def _has_too_many(start: Position) -> bool:
+    """A quick count on the bare rules. Dice can fool the birthday test with their usual rolls."""
+    rules, seen, decisions = start.game.rules, {start.state}, int(not start.chances())
+    stack = [(start.state, start.plies, start.legal_moves())]
+    with suppress(Exception):  # the enumeration will meet it too, and say where
+        while stack and decisions <= MAX_POSITIONS and len(seen) <= 5 * MAX_POSITIONS:
+            state, plies, moves = stack.pop()
+            for after in {rules.play(state, move) for move in moves} - seen:
+                if rules.outcome(after) is None and plies + 1 < rules.max_plies:
+                    seen.add(after)
+                    rolls = [roll for roll, odds in (rules.chances(after) or {}).items() if odds]
+                    decisions += not rolls
+                    stack.append((after, plies + 1, rolls or list(rules.legal_moves(after))))
+    return decisions > MAX_POSITIONS or len(seen) > 5 * MAX_POSITIONS
 
 
 def _too_large(game: Game) -> SettingError:
