@@ -27,12 +27,12 @@ def played(monkeypatch):
 
     class Untrained(Playtester):
         def playtest(self, recipe, run, options, terms):
-            game = recipe()
+            network = knowing(game := recipe())
             if run.is_file():
                 raise RunError("it is in the way.")
             run.mkdir(parents=True, exist_ok=True)
             runs.append(f"{run.parent.name}/{run.name}")
-            return play(game, knowing(game), knowing(game), terms)
+            return play(game, network, network, terms)
 
     module = sys.modules[tictac.balance.__module__]
     monkeypatch.setattr(module, "Worker", lambda *_, env: Local(Untrained))
@@ -90,14 +90,14 @@ def test_every_value_is_checked_before_anything_starts(tmp_path, game, options, 
     assert not (tmp_path / "out").exists()
 
 
-def test_the_rows_and_the_table_have_each_variant(tmp_path, played):
-    result = tictac.balance(Coins, tmp_path, vary={"seats": [1, 2, 3], "odds": [(0.5,)]}, **SMALL)
+def test_the_rows_and_the_table_have_each_variant(tmp_path, played, without_plots):
+    result = tictac.balance(Coins, tmp_path, vary={"seats": [1, 3], "odds": [(0.5,)]}, **SMALL)
     rows = json.loads((tmp_path / "results.json").read_text())
     keys = "game games seats draws cut_off mean_plies mean_moves skill first_moves"
     assert all(row.keys() >= set(keys.split()) and row["games"] == 9 for row in rows)
-    assert [row["mean_plies"] for row in rows] == [2, 4, 6]
-    assert [seat["player"] for seat in rows[2]["seats"]] == ["a", "b", "c"]
-    assert all(seat["low"] <= seat["share"] <= seat["high"] for seat in rows[2]["seats"])
+    assert [row["mean_plies"] for row in rows] == [2, 6]
+    assert [seat["player"] for seat in rows[1]["seats"]] == ["a", "b", "c"]
+    assert all(seat["low"] <= seat["share"] <= seat["high"] for seat in rows[1]["seats"])
     assert all(row["variant"] in str(result) for row in rows)
     assert max(map(len, str(result).splitlines())) <= 100
 

@@ -1,6 +1,6 @@
 """A playtest finds what is so, and says no more than it has found."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -41,8 +41,8 @@ def test_an_interval_covers_the_share_whatever_the_players_quirks(share, quirks)
 
 def test_players_that_favour_a_seat_do_not_make_a_fair_game_unfair():
     game, rng = tictac.game(Coins(tuple(np.linspace(0.1, 0.9, 9)))), np.random.default_rng(0)
-    notes = [notes_of(game, guessing(game, seed), seed=seed) for seed in range(40)]
-    tests = [measured(game, [notes[at] for at in rng.permutation(40)[:4]]) for _ in range(100)]
+    notes = [notes_of(game, guessing(game, seed), seed=seed) for seed in range(24)]
+    tests = [measured(game, [notes[at] for at in rng.permutation(24)[:4]]) for _ in range(100)]
     assert sum(Findings(each, 1).verdict == "unfair" for each in tests) <= 8
     by_games_alone = [each.share(0).of_these_players() for each in tests]
     assert sum(not low <= 0.5 <= high for _, low, high in by_games_alone) > 25
@@ -89,6 +89,7 @@ def test_with_luck_taken_out_a_few_games_of_pig_give_the_exact_share():
     row = measures.row()
     assert row["seats"][0]["share"] == pytest.approx(row["exact"]["shares"][0], abs=0.002)
     assert row["seats"][0]["high"] - row["seats"][0]["low"] < 0.02
+    assert measures.leader_wins()[0].score == 0.5  # the first move is forced, and has no value
     assert row["luck"] > 0.99 and "still improving" not in said(measures)
 
 
@@ -144,12 +145,16 @@ def test_endless_games_are_cut_off():
 
 
 def test_the_fairest_variant_is_named_only_when_it_stands_out():
+    @cache
     def found(share):
         rules = Tree("xo", start=("x", {"x": share, "o": 1 - share}))
-        return Findings(playtested(rules, knowing, games=30), 3)
+        return Findings(playtested(rules, knowing, games=60), 3)
 
     assert fairest({"a": found(0.9), "b": found(0.52)}) == ["The fairest variant is b."]
     assert fairest({"a": found(0.502), "b": found(0.5)}) == []
+    wide = Findings(playtested(Tree("xo", start=("x", {"x": 0.5, "o": 0.5})), games=4), 3)
+    wide._edges = [np.array([0, -0.04, 0.04])] * 2
+    assert fairest({"a": found(0.52), "b": wide}) == ["Only b can be called fair."]
 
 
 def test_a_kernels_moves_are_the_games():

@@ -20,6 +20,10 @@ def balance(game, out, *options):
     return rows
 
 
+def brief(games):
+    return {"seeds": 2, "games": 200, "training": {"games": games}}
+
+
 def test_pig_favours_the_first_player_until_the_second_has_a_head_start(tmp_path):
     rows = balance(PIG, tmp_path, "--vary", "head_start=0,4,12")
     plain, mended, overdone = firsts = [row["seats"][0] for row in rows]
@@ -30,14 +34,14 @@ def test_pig_favours_the_first_player_until_the_second_has_a_head_start(tmp_path
 
 
 def test_nims_winner_changes_with_the_heap(tmp_path):
-    rows = balance(NIM, tmp_path, "--vary", "heap=12,13", "--minutes", 0.1, "--seeds", 2)
+    rows = tictac.balance(NIM, tmp_path, vary={"heap": [12, 13]}, **brief(500)).rows
     assert [row["exact"]["shares"] for row in rows] == [[0, 1], [1, 0]]
     assert [row["seats"][0]["share"] for row in rows] == pytest.approx([0, 1], abs=0.05)
     assert "The best first move is 1." in rows[1]["findings"]
 
 
 def test_tic_tac_toe_is_a_draw(tmp_path):
-    [row] = balance("ttt", tmp_path, "--minutes", 0.2, "--seeds", 2)
+    [row] = tictac.balance("ttt", tmp_path, **brief(1500)).rows
     assert row["findings"][0] == "With perfect play the game is a draw."
     assert row["draw_rate"] > 0.9 and row["distinct_games"] > 20
 

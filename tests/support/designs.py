@@ -3,6 +3,7 @@
 import numpy as np
 
 import tictac
+from tictac.core import enumeration, solver
 from tictac.core.scoring import Output
 from tictac.playtests import exact
 from tictac.playtests.measures import Measures
@@ -100,9 +101,11 @@ def guessing(game, seed, size=0.1):
 
 def knowing(game):
     """A network that has the exact values, in a game whose planes tell the positions apart."""
-    graph, values = exact.enumerate_from(game.start()), {}
+    enumeration.enumerate_from.cache_clear()  # to compare two games takes longer than to solve one
+    enumeration._is_plainly_larger.cache_clear()
+    graph, values = enumeration.enumerate_from(game.start()), {}
     for position, planes in zip(graph.positions, game.planes(graph.positions), strict=True):
-        moves, chances = exact.solver.solve_moves(position), position.chances()
+        moves, chances = solver.solve_moves(position), position.chances()
         chances = chances or {max(moves, key=lambda move: moves[move].score): 1}
         final = sum(odds * np.array(moves[move].returns) for move, odds in chances.items())
         rest = np.roll(final - position.returns, -position.seat)
@@ -114,13 +117,13 @@ def notes_of(game, trained, halfway=None, games=60, nodes=10, seed=0):
     return play(game, trained, halfway or trained, Terms(nodes, games, 0, seed))
 
 
-def measured(game, notes, is_solved=False, **parameters):
-    return Measures(Variant(parameters, game), notes, exact.solve(game) if is_solved else None)
+def measured(game, notes, is_solved=False):
+    return Measures(Variant({}, game), notes, exact.solve(game) if is_solved else None)
 
 
-def playtested(rules, network=knowing, halfway=None, is_solved=False, name=None, **terms):
+def playtested(rules, network=knowing, halfway=None, is_solved=False, **terms):
     """The measures of four players with one network."""
     game = tictac.game(rules)
     networks = network(game), halfway and halfway(game)
     notes = [notes_of(game, *networks, seed=seed, **terms) for seed in range(4)]
-    return measured(game, notes, is_solved, **name or {})
+    return measured(game, notes, is_solved)

@@ -4,6 +4,7 @@ A sentence quotes a 95% interval, but a wider one must bear it out: the risk of 
 the variants, and among the seats (Bonferroni). So a longer report is no likelier to cry wolf.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -82,7 +83,8 @@ class Findings:
                 share = f"{exact.shares[top]:.1%} of the points"
                 yield f"With perfect play {self._who(top)} wins {share}."
         elif self.verdict == "fair":
-            yield f"The seats are even, to within {100 * MARGIN:.0f} points."
+            points = max(math.ceil(100 * self.unfairness[1]), 2)
+            yield f"The seats are even, to within {points} points."
         elif not self.verdict:
             _, low, high = self._shares[0].of_these_players()
             remedy = "more games" if high - low > 2 * MARGIN else "more minutes or more seeds"
@@ -182,22 +184,25 @@ class Findings:
 
 
 def fairest(findings: dict[str, Findings]) -> list[str]:
-    """A sentence on which variant is the fairest, if some of them are surely not."""
+    """A sentence on which variant is the fairest, or else on which are fair, if they differ."""
     bounds = {name: each.unfairness for name, each in findings.items() if each._seats}
     bar = min((most for _, most in bounds.values()), default=0)
     names = [name for name, (least, _) in bounds.items() if least <= bar + 1e-6]
-    if len(names) == len(bounds):
-        return []
-    return [f"The fairest variant is {'one of ' * (len(names) > 1)}{listed(names)}."]
+    if len(names) < len(bounds):
+        return [f"The fairest variant is {'one of ' * (len(names) > 1)}{listed(names)}."]
+    if {findings[name].verdict for name in names} == {"fair", "unfair"}:
+        fair = [name for name in names if findings[name].verdict == "fair"]
+        return [f"Only {listed(fair)} can be called fair."]
+    return []
 
 
 def ranged(estimate: Sequence[float], is_share: bool = True) -> str:
     """Such as `78% (74 to 82)`. A narrow interval of a share gets one more digit."""
     score, low, high = estimate
     if not is_share:
-        digits = int(np.clip(np.ceil(-np.log10(max(high - low, 1e-9) / 2)), 0, 3)) * (high > low)
+        digits = int(np.clip(np.ceil(-np.log10(max(high - low, 1e-9) / 2)), 0, 2)) * (high > low)
         return "{:,.{n}f} ({:,.{n}f} to {:,.{n}f})".format(score, low, high, n=digits)
-    digits = int(high - low < 0.05 and high < 0.995 and low > 0.005)
+    digits = int(high - low < 0.049 and high < 0.995 and low > 0.005)
     if not digits:  # rounding must not make it look certain
         low, high = min(low, 0.99), max(high, 0.01)
     return f"{score:.{digits}%} ({100 * low:.{digits}f} to {100 * high:.{digits}f})"

@@ -94,9 +94,11 @@ class Measures:
             return Estimate(math.nan, math.nan, math.nan)
 
         def stage(shares: np.ndarray) -> float:
-            return float(np.r_[STAGES, 1][np.r_[0, 1 + np.flatnonzero(shares < DECIDED)][-1]])
+            """The one after the last at which the leader wins too seldom."""
+            too_early = STAGES[shares < DECIDED]
+            return min(too_early[-1] + STAGES[1], 1) if len(too_early) else 0
 
-        return Estimate(stage(curve), stage(highs), stage(lows))
+        return Estimate(stage(curve), max(stage(highs) - STAGES[1], 0), stage(lows))
 
     @cached_property
     def first_moves(self) -> dict[int, np.ndarray]:

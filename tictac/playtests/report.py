@@ -93,7 +93,7 @@ class Balance:
 
     @property
     def _title(self) -> str:
-        games = [each.game.guide.title for each in self._measures]
+        games = [titled(each.game.guide.title) for each in self._measures]
         return f"A playtest of {listed(list(dict.fromkeys(games)))}"
 
     @property

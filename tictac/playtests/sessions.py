@@ -152,11 +152,13 @@ def _schedule(game: Game, terms: Terms, began: float) -> Iterator[tuple[int, int
 def _row_type(game: Game) -> np.dtype:
     by_seat = [(name, float, (len(game.players),)) for name in ("shares", "returns", "luck")]
     counts = "kind", "plies", "turns", "offers", "first_move", "lead_changes"
-    flags = [("is_draw", bool), ("is_cut_off", bool), ("winner_led", bool, STAGES.shape)]
-    return np.dtype([*by_seat, *((name, np.int32) for name in counts), *flags, ("digest", "u8")])
+    flags = [("is_draw", bool), ("is_cut_off", bool)]
+    course = [("winner_led", np.float32, STAGES.shape), ("digest", np.uint64)]
+    return np.dtype([*by_seat, *((name, np.int32) for name in counts), *flags, *course])
 
 
 def _row(playout: Playout, kind: int) -> tuple[Any, ...]:
+    """What is kept of a game, in the order of `_row_type`."""
     end, moves = playout.position, playout.position.retrace()
     assert end.ending
     shares = shares_of_the_win(end.ending, end.game.players)
@@ -164,8 +166,9 @@ def _row(playout: Playout, kind: int) -> tuple[Any, ...]:
     leaders, ranked = prospects.argmax(axis=1), np.sort(prospects)[:, -2:]
     margins = ranked[:, -1] - ranked[:, 0]
     lead_changes = np.count_nonzero(np.diff(leaders[margins > _CLEAR_LEAD * stakes(end.game)]))
-    winner_led = (leaders == np.argmax(shares)) & (margins > 0)
-    winner_led[-1] = True  # even if a tie was broken
+    leads = prospects == ranked[:, -1:]
+    winner_led = leads[:, np.argmax(shares)] / leads.sum(axis=1)  # a shared lead counts in part
+    winner_led[-1] = 1  # even if a tie was broken
     return (
         *(shares, end.returns, playout.luck),
         *(kind, end.plies, len(playout.offers), sum(map(len, playout.offers))),
