@@ -159,3 +159,11 @@ def test_a_playtest_goes_on_after_a_kill(tmp_path):
     assert tictac.open_run(second).metrics[-1]["seconds"] >= 6
     assert row["games"] == 200
     assert row["seats"][0]["share"] == pytest.approx(row["exact"]["shares"][0], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("vary", "message"), [(["heap"], "write --vary NAME="), (["heap=1", "heap=2"], "twice")]
+)
+def test_the_command_says_how_to_write_a_variant(tmp_path, vary, message):
+    done = cli("balance", NIM, *(f"--vary={each}" for each in vary), "--out", tmp_path)
+    assert (done.returncode, message in done.stderr) == (2, True)

@@ -108,6 +108,7 @@ def test_pure_luck_shows_no_skill(seats):
     assert Findings(measures, 1).verdict == "fair"
     solved = playtested(Coins(seats=seats), is_solved=True, games=4)
     assert "There is no skill in it" in said(solved)
+    assert solved.row()["luck"] is None  # too few games to tell
 
 
 def test_a_game_for_one_has_a_return_and_no_verdict():

@@ -12,7 +12,7 @@ from tictac.arena.ratings import RISK, Estimate
 from tictac.arena.referee import round_size
 from tictac.core import registry
 from tictac.playtests.exact import Exact
-from tictac.playtests.samples import Sample, over_players
+from tictac.playtests.samples import FEWEST_TO_FIT, Sample, over_players
 from tictac.playtests.sessions import SELF, STAGES, VS_HALFWAY, VS_RANDOM, VS_TENTH, WEAKER, Notes
 from tictac.playtests.variants import Variant
 
@@ -135,7 +135,7 @@ class Measures:
         figures["mean_moves"] = self.sample(games["offers"]).per(games["turns"]).estimate()
         figures = {name: each._replace(low=max(each.low, 0)) for name, each in figures.items()}
         figures |= {"decided": self.decided(), "luck": self.luck.estimate()}
-        if not game.has_chance:
+        if not game.has_chance or len(games) < FEWEST_TO_FIT * self.seat_count:
             figures["luck"] = Estimate(math.nan, math.nan, math.nan)
         skill = {name: self.skill(kind) for name, kind in OPPONENTS.items()}
         return {

@@ -9,7 +9,7 @@ import numpy as np
 from tictac.arena import ratings
 from tictac.arena.ratings import RISK, Estimate
 
-_FEWEST_TO_FIT = 20  # trials, for each number that is fitted
+FEWEST_TO_FIT = 20  # trials, for each number that is fitted
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Sample:
         """
         values, deviations = self.values.astype(float), self.deviations()
         is_even = np.arange(len(values)) % 2 == 0
-        for half in (is_even, ~is_even) * (len(values) >= _FEWEST_TO_FIT * luck.shape[1]):
+        for half in (is_even, ~is_even) * (len(values) >= FEWEST_TO_FIT * luck.shape[1]):
             fit = np.linalg.lstsq(luck[~half], deviations[~half], rcond=1e-2)[0]
             values[half] -= luck[half] @ fit
         return type(self)(values, self.players, self.is_share, self.novelty)
