@@ -63,6 +63,7 @@ def test_keyboard_hint_scores_and_undo(url, page):  # noqa: F811
 def open_game(tab, url, moves=MIDDLE, setup="game=ut3"):
     tab.goto(f"{url}#{setup}&moves={'+'.join(moves)}")
     expect(tab.locator("#moves button")).to_have_count(len(moves))
+    expect(tab.locator("#moves button span")).to_contain_text(moves)
     tab.wait_for_selector(".cell.legal, #review:not([hidden])")
 
 

@@ -182,6 +182,7 @@ def test_a_piece_is_picked_taken_back_and_dragged(visit, page):
     expect(page.locator(".cell.last")).to_have_count(2)
 
 
+@pytest.mark.slow
 def test_a_finger_drags_a_piece_and_swipes_the_tiles(visit, browser):
     def slide(start, end):
         for kind, box in (("touchStart", start), ("touchMove", end), ("touchEnd", None)):
@@ -217,6 +218,7 @@ def test_moves_with_the_same_cells_are_asked_about_and_hundreds_can_be_searched(
     expect(page.locator("#moves button span")).to_have_text(["<i>rook</i>"])
 
 
+@pytest.mark.slow
 def test_checkers_make_their_steps_in_any_order(visit, page):
     visit(page, "backgammon", ["6-2"], side=["x", "o"])
     expect(page.get_by_role("img", name="A die")).to_have_count(2)
@@ -287,6 +289,7 @@ def test_the_review_sets_luck_apart_from_mistakes(page):
         )
 
 
+@pytest.mark.slow
 def test_each_seat_is_a_person_or_a_bot(visit, page):
     visit(page, "pig")
     page.click("summary")

@@ -5,7 +5,7 @@ import { $, create, fill } from "./dom.js";
 import { contains } from "./game.js";
 import { recall, store } from "./storage.js";
 
-const MAX_GAMES = 100;
+const [MAX_GAMES, LAST_MOVES] = [100, 4];
 const WHEN = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 const read = () => recall("games") ?? [];
@@ -27,7 +27,8 @@ export function showArchive(current, games) {
     const levels = [record.setup.level].flat();
     const bots = [record.setup.opponent].flat().join(" and ");
     const against = bots && `, with ${bots} at level ${levels.join(" and ")}`;
-    const lines = [titleOf(record) + against, record.time ? WHEN.format(record.time) : ""];
+    const ending = `${record.moves.length > LAST_MOVES ? "… " : ""}${record.moves.slice(-LAST_MOVES).join(", ")}`;
+    const lines = [titleOf(record) + against, record.time ? WHEN.format(record.time) : "", ending];
     const details = lines.map((line) => create("small", {}, line));
     return create("li", {}, create("a", { href: linkTo(record) }, record.summary, ...details));
   };

@@ -48,6 +48,8 @@ export class Diagram {
     });
     this.groups.forEach((group, index) => {
       const outcome = position.groups?.[index] ?? null;
+      if (Number.isInteger(outcome)) paint(group.lastChild, this.players, outcome);
+      else delete group.lastChild.dataset.colour;
       fill(group.lastChild, outcome, () => (outcome === null ? [] : [this.#trophy(outcome)]));
       toggle(group, { closed: outcome !== null, playable: group.querySelector(".open") });
     });

@@ -34,6 +34,7 @@ function showBar(players, scale, values) {
   const entry = ({ label }) =>
     create("span", { className: "prospect" }, create("b", {}, label), create("span"));
   fill($("bar"), players, () => {
+    place($("bar"), { share: "50%" });
     const [first, ...others] = players.map(entry);
     const halves = players.map((_, seat) => paint(create("i"), players, seat));
     const track = create("span", { className: "track", hidden: players.length !== 2 }, ...halves);

@@ -191,7 +191,7 @@ export class Scene {
         : "Choose a move with its button.";
     const other = moves.some(({ cells }) => !cells.length) ? ", or press a button" : "";
     if (moves.some(({ cells }) => cells.length > 1))
-      return `Pick a marked piece and then where it goes, or drag it${other}.`;
+      return `Pick or drag one of the marked pieces${other}.`;
     return `Pick ${this.picker.isObvious ? "any empty cell" : "one of the marked cells"}${other}.`;
   }
 

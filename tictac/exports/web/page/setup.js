@@ -61,7 +61,7 @@ export class SetupForm {
     const bots = () => opponents.map(({ name, word }) => new Option(`${name}: ${word}`, name));
     fill(fields.opponent, setup.game, bots);
     fill($("sides"), setup.game, () =>
-      players.map(({ name, label }) => radio("side", name, label)),
+      players.map(({ name, label }, seat) => radio("side", name, label, seat ? "" : "first")),
     );
     fill($("seats"), setup.game, () => players.map((each, seat) => this.#row(each, seat, bots())));
     fields.game.value = setup.game;
