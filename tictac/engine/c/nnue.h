@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Shorts cap, boost;
-    Shorts hidden[LANES / 8][HEAD_VECTORS];  // A block holds one unit's weights for eight lanes.
+    Shorts hidden[LANES / 8][HEAD_VECTORS];  // As `set_weight` lays them out.
     Ints hidden_bias[HIDDEN / INTS];
     float output[HIDDEN], output_bias;
 } Head;
@@ -41,7 +41,11 @@ INLINE void add_row(Row *sum, const Row *added) {
 
 INLINE void prefetch_row(const Row *row) {
     for (size_t at = 0; at < sizeof(Row); at += CACHE_LINE)
+#ifdef __wasm__  // It has no such instruction, but the misses of several loads overlap too.
+        (void)((const volatile char *)row)[at];
+#else
         __builtin_prefetch((const char *)row + at);
+#endif
 }
 
 // The output layer. The order of its additions is fixed, so that every build rounds alike.
@@ -59,21 +63,40 @@ INLINE float output_layer(const Head *head, const int32_t hidden[HIDDEN]) {
     return head->output_bias + ((sums[0] + sums[2]) + (sums[1] + sums[3]));
 }
 
-// The static evaluation for the player whose accumulator this is.
-INLINE int evaluate_head(const Head *head, const Row *accumulator) {
-    Row x;
-#pragma GCC unroll 16
-    for (int i = 0; i < ROW_VECTORS; i++)
-        x.vectors[i] = activate(accumulator->vectors[i], head->cap, head->boost);
+// The hidden layer, and where it wants the weight from a lane to a unit.
 
+#ifdef __wasm_simd128__
+
+// With vectors this narrow it pays to skip the pairs of lanes that are 0, as nearly half are.
+INLINE void hidden_layer(const Head *head, const Row *x, Ints *hidden) {
+    uint64_t pairs = 0;
+    for (int i = 0; i < ROW_VECTORS; i += 4) pairs |= nonzero_pairs(x->vectors + i) << 4 * i;
+    pairs |= pairs + (__builtin_popcountll(pairs) & 1);  // They are taken two at a time.
+    for (int i = 0; i < HIDDEN / INTS; i++) hidden[i] = head->hidden_bias[i];
+    while (pairs)
+#pragma GCC unroll 2
+        for (int left = 2; left; left--, pairs &= pairs - 1) {
+            int pair = __builtin_ctzll(pairs);
+            Shorts inputs = (Shorts)wasm_v128_load32_splat(x->lanes + 2 * pair);
+            const Shorts *weights = (const Shorts *)head->hidden + pair * (HIDDEN / INTS);
+            for (int i = 0; i < HIDDEN / INTS; i++) hidden[i] += multiply_pairs(inputs, weights[i]);
+        }
+}
+
+INLINE void set_weight(Head *head, int lane, int unit, uint16_t weight) {
+    head->hidden[lane / 8][lane % 8 / 2 * 4 + unit / 4][unit % 4 * 2 + lane % 2] = weight;
+}
+
+#else
+
+INLINE void hidden_layer(const Head *head, const Row *x, Ints *hidden) {
     enum { AT_ONCE = MIN(HEAD_VECTORS, 8) };  // As many sums as fit in the registers.
-    Ints hidden[HIDDEN / INTS];
 #pragma GCC unroll 2
     for (int first = 0; first < HEAD_VECTORS; first += AT_ONCE) {
         Ints sums[AT_ONCE] = {0};
 #pragma GCC unroll 2
         for (int block = 0; block < LANES / 8; block++) {
-            Shorts inputs = repeat_block(x.lanes + 8 * block);
+            Shorts inputs = repeat_block(x->lanes + 8 * block);
 #pragma GCC unroll 8
             for (int i = 0; i < AT_ONCE; i++)
                 sums[i] += multiply_pairs(inputs, head->hidden[block][first + i]);
@@ -85,6 +108,23 @@ INLINE int evaluate_head(const Head *head, const Row *accumulator) {
             hidden[(first + i) / 4] = totals + head->hidden_bias[(first + i) / 4];
         }
     }
+}
+
+// A block holds one unit's weights for eight lanes.
+INLINE void set_weight(Head *head, int lane, int unit, uint16_t weight) {
+    head->hidden[lane / 8][unit / INTS * 4 + unit % 4][unit % INTS / 4 * 8 + lane % 8] = weight;
+}
+
+#endif
+
+// The static evaluation for the player whose accumulator this is.
+INLINE int evaluate_head(const Head *head, const Row *accumulator) {
+    Row x;
+#pragma GCC unroll 16
+    for (int i = 0; i < ROW_VECTORS; i++)
+        x.vectors[i] = activate(accumulator->vectors[i], head->cap, head->boost);
+    Ints hidden[HIDDEN / INTS];
+    hidden_layer(head, &x, hidden);
     return clamp((int)output_layer(head, (const int32_t *)hidden), -MAX_EVAL, MAX_EVAL);
 }
 
@@ -139,10 +179,9 @@ static float fold_unit(Head *head, const HeadWeights *weights, int unit, float i
     }
     float room = 0x1p30f / (total * 0x1p14f + __builtin_fabsf(bias) + 1e-3f);
     float scale = MIN(0x7FFF / (largest + 1e-12f), room);
-    int vector = unit / INTS * 4 + unit % 4, block = unit % INTS / 4;
     for (int lane = 0; lane < LANES; lane++) {
         int32_t weight = nearest(weights->hidden[lane][unit] / input_scale * scale);
-        head->hidden[lane / 8][vector][8 * block + lane % 8] = (uint16_t)weight;
+        set_weight(head, lane, unit, (uint16_t)weight);
     }
     double rounded_bias = ((double)(bias * scale) + 0x1.8p52) - 0x1.8p52;
     head->hidden_bias[unit / INTS][unit % INTS] = (int32_t)rounded_bias;

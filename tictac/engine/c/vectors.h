@@ -83,15 +83,37 @@ INLINE Ints add_neighbours(Ints a, Ints b) { return (Ints)vpaddq_s32((int32x4_t)
 INLINE Shorts activate(Shorts sums, Shorts cap, Shorts boost) {
     v128_t clipped = wasm_i16x8_max(wasm_i16x8_min((v128_t)sums, (v128_t)cap), wasm_i16x8_splat(0));
     v128_t x = (v128_t)((Shorts)clipped * boost);
-    v128_t low = wasm_u32x4_extmul_low_u16x8(x, x), high = wasm_u32x4_extmul_high_u16x8(x, x);
-    return (Shorts)wasm_i16x8_shuffle(low, high, 1, 3, 5, 7, 9, 11, 13, 15);
+    v128_t odd = wasm_u32x4_shr(x, 16), high = wasm_i32x4_dot_i16x8(odd, odd);
+    v128_t low = wasm_u32x4_shr(wasm_i32x4_sub(wasm_i32x4_dot_i16x8(x, x), high), 16);
+    return (Shorts)wasm_i16x8_shuffle(low, high, 0, 9, 2, 11, 4, 13, 6, 15);
 }
-INLINE Shorts repeat_block(const uint16_t *block) { return *(const Shorts *)block; }
 INLINE Ints multiply_pairs(Shorts a, Shorts b) {
     return (Ints)wasm_i32x4_dot_i16x8((v128_t)a, (v128_t)b);
 }
+
+// In place of the other two: a bit for each pair of numbers in four vectors that is not 0.
+INLINE uint64_t nonzero_pairs(const Shorts *vectors) {
+    const v128_t *v = (const v128_t *)vectors;
+    v128_t bytes = wasm_i8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(v[0], v[1]),
+                                           wasm_i16x8_narrow_i32x4(v[2], v[3]));
+    return wasm_i8x16_bitmask(wasm_i8x16_gt(bytes, wasm_i8x16_splat(0)));
+}
+
+#elif defined(__SSE2__) && !defined(TICTAC_PLAIN)
+#include <emmintrin.h>
+
+INLINE Shorts activate(Shorts sums, Shorts cap, Shorts boost) {
+    __m128i capped = _mm_min_epi16((__m128i)sums, (__m128i)cap);
+    __m128i x = (__m128i)((Shorts)_mm_max_epi16(capped, _mm_setzero_si128()) * boost);
+    return (Shorts)_mm_mulhi_epu16(x, x);
+}
+INLINE Shorts repeat_block(const uint16_t *block) { return *(const Shorts *)block; }
+INLINE Ints multiply_pairs(Shorts a, Shorts b) {
+    return (Ints)_mm_madd_epi16((__m128i)a, (__m128i)b);
+}
 INLINE Ints add_neighbours(Ints a, Ints b) {
-    return __builtin_shufflevector(a, b, 0, 2, 4, 6) + __builtin_shufflevector(a, b, 1, 3, 5, 7);
+    return (Ints)_mm_shuffle_ps((__m128)a, (__m128)b, 0x88) +
+           (Ints)_mm_shuffle_ps((__m128)a, (__m128)b, 0xDD);
 }
 
 #else
