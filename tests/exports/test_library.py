@@ -7,7 +7,6 @@ import shutil
 import sys
 from collections import Counter
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
 import keras
@@ -16,9 +15,10 @@ import pytest
 import tictac
 from tests.support.common import DATA, PIG, ROOT, random_game
 from tests.support.in_c import PIG_IN_C, edited_pig
-from tests.support.library import STRICT, Bot, model_of, run
+from tests.support.library import STRICT, Bot, decisions, model_of, run
 from tictac.core.searcher import Limits
-from tictac.core.survey import random_games
+from tictac.engine.c_source import Source as CSource
+from tictac.exports.library.joining import has_long
 from tictac.networks.default import new_network
 
 slow = pytest.mark.slow
@@ -46,11 +46,6 @@ def exported(tmp_path_factory):
         return folder, tictac.load(model, game)
 
     return export
-
-
-def decisions(game, count):
-    positions = (each for played in random_games(game) for each in played[:-1])
-    return list(islice((each for each in positions if not each.chances()), count))
 
 
 @pytest.mark.parametrize("name", [*SEARCHERS, "ttt-qlearn"])
@@ -291,6 +286,18 @@ def test_rules_that_are_only_c_are_said_to_be(caplog):
     game = tictac.game(edited_pig(TABLE, f"static int new;\n{TABLE}"))
     tictac.export(new_network(game, "nnue", 0, width=8), "out", "my", format="c", game=game)
     assert "Build my_bot.c as C" in caplog.text and "`static int new;`" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("line", "is_long"),
+    [
+        ("unsigned long bits;", True),
+        ("enum { BIT = 0x1UL };", True),
+        ('long long bits = 1ULL; char *word = "long";  // long', False),
+    ],
+)
+def test_a_long_is_found(line, is_long):
+    assert has_long(CSource(Path(edited_pig(TABLE, f"{line}\n{TABLE}")[2:]), {})) == is_long
 
 
 def odd_network(game, outputs=1, activation="gelu"):

@@ -3,8 +3,10 @@
 import ctypes
 import subprocess
 from ctypes import c_char_p, c_double, c_int, c_uint64, c_void_p
+from itertools import islice
 
 import tictac
+from tictac.core.survey import random_games
 from tictac.networks.default import new_network
 
 STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wshadow", "-Werror"]
@@ -27,6 +29,11 @@ def model_of(name):
         return name, tictac.load(name).game
     game = tictac.game(name)
     return new_network(game, "nnue", 0, width=24), game
+
+
+def decisions(game, count):
+    positions = (each for played in random_games(game) for each in played[:-1])
+    return list(islice((each for each in positions if not each.chances()), count))
 
 
 def run(*command, **options):

@@ -93,17 +93,17 @@ class Source:
         except OSError as error:
             raise SettingError(f"cannot compile {self.file.name}: {first_line(error)}.") from None
 
-    def check(self, text: str, name: str, language: str) -> None:
-        """Raises the compiler's first error in a text, which is in `c` or in `c++`."""
+    def made_of(self, text: str, name: str, flags: Sequence[str]) -> bytes:
+        """What the compiler makes of a file of this name and text. It is not cached."""
         with tempfile.TemporaryDirectory(prefix="tictac-") as folder:
-            path = Path(folder, name).with_suffix(".cpp" if language == "c++" else ".c")
-            path.write_bytes(text.encode(errors="surrogateescape"))
-            standard = ["-std=gnu++17"] if language == "c++" else []
-            self.compile(*standard, "-O0", "-c", str(path), "-o", str(path.with_suffix(".o")))
+            (path := Path(folder, name)).write_bytes(text.encode(errors="surrogateescape"))
+            self.compile(*flags, str(path), "-o", str(made := path.with_suffix(".out")))
+            return made.read_bytes()
 
     def compile(self, *arguments: str) -> str:
         """Runs the compiler in the file's folder, and returns what it prints."""
-        command = [sys.executable, "-P", "-m", "ziglang", "cc", *_flags(), *arguments]
+        usual = build.FLAGS if "-target" in arguments else _flags()
+        command = [sys.executable, "-P", "-m", "ziglang", "cc", *usual, *arguments]
         try:
             done = subprocess.run(
                 command,

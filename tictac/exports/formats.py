@@ -31,14 +31,6 @@ class Format(NamedTuple):
     """Any that its folder always gets."""
 
 
-def _objection_to_web(source: Source) -> str | None:
-    if not source.game.parts.script:
-        return "its rules are in Python, which a browser cannot run"
-    if not (source.is_pattern or source.game.parts.is_solved):
-        return "a browser runs only the pattern network"
-    return None
-
-
 def _objection_to_codingame(source: Source) -> str | None:
     if not source.game.parts.bot:
         return f"CodinGame has no contest in {source.game}"
@@ -48,7 +40,7 @@ def _objection_to_codingame(source: Source) -> str | None:
 SAVED_MODEL = "saved_model"
 FORMATS = {
     SAVED_MODEL: Format("", None),
-    "web": Format("tictac.exports.web.site:make", None, _objection_to_web, files=("index.html",)),
+    "web": Format("tictac.exports.web.site:make", None, bot.objection, files=("index.html",)),
     "c": Format("tictac.exports.library.files:make", None, bot.objection),
     "litert": Format(
         "tictac.exports.portable:make_litert", ".tflite", packages=("ai_edge_litert",)

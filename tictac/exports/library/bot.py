@@ -1,5 +1,6 @@
 """The C of a bot: a game's rules, a network, the search and the levels."""
 
+import logging
 import math
 import textwrap
 from collections.abc import Iterable
@@ -21,13 +22,18 @@ from tictac.engine.tree import Tuning
 from tictac.exports.library import joining
 from tictac.exports.source import Source
 from tictac.search import forest
-from tictac.support.errors import quoted
+from tictac.support.errors import ModelError, RulesError, quoted
 
 C_FOLDER = Path(__file__).with_name("c")
 PREFIX = "tictac_bot"
 """Of the public names, in the files of that folder."""
 
+_WASM = ["-target", "wasm32-wasi", "-msimd128", "-mbulk-memory", "-mexec-model=reactor", "-s"]
+_WASM += ["-Wl,--export-dynamic", f"-Wl,-z,stack-size={2**23}"]
+
 Blanks = dict[str, object]
+
+_log = logging.getLogger(__name__)
 
 
 def objection(source: Source) -> str | None:
@@ -73,6 +79,11 @@ def code(source: Source, heading: str, prefix: str = PREFIX, *more: Path) -> str
     game, rules = source.game, ""
     if isinstance(game.rules, CRules):
         rules = joining.rules_text(game.rules.source, prefix)
+        if joining.has_long(game.rules.source):
+            _log.warning(
+                "The rules use `long` or `UL`, which has only 32 bits in a browser and on Windows. "
+                "If they need 64, write `int64_t` and `ULL`, and export again."
+            )
         files, blanks = [C_FOLDER / "with_rules.c"], _for_rules(source, game.rules)
     else:
         assert game.parts.script
@@ -98,15 +109,32 @@ def levels(game: Game, scale: float = 1) -> list[tuple[float, ...]]:
     ]
 
 
+def separators(game: Game) -> tuple[str, str]:
+    """What is written between two names, and the letters that part them when a text is read."""
+    names = game.notation.names
+    if (separator := game.notation.separator(names)) != " ":
+        return separator, separator.strip() or "\n"
+    return separator, " \t\n\v\f\r" + "," * ("," not in "".join(names))
+
+
+def webassembly(source: Source) -> bytes:
+    """The bot of a game in C, for a site."""
+    rules: Any = source.game.rules
+    heading = f'#define {PREFIX.upper()}_API __attribute__((visibility("default")))\n'
+    text = code(source, heading + header(source), PREFIX, C_FOLDER / "for_scripts.c")
+    try:
+        return rules.source.made_of(text, f"{PREFIX}.c", _WASM)
+    except RulesError as error:
+        raise ModelError(f"{rules.source.file.name} cannot run in a browser: {error}") from None
+
+
 def _for_any(source: Source) -> Blanks:
     game = source.game
     scale = scale_of(game) if source.output.has_value else 1
-    names = game.notation.names
-    separator = game.notation.separator(names)
-    blanks = " \t\n\v\f\r" + "," * ("," not in "".join(names))
+    separator, letters = separators(game)
     return {
         "SEPARATOR": literal(separator),
-        "PARTING_LETTERS": literal(blanks if separator == " " else separator.strip() or "\n"),
+        "PARTING_LETTERS": literal(letters),
         "HAS_RETURNS": int(game.has_returns),
         "LEVELS": _listed(f"{{{', '.join(map(_number, each))}}}" for each in levels(game, scale)),
     }

@@ -36,13 +36,13 @@ def make(source: Source) -> dict[str, bytes]:
 def _check(rules: CSource, code: str, name: str) -> None:
     """A user's C may not suit its new company, or may be no C++."""
     try:
-        rules.check(code, name, "c")
+        rules.made_of(code, name, ["-c", "-O0"])
     except RulesError as error:
         raise ModelError(
             f"{rules.file.name} cannot share a file with the engine: {error}"
         ) from None
     try:
-        rules.check(code, name, "c++")
+        rules.made_of(code, f"{name}pp", ["-c", "-O0", "-std=gnu++17"])
     except RulesError as error:
         _log.warning(
             f"Build {name} as C, since the rules are no C++: {error} C++ can still call it."

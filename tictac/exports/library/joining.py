@@ -69,6 +69,13 @@ def rules_text(source: Source, prefix: str) -> str:
     )
 
 
+def has_long(source: Source) -> bool:
+    """Whether some rules use a `long`, whose size differs between machines."""
+    code = "".join(_code("\n".join(_users_lines(source.file, source.files, (), set()))))
+    code = re.sub(r'"(?:\\.|[^"\\])*"|\blong\s+(long|double)\b', "", code)
+    return bool(re.search(r"(?i)\b(?-i:long)\b|\b(0x[\da-f]+|\d+)(u?l|lu)\b", code))
+
+
 def _users_lines(
     path: Path, files: list[Path], within: tuple[Path, ...], once: set[Path]
 ) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import Any
 from tictac.core import scoring, solver
 from tictac.core.enumeration import enumerate_from
 from tictac.core.game import Game, Position
+from tictac.core.survey import scale_of
 from tictac.engine import build, native
 from tictac.engine.kernel import kernel_of
 from tictac.exports.library import bot
@@ -16,6 +17,7 @@ from tictac.exports.source import Source
 from tictac.exports.web import views
 
 _SITE = Path(__file__).with_name("site")
+_OWN = _SITE / "own"
 _GAMES = build.PACKAGE / "games"
 _TABLES = ("scores.json", "solved.json")
 _DATA = ("weights.bin", *_TABLES)
@@ -23,6 +25,9 @@ _DATA = ("weights.bin", *_TABLES)
 _FOR_TOOLS = ("package.json", "tictac.d.ts")
 """No browser asks for these, and some hosts refuse to serve them."""
 _SWAP_MARKS = str.maketrans("XO", "OX")
+_REVIEW_NODES_IN_C = 20_000
+
+Files = dict[str, bytes]
 
 
 def make(source: Source) -> dict[str, bytes | None]:
@@ -31,38 +36,75 @@ def make(source: Source) -> dict[str, bytes | None]:
     Its own `server.js` takes the place of the page's.
     """
     game = source.game
-    assert game.parts.script
-    script, engine = game.parts.script
-    files = {
-        path.name: path.read_bytes()
-        for each in (views.PAGE, _SITE)
-        for path in sorted(each.iterdir())
+    files = _scripts(views.PAGE) | _scripts(_SITE)
+    scripts, data, facts = _built_in(source) if game.is_built_in else _in_c(source)
+    scale = scale_of(game)
+    facts |= {
+        "name": source.name,
+        "game": game.name,
+        "hasValue": source.output.has_value,
+        "verdicts": [(word, least * scale) for word, least in scoring.VERDICTS],
     }
-    for name in (script, "shared/marks.js"):
-        files[f"games/{name}"] = (_GAMES / name).read_bytes()
-    native.library(engine["kernel"])  # which brings the builds up to date
-    data, own_facts = _network(source) if source.is_pattern else _tables(source)
-    data["engine.wasm"] = (build.BUILT / f"{engine['kernel']}.wasm").read_bytes()
-    data["model.json"] = _json({"name": source.name, **engine, **own_facts, **_facts(game)})
+    data["model.json"] = _json(facts)
     opponent = {
         "name": source.name,
         "levels": True,
         "word": "up to expert",
         "about": "It thinks on your device.",
     }
-    files |= data | {
-        "assets.js": _assets(files["assets.js"], script, data),
-        "menu.json": _json(views.menu({game: [opponent]})),
-    }
+    if not game.is_built_in:
+        del files["engine.js"]
+    files |= scripts | data
+    files["assets.js"] = _assets(files["assets.js"], game, data)
+    files["menu.json"] = _json(views.menu({game: [opponent]}))
     # The service worker is placed last, since its change tells a browser of the others.
     files["offline.js"] = _service_worker(files.pop("offline.js"), files)
-    scripts = (path.relative_to(build.PACKAGE).as_posix() for path in _GAMES.glob("*/*.js"))
-    return files | {name: None for name in (*_DATA, *scripts) if name not in files}
+    games = (path.relative_to(build.PACKAGE).as_posix() for path in _GAMES.glob("*/*.js"))
+    others = *_DATA, *games, *_scripts(_OWN, "own/"), "engine.js"
+    return files | {name: None for name in others if name not in files}
 
 
-def _assets(template: bytes, script: str, names: Iterable[str]) -> bytes:
+def _built_in(source: Source) -> tuple[Files, Files, dict[str, Any]]:
+    """The scripts, the data and the facts of a game that has a kernel."""
+    assert source.game.parts.script
+    script, engine = source.game.parts.script
+    scripts = {
+        f"games/{name}": (_GAMES / name).read_bytes() for name in (script, "shared/marks.js")
+    }
+    native.library(engine["kernel"])  # which brings the builds up to date
+    data = _network(source) if source.is_pattern else _tables(source)
+    data["engine.wasm"] = (build.BUILT / f"{engine['kernel']}.wasm").read_bytes()
+    tables = [name for name in _TABLES if name in data]
+    return scripts, data, {**engine, "tables": tables, **_facts(source.game)}
+
+
+def _in_c(source: Source) -> tuple[Files, Files, dict[str, Any]]:
+    """The same for a user's rules. The scripts in `own` stand in for those of the same names."""
+    game, scripts = source.game, _scripts(_OWN, "own/")
+    for name in ("answers.js", "player.js", "server.js"):
+        scripts[name] = f'export * from "./own/{name}";\n'.encode()
+    separator, letters = bot.separators(game)
+    facts = {
+        "players": game.players,
+        "moveCount": game.move_count,
+        "cellCount": game.guide.looks.cell_count,
+        "hasReturns": game.has_returns,
+        "separator": separator,
+        "partingLetters": letters,
+        "reviewNodes": _REVIEW_NODES_IN_C,
+    }
+    return scripts, {"engine.wasm": bot.webassembly(source)}, facts
+
+
+def _scripts(folder: Path, prefix: str = "") -> Files:
+    paths = sorted(folder.iterdir())
+    return {prefix + path.name: path.read_bytes() for path in paths if path.is_file()}
+
+
+def _assets(template: bytes, game: Game, names: Iterable[str]) -> bytes:
+    script = game.parts.script
     lines = [
-        f'export {{ default as Game }} from "./games/{script}";',
+        *([f'export {{ default as Game }} from "./games/{script[0]}";'] if script else []),
         "export const ADDRESSES = {",
         *(f'  "{name}": new URL("./{name}", import.meta.url),' for name in names),
         "};\n",
@@ -76,12 +118,11 @@ def _service_worker(template: bytes, files: dict[str, bytes]) -> bytes:
     return template.replace(b'{ version: "", files: [] }', _json(filling))
 
 
-def _network(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
-    weights = kernel_of(source.game).flatten(source.weights).astype("<f4").tobytes()
-    return {"weights.bin": weights}, {"tables": [], "hasValue": True}
+def _network(source: Source) -> Files:
+    return {"weights.bin": kernel_of(source.game).flatten(source.weights).astype("<f4").tobytes()}
 
 
-def _tables(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
+def _tables(source: Source) -> Files:
     """The model's scores for its moves, and the solver's for the page's hints and review."""
     positions = enumerate_from(source.game.start()).positions
     own = source.evaluator.scores(positions)
@@ -89,8 +130,7 @@ def _tables(source: Source) -> tuple[dict[str, bytes], dict[str, Any]]:
         {move: each.score for move, each in solver.solve_moves(position).items()}
         for position in positions
     ]
-    files = dict(zip(_TABLES, (_table(positions, own), _table(positions, solved)), strict=True))
-    return files, {"tables": _TABLES, "hasValue": source.output.has_value}
+    return dict(zip(_TABLES, (_table(positions, own), _table(positions, solved)), strict=True))
 
 
 def _table(positions: list[Position], scores: list[dict[int, float]]) -> bytes:
@@ -107,7 +147,6 @@ def _facts(game: Game) -> dict[str, Any]:
     guide: Any = game.guide
     notation: Any = game.notation
     return {
-        "game": game.name,
         "names": notation.names,
         "grammar": notation.grammar,
         "xStarts": not game.parts.other_starts,
@@ -116,7 +155,6 @@ def _facts(game: Game) -> dict[str, Any]:
         "lines": guide.lines,
         "sentences": guide.sentences,
         "levels": bot.levels(game),
-        "verdicts": scoring.VERDICTS,
         "reviewNodes": views.KERNEL_NODES,
     }
 

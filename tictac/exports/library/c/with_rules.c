@@ -121,6 +121,7 @@ static Batch batch_of(const Spot *given) {
 static int conclude(Spot *spot, int error) {
     if (error) return error;
     spot->is_roll = spot->rolls;
+    if (spot->end != NOT_ENDED) spot->seat = clamp(rules.turn(&spot->state), 0, SEATS - 1);
     spot->outcome = spot->end == NOT_ENDED ? TICTAC_BOT_GOES_ON : TICTAC_BOT_DRAW;
     if (spot->end == WON) spot->outcome = rules.outcome(&spot->state);
     if (spot->outcome != OVER) return 0;

@@ -1,25 +1,14 @@
 // The engine in WebAssembly, which knows the rules and the levels. See tictac/engine/c/player.c.
 import { Game } from "./assets.js";
-import { once, readFile, readJson } from "./files.js";
+import { instantiate, once, readJson } from "./files.js";
 
 const [NODES_PER_MS, NODES_PER_ENTRY, FEWEST_TABLE_BITS, MOST_TABLE_BITS] = [10_000, 4, 19, 24];
 const [PAGE, USUAL_MS] = [65_536, 100];
-/** A module that only declares the type of a function that returns a vector. */
-const SIMD_PROBE = new TextEncoder().encode("\0asm\x01\0\0\0\x01\x05\x01\x60\0\x01\x7b");
 
 /** What `model.json` says, this thread's `engine`, and the `game`. It loads no network. */
 export const describe = once(async () => {
-  if (!globalThis.WebAssembly?.validate(SIMD_PROBE)) {
-    throw new Error(
-      "The engine needs WebAssembly with SIMD, which this browser lacks or has turned off. Safari has it from version 16.4.",
-    );
-  }
-  const host = { now: () => performance.now() / 1000 };
-  const [model, { instance }] = await Promise.all([
-    readJson("model.json"),
-    readFile("engine.wasm", (code) => WebAssembly.instantiate(code, { host })),
-  ]);
-  const engine = new Engine(instance.exports, model);
+  const [model, wasm] = await Promise.all([readJson("model.json"), instantiate("engine.wasm")]);
+  const engine = new Engine(wasm, model);
   return { model, engine, game: new Game(model, engine) };
 });
 

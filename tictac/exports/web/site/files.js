@@ -4,6 +4,8 @@ import { ADDRESSES } from "./assets.js";
 /** A host that has sent nothing for this long is given up on. */
 export const PATIENCE_MS = 15_000;
 const NODE_FILES = "node:fs/promises"; // A bundler would look for it, were it named in the import.
+/** A module that only declares the type of a function that returns a vector. */
+const SIMD_PROBE = new TextEncoder().encode("\0asm\x01\0\0\0\x01\x05\x01\x60\0\x01\x7b");
 
 /** A file's bytes, or what `decode` makes of them. */
 export async function readFile(name, decode = (bytes) => bytes, address = ADDRESSES[name]) {
@@ -17,6 +19,18 @@ export async function readFile(name, decode = (bytes) => bytes, address = ADDRES
 
 export const readJson = (name, address) =>
   readFile(name, (bytes) => JSON.parse(new TextDecoder().decode(bytes)), address);
+
+/** The exports of a file of WebAssembly, which is given a clock. */
+export async function instantiate(name, imports = {}) {
+  if (!globalThis.WebAssembly?.validate(SIMD_PROBE)) {
+    throw new Error(
+      "The engine needs WebAssembly with SIMD, which this browser lacks or has turned off. Safari has it from version 16.4.",
+    );
+  }
+  const host = { now: () => performance.now() / 1000 };
+  const start = (code) => WebAssembly.instantiate(code, { host, ...imports });
+  return (await readFile(name, start)).instance.exports;
+}
 
 /** Makes a function that loads something only once. After a failure, the next call tries again. */
 export function once(load) {

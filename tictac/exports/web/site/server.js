@@ -1,23 +1,13 @@
 // The page's back end on a static host. It keeps the contract of the page's own server.js.
 import { describe } from "./engine.js";
-import { readJson } from "./files.js";
+import { Refusal } from "./hosting.js";
 import { bestMove } from "./player.js";
 import { think } from "./thinker.js";
 
-/** A request that is wrong in itself, so that it is no use to send it again. */
-export class Refusal extends Error {}
+export { menu, Refusal } from "./hosting.js";
 
 const PLAYERS = ["x", "o"];
 const seatOf = (outcome) => (PLAYERS.includes(outcome) ? PLAYERS.indexOf(outcome) : outcome);
-
-think().catch(() => {}); // It loads meanwhile. The first call that needs it reports any failure.
-keepForOffline().catch(() => {}); // Plain HTTP and a sandboxed frame have no service workers.
-
-async function keepForOffline() {
-  await navigator.serviceWorker.register("offline.js");
-}
-
-export const menu = () => readJson("menu.json", new URL("./menu.json", import.meta.url));
 
 export async function positions({ you, first = 0 }, names) {
   const { game } = await describe();

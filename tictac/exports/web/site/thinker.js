@@ -5,6 +5,16 @@ import { askPlayer } from "./player.js";
 /** With no method, it only waits until the player has loaded. */
 export const think = async (method, ...parameters) => (await connect())(method, parameters);
 
+/** A method of the player as a function. Once the player has loaded, a failure is a `Fault`. */
+export const asked =
+  (method, Fault) =>
+  async (...parameters) => {
+    await think();
+    return think(method, ...parameters).catch(({ message }) => {
+      throw new Fault(message);
+    });
+  };
+
 const connect = once(async () => {
   if (!globalThis.document) return askPlayer;
   let worker;

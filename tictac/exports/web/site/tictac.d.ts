@@ -1,4 +1,4 @@
-/** `start`, a list of moves such as `e5 d4`, or a board as tictac writes it. */
+/** `start`, a list of moves and rolls such as `e5 d4`, or a built-in game's board. */
 export type Position = string;
 
 /** A search ends at the first of these. With none it takes 100 ms. A table of scores ignores them. */
@@ -20,35 +20,52 @@ interface Answer {
   /** Of the position that was given. */
   status: "ok" | "game over";
   next_position: string;
-  /** Of `next_position`. It is empty while the game goes on. */
-  outcome: "x" | "o" | "draw" | "";
+  /** Of `next_position`. It is the winner's name or `draw`, and empty while the game goes on. */
+  outcome: string;
 }
 
 export interface Analysis extends Answer {
-  /** The best move as a cell in reading order, or -1 if the game is over. */
+  /** The best move's number, or -1 if the game is over. In a built-in game it is a cell. */
   move: number;
   /** That move's name. */
   square: string;
-  /** By cell: in [-1, 1] for a legal move, and -2 for every other. */
+  /** By move: the final return that the mover can expect, and -2 for one that is not legal. */
   scores: number[];
   /** For the player to move. A policy network has none. */
   value?: number;
+  /** The same for each of the `players`. */
+  values?: number[];
 }
 
+/** All but the `status` tell of `next_position`. */
 export interface Step extends Answer {
-  /** By cell, in `next_position`. */
+  /** By move. */
   legal: boolean[];
+  /** The names of the legal moves, or of the rolls on offer. */
+  moves: string[];
+  /** Where a roll comes next, the probability of each of those. */
+  chances: number[] | null;
+  /** The player who is to move or to roll. It is empty once the game is over. */
+  turn: string;
+  /** What each of the `players` has won so far. */
+  returns: number[];
+  /** What each cell of the board shows, in reading order. */
+  marks: string[];
 }
 
 /** Each method rejects bad input with an error that names the cause. */
 export interface Bot {
   name: string;
   game: string;
-  /** The name of the bot's move. */
+  /** The names of the seats. */
+  players: string[];
+  /** The name of the bot's move. Like `analyze`, it refuses a position in which a roll is next. */
   move(position: Position, options?: MoveOptions): Promise<string>;
   analyze(position: Position, limits?: Limits): Promise<Analysis>;
-  /** The referee. A move is a name or a cell, and -1 only inspects. */
+  /** The referee. A move or a roll is a name or a number, and -1 only inspects. */
   step(position: Position, move: string | number): Promise<Step>;
+  /** The name of a roll, drawn by its probability. A seed gives the same in the same position. */
+  roll(position: Position, options?: { seed?: number }): Promise<string>;
 }
 
 export function load(): Promise<Bot>;

@@ -1,7 +1,7 @@
 // The exported player as an ES module, for a browser or for Node. tictac.d.ts describes it.
-import { describe } from "./engine.js";
-import { bestMove, NOT_LEGAL } from "./player.js";
-import { think } from "./thinker.js";
+import * as answers from "./answers.js";
+// biome-ignore lint/correctness/noUnresolvedImports: the export puts the page's files beside these.
+import { seeded } from "./dice.js";
 
 const INSPECT = -1;
 const RANGES = {
@@ -13,47 +13,24 @@ const RANGES = {
 };
 
 export async function load() {
-  const [{ model, game }] = await Promise.all([describe(), think()]);
-  const after = (state) => ({ next_position: game.write(state), outcome: state.outcome ?? "" });
-  const status = (state) => (state.outcome ? "game over" : "ok");
-
   return {
-    name: model.name,
-    game: model.game,
+    ...(await answers.introduce()),
+    move: async (position, options = {}) =>
+      answers.move(position, checked(options, Object.keys(RANGES))),
+    analyze: async (position, limits = {}) =>
+      answers.analyze(position, checked(limits, ["ms", "nodes", "depth"])),
+    step: answers.step,
 
-    async move(position, options = {}) {
-      const state = game.parse(position);
-      if (state.outcome) throw new RangeError("There is no move to make: the game is over.");
-      return game.names[await think("choose", state, checked(options, Object.keys(RANGES)))];
-    },
-
-    async analyze(position, limits = {}) {
-      const state = game.parse(position);
-      checked(limits, ["ms", "nodes", "depth"]);
-      const scores = state.outcome
-        ? game.names.map(() => NOT_LEGAL)
-        : await think("score", state, limits);
-      const move = state.outcome ? INSPECT : bestMove(scores);
-      const result = state.outcome === "draw" ? 0 : state.outcome === state.turn ? 1 : -1;
-      return {
-        status: status(state),
-        move,
-        square: game.names[move] ?? "",
-        scores,
-        ...(model.hasValue && { value: scores[move] ?? result }),
-        ...after(state.outcome ? state : game.play(state, move)),
+    async roll(position, options = {}) {
+      const { seed } = checked(options, ["seed"]);
+      const { next_position, moves, chances } = await answers.step(position, INSPECT);
+      if (!chances) throw new RangeError("No roll comes next.");
+      let left = seed === undefined ? Math.random() : seeded(`${seed} ${next_position}`);
+      const isDrawn = (_, at) => {
+        left -= chances[at];
+        return left < 0;
       };
-    },
-
-    async step(position, move) {
-      const state = game.parse(position);
-      const isIdle = move === INSPECT || state.outcome;
-      const next = isIdle ? state : game.play(state, game.legalMove(state, move));
-      return {
-        status: status(state),
-        ...after(next),
-        legal: game.names.map((_, cell) => next.legal.includes(cell)),
-      };
+      return moves.find(isDrawn) ?? moves.at(-1);
     },
   };
 }

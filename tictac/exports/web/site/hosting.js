@@ -1,0 +1,15 @@
+// What the page's back end has on a static host, whatever the game.
+import { readJson } from "./files.js";
+import { think } from "./thinker.js";
+
+/** A request that is wrong in itself, so that it is no use to send it again. */
+export class Refusal extends Error {}
+
+think().catch(() => {}); // It loads meanwhile. The first call that needs it reports any failure.
+keepForOffline().catch(() => {}); // Plain HTTP and a sandboxed frame have no service workers.
+
+async function keepForOffline() {
+  await navigator.serviceWorker.register("offline.js");
+}
+
+export const menu = () => readJson("menu.json", new URL("./menu.json", import.meta.url));
