@@ -57,7 +57,7 @@ export class Tray {
     $("others").toggleAttribute("data-vanishes", names.length > about.buttons.length);
     $("filter").hidden = names.length <= MANY;
     const isFixed = !about.layout || about.buttons.length > 0 || about.hasChance;
-    toggle($("tray"), { rolls: about.hasChance, passing: !isFixed });
+    toggle($("tray"), { rolls: about.hasChance, passing: !isFixed && picks.length > 0 });
     $("tray").hidden = !isFixed && !names.length;
     $("sketch").hidden = !position.sketch;
     setText($("sketch"), position.sketch ?? "");
