@@ -117,15 +117,20 @@ INLINE void set_weight(Head *head, int lane, int unit, uint16_t weight) {
 
 #endif
 
+// The static evaluation, given the lanes' activations.
+INLINE int evaluate_lanes(const Head *head, const Row *x) {
+    Ints hidden[HIDDEN / INTS];
+    hidden_layer(head, x, hidden);
+    return clamp((int)output_layer(head, (const int32_t *)hidden), -MAX_EVAL, MAX_EVAL);
+}
+
 // The static evaluation for the player whose accumulator this is.
 INLINE int evaluate_head(const Head *head, const Row *accumulator) {
     Row x;
 #pragma GCC unroll 16
     for (int i = 0; i < ROW_VECTORS; i++)
         x.vectors[i] = activate(accumulator->vectors[i], head->cap, head->boost);
-    Ints hidden[HIDDEN / INTS];
-    hidden_layer(head, &x, hidden);
-    return clamp((int)output_layer(head, (const int32_t *)hidden), -MAX_EVAL, MAX_EVAL);
+    return evaluate_lanes(head, &x);
 }
 
 // out += inputs @ kernel

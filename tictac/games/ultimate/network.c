@@ -132,17 +132,25 @@ INLINE void update_accumulator(const Network *network, const Position *before, M
 }
 
 // The board to play in changes with every move, so its rows stay out of the accumulator.
-INLINE int evaluate_turn(const Network *network, Row *sum, int forced, int sent_to) {
-    add_row(sum, row_of(network, SENT_TO, sent_to));
-    add_row(sum, row_of(network, TABLES, forced));
-    return evaluate_head(&network->head, sum);
+// The sums are activated as they are made, since a whole row of narrow vectors fills the registers.
+INLINE int evaluate_turn(const Network *network, const Row *sum, const Row *removed,
+                         const Row *added, int forced, int sent_to) {
+    const Row *sent = row_of(network, SENT_TO, sent_to), *place = row_of(network, TABLES, forced);
+    Shorts cap = network->head.cap, boost = network->head.boost;
+    Row x;
+#pragma GCC unroll 4
+    for (int i = 0; i < ROW_VECTORS; i++) {
+        Shorts change = added->vectors[i] - removed->vectors[i];
+        Shorts turn = sent->vectors[i] + place->vectors[i];
+        x.vectors[i] = activate(sum->vectors[i] + change + turn, cap, boost);
+    }
+    return evaluate_lanes(&network->head, &x);
 }
 
 static int evaluate(const Network *network, const Position *position, const Row *accumulator) {
     int forced = network->rules.forced[position->board.playable];
     int sent_to = forced == ANY_BOARD ? EMPTY : position->patterns[mover(&position->board)][forced];
-    Row sum = *accumulator;
-    return evaluate_turn(network, &sum, forced, sent_to);
+    return evaluate_turn(network, accumulator, accumulator, accumulator, forced, sent_to);
 }
 
 // Whether the opponent could complete the big line, once a move has made this change.
@@ -172,10 +180,9 @@ INLINE Eval evaluate_move(const Network *network, const Position *position, cons
     int sent_to = forced == ANY_BOARD ? EMPTY
                   : forced == small   ? pattern
                                       : position->patterns[them][forced];
-    Row sum = *accumulator;
-    swap_rows(&sum, row_of(network, small, position->patterns[them][small]),
-              row_of(network, small, pattern));
-    return (Eval){-evaluate_turn(network, &sum, forced, sent_to), false};
+    const Row *removed = row_of(network, small, position->patterns[them][small]);
+    const Row *added = row_of(network, small, pattern);
+    return (Eval){-evaluate_turn(network, accumulator, removed, added, forced, sent_to), false};
 }
 
 INLINE void prefetch_move(const Network *network, const Position *position, Move move) {
