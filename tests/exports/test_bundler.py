@@ -11,35 +11,41 @@ from playwright.sync_api import expect
 
 import tictac
 from tests.support.browser import browser, page  # noqa: F401
+from tests.support.in_c import PIG_IN_C
+from tests.support.library import model_of
 from tests.support.site import in_node, static_server
 
 VITE = "vite@8.4.6"
-MODELS = {"engine": "ut3-td", "table": "ttt-dqn"}
+MODELS = {"engine": "ut3-td", "table": "ttt-dqn", "own": f"{PIG_IN_C}(goal=12)"}
 GAME = """
     const moves = [];
     for (let row = { next_position: "start" }; !row.outcome; ) {
-      moves.push(await bot.move(row.next_position, { nodes: 2000 }));
-      row = await bot.step(row.next_position, moves.at(-1));
+      const text = row.next_position;
+      const move = row.chances ? bot.roll(text, { seed: 1 }) : bot.move(text, { nodes: 2000 });
+      moves.push(await move);
+      row = await bot.step(text, moves.at(-1));
     }
     return moves;
 """
 MAIN = f"""
     import {{ load as engine }} from "./engine/tictac.js";
     import {{ load as table }} from "./table/tictac.js";
+    import {{ load as own }} from "./own/tictac.js";
     const play = async (load) => {{ const bot = await load(); {GAME} }};
-    document.body.textContent = JSON.stringify(await Promise.all([engine, table].map(play)));
+    document.body.textContent = JSON.stringify(await Promise.all([engine, table, own].map(play)));
 """
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    """Its folder, and the games that its two bots play against themselves in Node."""
+    """Its folder, and the games that its bots play against themselves in Node."""
     node = re.findall(r"\d+", subprocess.getoutput("node --version"))
     if not shutil.which("npm") or list(map(int, node)) < [20, 19]:
         pytest.skip("Vite needs npm, and Node 20.19 or later")
     folder = tmp_path_factory.mktemp("app")
     sites = [
-        tictac.export(model, folder / "src" / to, format="web") for to, model in MODELS.items()
+        tictac.export(model, folder / "src" / to, format="web", game=game)
+        for to, (model, game) in zip(MODELS, map(model_of, MODELS.values()), strict=True)
     ]
     (folder / "src" / "main.js").write_text(MAIN)
     (folder / "index.html").write_text('<script type="module" src="/src/main.js"></script>')
@@ -59,7 +65,7 @@ def test_a_build_plays_as_the_folder_does(project, tmp_path, page, base):
     with static_server(tmp_path) as address:
         page.goto(address + path)
         expect(page.locator("body")).to_have_text(games)
-    assert len(page.workers) == 2
+    assert len(page.workers) == len(MODELS)
 
 
 def test_the_dev_server_plays_as_the_folder_does(project, page):

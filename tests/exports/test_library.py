@@ -186,7 +186,7 @@ def test_the_example_passes_as_cpp_and_fails_with_another_network(exported, name
     folder, _ = exported(name)
     flags = ["-x", "c++", *STRICT, f"-I{folder}"]
     run("g++", *flags, "-c", folder / "my_bot.c")
-    run("gcc", *STRICT, folder / "my_bot_example.c", "my_bot.o", "-lm", "-o", "example")
+    run("gcc", *STRICT, folder / "my_bot_example.c", "my_bot.o", "-lstdc++", "-lm", "-o", "example")
     assert run("./example").endswith("The self-test has passed.\n")
     example = (folder / "my_bot_example.c").read_text()
     Path("wrong.c").write_text(re.sub(r"(, \d+, \S+)\},", r"\1 + 0.5},", example, count=1))
