@@ -30,8 +30,8 @@ def public_things():
     return {name: getattr(tictac, name) for name in tictac.__all__} | layers
 
 
-def test_the_tutorial_runs():
-    run_page(TUTORIAL, ["sh", "pycon"])
+def test_the_tutorial_runs_as_far_as_its_port():
+    run_page(TUTORIAL, ["sh", "pycon"], until="## Port it to C")
 
 
 def test_the_tutorials_port_is_the_example():
@@ -43,8 +43,8 @@ def test_the_readmes_python_runs():
 
 
 @slow
-@pytest.mark.parametrize("page", [each for each in PAGES if each != TUTORIAL], ids=lambda p: p.name)
-def test_every_other_page_runs(page):
+@pytest.mark.parametrize("page", PAGES, ids=lambda p: p.name)
+def test_every_page_runs(page):
     run_page(page, ["sh", "pycon"])
 
 

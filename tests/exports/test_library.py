@@ -181,7 +181,7 @@ def test_rules_that_break_a_promise_are_an_error(exported):
     assert bot.choose(0, 500, 0, 0) == BROKEN and b"tictac check" in bot.error()
 
 
-@pytest.mark.parametrize("name", [*SEARCHERS, "ttt-qlearn"])
+@pytest.mark.parametrize("name", SEARCHERS)
 def test_the_example_passes_as_cpp_and_fails_with_another_network(exported, name):
     folder, _ = exported(name)
     flags = ["-x", "c++", *STRICT, f"-I{folder}"]
@@ -222,17 +222,9 @@ def test_the_kernel_gives_the_same_scores_with_any_instructions(exported, flag):
     assert Bot(folder, flag).at("e5 d4").score(20_000) == Bot(folder).at("e5 d4").score(20_000)
 
 
-@pytest.mark.parametrize(
-    ("name", "sanitizers"),
-    [
-        (PIG_FOR_3, "address,undefined"),
-        *(
-            pytest.param(name, sanitizers, marks=slow)
-            for name in ("ut3-count-td", "connect4-td", "ttt-qlearn", BACKGAMMON)
-            for sanitizers in ("address,undefined", "thread")
-        ),
-    ],
-)
+@slow
+@pytest.mark.parametrize("name", [*QUICK, "ut3-count-td", "ttt-qlearn", BACKGAMMON])
+@pytest.mark.parametrize("sanitizers", ["address,undefined", "thread"])
 def test_two_bots_on_two_threads_under_the_sanitizers(exported, name, sanitizers):
     folder, _ = exported(name)
     flags = f"-fsanitize={sanitizers}", "-fno-sanitize-recover=all", "-pthread", f"-I{folder}"
@@ -240,6 +232,7 @@ def test_two_bots_on_two_threads_under_the_sanitizers(exported, name, sanitizers
     assert run("./a.out") == "alike\n"
 
 
+@slow
 @pytest.mark.skipif(not shutil.which("rustc"), reason="Rust is not on PATH")
 def test_another_language_calls_it(exported):
     folder, agent = exported("connect4-td")

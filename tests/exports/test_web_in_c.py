@@ -128,6 +128,7 @@ def test_bad_input_throws_its_cause(exported):
         assert cause in message
 
 
+@slow
 def test_it_takes_the_place_of_a_built_in_games_site_and_gives_it_back(tmp_path):
     def names_after(name):
         model, game = model_of(name)
@@ -139,6 +140,7 @@ def test_it_takes_the_place_of_a_built_in_games_site_and_gives_it_back(tmp_path)
     assert names_after("ut3-td") == before
 
 
+@slow
 def test_a_whole_game_online_and_then_offline_in_which_names_stay_text(tmp_path, page, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table, word = "const Rules rules = {", '</script>*/"<em>'

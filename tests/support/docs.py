@@ -15,8 +15,9 @@ SMALL = {"--minutes": "0.02", "--games": "4", "--seeds": "1"}
 """Budgets are cut down to these."""
 
 
-def blocks_of(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+def blocks_of(page, until="\0"):
+    text = page.read_text().partition(until)[0]
+    return re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
 
 
 def commands_of(block):
@@ -29,11 +30,11 @@ def run_doctest(text, name, names):
     names.update(test.globs)
 
 
-def run_page(page, languages):
+def run_page(page, languages, until="\0"):
     """A block that begins with a file's name is saved. Servers of other makers are left out."""
     names = {}
     Path("examples").symlink_to(ROOT / "examples")
-    for language, block in blocks_of(page):
+    for language, block in blocks_of(page, until):
         if named := re.match(r"(?:#|//) (\S+\.\w+)\n", block):
             Path(named[1]).parent.mkdir(exist_ok=True)
             Path(named[1]).write_text(block)
