@@ -8,6 +8,7 @@ import pytest
 import tictac
 from tests.support.common import GAME_2048, PIG, random_game
 from tests.support.games import ScoredTree, Tree, variant
+from tictac.core.hidden_luck import check_for_hidden_luck
 
 Pig = type(tictac.game(PIG).rules)
 
@@ -165,7 +166,9 @@ def test_a_broken_promise_is_named(rules, cause):
 
 def test_a_counter_that_the_planes_leave_out_is_no_luck():
     counts = {"start": lambda _: (0, 0, 0, "x", 0), "roll": lambda _, n: (2 + n, (n + 1) % 3)}
-    assert tictac.check_game(variant(Seeded, **counts), 5).games == 5
+    check_for_hidden_luck(tictac.game(variant(Seeded, **counts)))
+    with pytest.raises(tictac.TictacError, match="`chances`"):
+        check_for_hidden_luck(tictac.game(Seeded()))
 
 
 def test_training_refuses_a_seed_in_the_state(tmp_path):

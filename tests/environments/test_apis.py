@@ -110,7 +110,7 @@ def test_the_environment_rolls_by_its_seed_and_pays_the_learners_return(game, se
         env.reset(seed=seed)
         total, is_over, me = 0, False, env.position.seat
         while not is_over:
-            assert (env.position.turn, env.position.chances()) == (seat or "you", None)
+            assert (env.position.turn, env.position.chances()) == (seat or "player", None)
             _, reward, is_over, *_ = env.step(env.position.legal_moves()[0])
             total += reward
             assert total == env.position.returns[me]

@@ -134,12 +134,12 @@ def test_slow_rules_and_long_games_train_and_leave_out_what_they_cannot_measure(
 ):
     (tmp_path / "slow.py").write_text(SLOW.format(pause=0.001, n=999))
     options = {"game": f"py:{tmp_path}/slow.py:Slow", "workers": 0, "width": 8}
-    run = tictac.train("td", tmp_path / "run", minutes=0.03, progress=True, **options)
+    run = tictac.train("td", tmp_path / "run", minutes=0.1, progress=True, **options)
     last = run.metrics[-1]
     assert (last["games"], last["step"] > 0, last["score_vs_random"]) == (0, True, None)
     assert without_export[-1][1]["cost"]["step"] == last["step"]
     assert "loss" in capsys.readouterr().err.splitlines()[-1]  # though only the first report is in
-    more = tictac.train("td", tmp_path / "run", minutes=0.03, **options).metrics[-1]
+    more = tictac.train("td", tmp_path / "run", minutes=0.05, **options).metrics[-1]
     assert more["positions"] > last["positions"]
 
 

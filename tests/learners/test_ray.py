@@ -117,7 +117,7 @@ def scenario(out, others):
             each
             for top in (head, node)
             for each in top.children(recursive=True)
-            if "SelfPlay" in each.cmdline()[0]
+            if "Actor" in each.cmdline()[0]
         ]
         seen = {
             "tensorflow in workers": [

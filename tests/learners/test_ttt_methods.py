@@ -34,7 +34,7 @@ def test_a_short_run_beats_its_untrained_self(tmp_path, without_export, method, 
 
 LIES = """
 from tictac.core import solver
-LIES = {"solve": lambda graph: 0 * graph.move}  # every move draws
+LIES = {"solve": lambda graph: 0.0 * graph.rewards}  # every move draws
 """
 
 
