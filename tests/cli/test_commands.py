@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -58,7 +59,7 @@ def test_every_command_has_help_with_an_example():
     group = commands()
     for command in (group, *group.commands.values(), *group.commands["train"].commands.values()):
         text = command.get_help(click.Context(command))
-        assert "Example:\n    tictac " in text
+        assert re.search("Examples?:\n    tictac ", text)
         assert all(option.help for option in command.params if isinstance(option, click.Option))
     assert cli("--version").stdout == f"tictac, version {tictac.__version__}\n"
 

@@ -199,14 +199,14 @@ def test_openspiels_search_plays_for_its_own_seat(name):
 def test_the_page_takes_any_two_names_and_a_score():
     client = create_app(Roster(["minimax"], PURSES)).test_client()
     shown = client.post("/api/game", json={"game": "purses", "moves": ["2", "0"]}).json
-    assert ([each["turn"] for each in shown[:2]], shown[2]["outcome"]) == (["x", "o"], "o")
+    assert ([each["turn"] for each in shown[:2]], shown[2]["outcome"]) == ([0, 1], 1)
     moves = client.post("/api/analysis", json={"game": "purses"}).json["moves"]
     assert (moves["0"]["score"], moves["2"]["verdict"]) == (1, "blunder")
 
 
 def test_the_page_names_the_agents_move_where_it_is_made():
     client = create_app(Roster(["random"], game := "openspiel:chess")).test_client()
-    square = client.post("/api/move", json={"game": game, "opponent": "random"}).json["square"]
+    square = client.post("/api/move", json={"game": game, "opponent": "random"}).json
     assert re.fullmatch("N?[a-h][34]", square)
 
 
