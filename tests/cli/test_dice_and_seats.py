@@ -201,7 +201,7 @@ def test_the_page_takes_any_two_names_and_a_score():
     shown = client.post("/api/game", json={"game": "purses", "moves": ["2", "0"]}).json
     assert ([each["turn"] for each in shown[:2]], shown[2]["outcome"]) == ([0, 1], 1)
     moves = client.post("/api/analysis", json={"game": "purses"}).json["moves"]
-    assert (moves["0"]["score"], moves["2"]["verdict"]) == (1, "blunder")
+    assert (moves["0"]["score"], moves["2"]["verdict"]) == (1000, "blunder")
 
 
 def test_the_page_names_the_agents_move_where_it_is_made():
