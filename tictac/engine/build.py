@@ -44,6 +44,8 @@ _WASM = [
     "-Wl,--no-entry",
     "-Wl,--export-dynamic",
 ]
+_FOR_PYODIDE = ["-shared", "-fPIC", "-nostdlib"]
+"""These make a side module, which ctypes loads there as it does a shared library here."""
 
 
 class Target(NamedTuple):
@@ -120,7 +122,8 @@ def build(target: Target, folder: Path = BUILT, flags: Sequence[str] = ()) -> No
     folder.mkdir(parents=True, exist_ok=True)
     jobs = []
     for kernel, source in kernels().items():
-        jobs.append((source, folder / f"{kernel}.wasm", [*_WASM, *flags]))
+        linking = _FOR_PYODIDE * (kernel == ANY_GAME)
+        jobs.append((source, folder / f"{kernel}.wasm", [*_WASM, *linking, *flags]))
         for variant, cpu in target.variants.items():
             own = ["-target", target.triple, f"-mcpu={cpu}", f"-DTICTAC_{variant.upper()}"]
             library = folder / target.library(kernel, variant)
