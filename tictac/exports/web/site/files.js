@@ -7,18 +7,24 @@ const NODE_FILES = "node:fs/promises"; // A bundler would look for it, were it n
 /** A module that only declares the type of a function that returns a vector. */
 const SIMD_PROBE = new TextEncoder().encode("\0asm\x01\0\0\0\x01\x05\x01\x60\0\x01\x7b");
 
+/** Whoever can show how far a long download has come puts a function of a few words here. */
+export const progress = { tell() {} };
+
+export const isOnDisk = (address) => address.protocol === "file:" && globalThis.process;
+
 /** A file's bytes, or what `decode` makes of them. */
-export async function readFile(name, decode = (bytes) => bytes, address = ADDRESSES[name]) {
+export async function readFile(name, decode = (bytes) => bytes, options = {}) {
+  const { address = ADDRESSES[name], onBytes } = options;
   try {
-    const isOnDisk = address.protocol === "file:" && globalThis.process;
-    return await decode(new Uint8Array(await (isOnDisk ? fromDisk : download)(address)));
+    const read = isOnDisk(address) ? fromDisk : download;
+    return await decode(new Uint8Array(await read(address, onBytes)));
   } catch (cause) {
     throw new Error(`Cannot load ${name}: ${cause.message.replace(/\.$/, "")}.`, { cause });
   }
 }
 
 export const readJson = (name, address) =>
-  readFile(name, (bytes) => JSON.parse(new TextDecoder().decode(bytes)), address);
+  readFile(name, (bytes) => JSON.parse(new TextDecoder().decode(bytes)), { address });
 
 /** The exports of a file of WebAssembly, which is given a clock. */
 export async function instantiate(name, imports = {}) {
@@ -49,7 +55,7 @@ async function fromDisk(address) {
 }
 
 /** A slow download may take as long as it needs, but one that stalls is an error. */
-async function download(address) {
+async function download(address, onBytes) {
   const stall = new AbortController();
   const wait = () => setTimeout(() => stall.abort(), PATIENCE_MS);
   let timer = wait();
@@ -59,6 +65,7 @@ async function download(address) {
     const [reader, parts] = [response.body.getReader(), []];
     for (let part = await reader.read(); !part.done; part = await reader.read()) {
       parts.push(part.value);
+      onBytes?.(part.value.length);
       clearTimeout(timer);
       timer = wait();
     }

@@ -1,10 +1,16 @@
 // What the page's back end has on a static host, whatever the game.
-import { readJson } from "./files.js";
+import { progress, readJson } from "./files.js";
 import { think } from "./thinker.js";
 
 /** A request that is wrong in itself, so that it is no use to send it again. */
 export class Refusal extends Error {}
 
+progress.tell = (news) => {
+  const status = globalThis.document?.getElementById("status");
+  // A screen reader would say the same words again.
+  if (status && status.textContent !== news && !document.body.dataset.broken)
+    status.textContent = news;
+};
 think().catch(() => {}); // It loads meanwhile. The first call that needs it reports any failure.
 keepForOffline().catch(() => {}); // Plain HTTP and a sandboxed frame have no service workers.
 

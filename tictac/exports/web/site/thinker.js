@@ -1,5 +1,5 @@
 // Calls the methods of the one player: in a worker if this page may have one, and otherwise here.
-import { once, PATIENCE_MS } from "./files.js";
+import { once, PATIENCE_MS, progress } from "./files.js";
 import { askPlayer } from "./player.js";
 
 /** With no method, it only waits until the player has loaded. */
@@ -46,7 +46,8 @@ function startsInTime(worker) {
 function callsTo(worker) {
   const waiting = new Map();
   let calls = 0;
-  worker.onmessage = ({ data: { id, result, error } }) => {
+  worker.onmessage = ({ data: { id, result, error, news } }) => {
+    if (news) return progress.tell(news);
     const { resolve, reject } = waiting.get(id);
     waiting.delete(id);
     if (error) reject(new Error(error));
