@@ -28,6 +28,11 @@ from tictac_cli.common import game_option, json_option, print_json, reserved_std
     type=click.Choice(USER_OUTPUTS),
     help="What your own network returns.  [default: what its card says]",
 )
+@click.option(
+    "--runtime",
+    metavar="DIR",
+    help="Has Pyodide and NumPy, for the site of a game in Python.  [default: they are fetched]",
+)
 @game_option
 @json_option
 def command(
@@ -37,6 +42,7 @@ def command(
     name: str | None,
     base_path: str | None,
     output: str | None,
+    runtime: str | None,
     game: str | None,
     as_json: bool,
 ) -> None:
@@ -52,7 +58,7 @@ def command(
         raise click.UsageError("a --name, a site or a file takes one model at a time.")
     published = []
     with reserved_stdout() as stdout:
-        sources = [Source(model, name, game, output) for model in models]
+        sources = [Source(model, name, game, output, runtime) for model in models]
         names = [source.name for source in sources]
         if twice := next((name for name in names if names.count(name) > 1), None):
             raise click.UsageError(

@@ -11,12 +11,13 @@ from playwright.sync_api import expect
 
 import tictac
 from tests.support.browser import browser, page  # noqa: F401
+from tests.support.common import PIG
 from tests.support.in_c import PIG_IN_C
 from tests.support.library import model_of
 from tests.support.site import in_node, static_server
 
 VITE = "vite@8.4.6"
-MODELS = {"engine": "ut3-td", "table": "ttt-dqn", "own": f"{PIG_IN_C}(goal=12)"}
+MODELS = {"engine": "ut3-td", "table": "ttt-dqn"}
 GAME = """
     const moves = [];
     for (let row = { next_position: "start" }; !row.outcome; ) {
@@ -36,16 +37,21 @@ MAIN = f"""
 """
 
 
-@pytest.fixture(scope="module")
-def project(tmp_path_factory):
+@pytest.fixture(
+    scope="module",
+    params=[PIG_IN_C, pytest.param(PIG, marks=pytest.mark.slow)],
+    ids=["c", "python"],
+)
+def project(tmp_path_factory, request):
     """Its folder, and the games that its bots play against themselves in Node."""
     node = re.findall(r"\d+", subprocess.getoutput("node --version"))
     if not shutil.which("npm") or list(map(int, node)) < [20, 19]:
         pytest.skip("Vite needs npm, and Node 20.19 or later")
     folder = tmp_path_factory.mktemp("app")
+    models = MODELS | {"own": f"{request.param}(goal=12)"}
     sites = [
         tictac.export(model, folder / "src" / to, format="web", game=game)
-        for to, (model, game) in zip(MODELS, map(model_of, MODELS.values()), strict=True)
+        for to, (model, game) in zip(models, map(model_of, models.values()), strict=True)
     ]
     (folder / "src" / "main.js").write_text(MAIN)
     (folder / "index.html").write_text('<script type="module" src="/src/main.js"></script>')
@@ -65,7 +71,7 @@ def test_a_build_plays_as_the_folder_does(project, tmp_path, page, base):
     with static_server(tmp_path) as address:
         page.goto(address + path)
         expect(page.locator("body")).to_have_text(games)
-    assert len(page.workers) == len(MODELS)
+    assert len(page.workers) == len(MODELS) + 1
 
 
 def test_the_dev_server_plays_as_the_folder_does(project, page):

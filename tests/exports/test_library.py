@@ -300,17 +300,20 @@ def odd_network(game, outputs=1, activation="gelu"):
 
 
 @pytest.mark.parametrize(
-    ("game", "options", "reason"),
+    ("kind", "game", "options", "reason"),
     [
-        (PIG_IN_C, {}, "only TensorFlow can run 'odd', a Dense"),
-        (PIG_IN_C, {"outputs": 8, "activation": "relu"}, "'z' scores moves"),
-        ("connect4", {}, "only the pattern network, and not 'odd'"),
-        (PIG, {}, "its rules are in Python"),
-        ("openspiel:tic_tac_toe", {}, "its rules are in OpenSpiel"),
+        ("c", PIG_IN_C, {}, "only TensorFlow can run 'odd', a Dense"),
+        ("c", PIG_IN_C, {"outputs": 8, "activation": "relu"}, "'z' scores moves"),
+        ("c", "connect4", {}, "only the pattern network, and not 'odd'"),
+        ("c", PIG, {}, "its rules are in Python"),
+        ("c", "openspiel:tic_tac_toe", {}, "its rules are in OpenSpiel"),
+        ("web", PIG, {}, "only TensorFlow can run 'odd', a Dense"),
+        ("web", PIG, {"outputs": 8, "activation": "relu"}, "'z' scores moves"),
+        ("web", "openspiel:tic_tac_toe", {}, "its rules are in OpenSpiel"),
     ],
 )
-def test_what_it_cannot_run_is_refused_with_the_formats_that_can(game, options, reason):
+def test_what_it_cannot_run_is_refused_with_the_formats_that_can(kind, game, options, reason):
     output = "q_values" if options else "value"
     with pytest.raises(tictac.TictacError, match=f"{reason}.* Its formats are saved_model, .*onnx"):
-        tictac.export(odd_network(game, **options), "out", format="c", game=game, output=output)
+        tictac.export(odd_network(game, **options), "out", format=kind, game=game, output=output)
     assert not Path("out").exists()

@@ -197,12 +197,6 @@ def test_a_format_that_a_model_cannot_have_is_refused(tmp_path, model, kind, mes
     assert not (tmp_path / "out").exists()
 
 
-def test_a_game_in_python_is_pointed_to_the_portable_formats(tmp_path):
-    network = keras.Sequential([keras.Input([23]), keras.layers.Dense(1)])
-    with pytest.raises(tictac.TictacError, match=r"rules are in Python.*litert, onnx"):
-        tictac.export(network, tmp_path, format="web", game=NIM)
-
-
 def test_a_missing_converter_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "tf2onnx", None)
     with pytest.raises(tictac.TictacError, match=r'pip install "\.\[onnx\]"'):

@@ -6,6 +6,8 @@ from ctypes import c_char_p, c_double, c_int, c_uint64, c_void_p
 from itertools import islice
 
 import tictac
+from tests.support.common import ROOT
+from tests.support.docs import blocks_of
 from tictac.core.survey import random_games
 from tictac.networks.default import new_network
 
@@ -25,10 +27,16 @@ _CALLS = {
 
 def model_of(name):
     """An installed model, or else an untrained network for a game. It gives the game too."""
-    if not name.startswith("c:"):
+    if not name.startswith(("c:", "py:")):
         return name, tictac.load(name).game
     game = tictac.game(name)
     return new_network(game, "nnue", 0, width=24), game
+
+
+def tutorials_class(folder):
+    """The name of the tutorial's first game, which it saves in a folder."""
+    (folder / "domineering.py").write_text(blocks_of(ROOT / "docs" / "own-game.md")[0][1])
+    return f"py:{folder}/domineering.py:Domineering"
 
 
 def decisions(game, count):

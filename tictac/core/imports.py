@@ -32,6 +32,7 @@ class Imported:
         if not hasattr(module, name):
             raise SettingError(f"{where} has nothing named {quoted(name)}.")
         self.value = getattr(module, name)
+        self.file = Path(getattr(module, "__file__", None) or "")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._origin

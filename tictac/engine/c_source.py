@@ -203,7 +203,7 @@ def _flags() -> list[str]:
 
 def _cached(key: str, suffix: str, make: Callable[[Path], None]) -> Path:
     """A file that is made once for each key. No process ever sees half of one."""
-    path = _folder() / (hashlib.sha256(key.encode()).hexdigest()[:32] + suffix)
+    path = cache_folder() / (hashlib.sha256(key.encode()).hexdigest()[:32] + suffix)
     if not path.exists():
         with FileLock(path.parent / ".lock"), tempfile.TemporaryDirectory(dir=path.parent) as work:
             if not path.exists():
@@ -214,7 +214,7 @@ def _cached(key: str, suffix: str, make: Callable[[Path], None]) -> Path:
     return path
 
 
-def _folder() -> Path:
+def cache_folder() -> Path:
     """The user's own cache, or else a folder that lasts as long as this process."""
     return _own_folder() or _temporary_folder()
 

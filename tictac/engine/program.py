@@ -162,15 +162,15 @@ class CNetwork:
     def __init__(self, program: np.ndarray, outputs: int, workspace_size: int) -> None:
         self.program = program
         """The C `Program`, with its steps and its numbers."""
-        self._outputs, self._workspace_size = outputs, workspace_size
+        self.outputs, self.workspace_size = outputs, workspace_size
 
     def new_workspace(self) -> np.ndarray:
         """Each thread needs its own."""
-        return native.allocate(4 * self._workspace_size)
+        return native.allocate(4 * self.workspace_size)
 
     def __call__(self, planes: np.ndarray) -> np.ndarray:
         planes = np.ascontiguousarray(planes, np.float32)
-        outputs = np.empty((len(planes), self._outputs), np.float32)
+        outputs = np.empty((len(planes), self.outputs), np.float32)
         library = native.library(build.ANY_GAME)
         library.tt_forward(self.program, self.new_workspace(), planes, len(planes), outputs)
         return outputs

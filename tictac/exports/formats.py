@@ -13,6 +13,7 @@ from tictac.core.registry import GameLike
 from tictac.exports.library import bot
 from tictac.exports.placing import check_free, place
 from tictac.exports.source import Source
+from tictac.exports.web import site
 from tictac.support import checks
 from tictac.support.errors import ModelError, SettingError, missing_extra
 
@@ -40,7 +41,7 @@ def _objection_to_codingame(source: Source) -> str | None:
 SAVED_MODEL = "saved_model"
 FORMATS = {
     SAVED_MODEL: Format("", None),
-    "web": Format("tictac.exports.web.site:make", None, bot.objection, files=("index.html",)),
+    "web": Format("tictac.exports.web.site:make", None, site.objection, files=("index.html",)),
     "c": Format("tictac.exports.library.files:make", None, bot.objection),
     "litert": Format(
         "tictac.exports.portable:make_litert", ".tflite", packages=("ai_edge_litert",)
@@ -68,6 +69,7 @@ def export(
     game: GameLike | None = None,
     base_path: str | None = None,
     output: str | None = None,
+    runtime: str | os.PathLike[str] | None = None,
 ) -> Path:
     """Ships a model, and returns the path of the folder or the file that was made.
 
@@ -76,18 +78,21 @@ def export(
     `to`. For `web`, `to` becomes a static site, and for `c` the folder of a library.
     `litert`, `onnx` and `codingame` write one file in
     `to`, or `to` itself if it has their ending. `output` says what a network of your own returns,
-    where the network does not show it.
+    where the network does not show it. The site of a game in Python takes Pyodide and NumPy from
+    the folder `runtime`, and without one it fetches them.
 
     >>> tictac.export("ut3-td", "site", format="web").name
     'site'
     """
-    return prepare(Source(model, name, game, output), to, format, base_path).run()
+    return prepare(Source(model, name, game, output, runtime), to, format, base_path).run()
 
 
 def prepare(source: Source, to: str | os.PathLike[str], name: str, base_path: str | None) -> Export:
     """Checks an export in the format of this `name`, and writes nothing."""
     kind = FORMATS[checks.choice("format", name, FORMATS)]
     folder = Path(os.path.abspath(checks.path("to", to)))
+    if source.runtime and not (name == "web" and bot.is_in_python(source.game)):
+        raise SettingError("runtime is only for the site of a game in Python.")
     if name == SAVED_MODEL:
         from tictac.exports.saved_model.export import prepare_version
 

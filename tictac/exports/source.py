@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from tictac.core import registry
@@ -22,7 +23,10 @@ class Source:
         name: str | None = None,
         game: registry.GameLike | None = None,
         output: str | None = None,
+        runtime: str | os.PathLike[str] | None = None,
     ) -> None:
+        self.runtime = None if runtime is None else Path(checks.path("runtime", runtime))
+        """A folder with the archives of Pyodide and NumPy, for the site of a game in Python."""
         self._output = output and checks.choice("output", output, USER_OUTPUTS)
         self.saved: Model | None = None
         path = network_file(model)

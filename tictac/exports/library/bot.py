@@ -11,7 +11,6 @@ import numpy as np
 
 from tictac.core import scoring
 from tictac.core.enumeration import enumerate_from
-from tictac.core.fingerprint import Fingerprint
 from tictac.core.game import Game
 from tictac.core.survey import scale_of
 from tictac.engine import build
@@ -42,10 +41,21 @@ def objection(source: Source) -> str | None:
     if source.is_pattern or game.parts.is_solved:
         return None
     if not (game.is_built_in or isinstance(game.rules, CRules)):
-        kind = "Python" if Fingerprint.parse(game.fingerprint).language else "OpenSpiel"
+        kind = "Python" if is_in_python(game) else "OpenSpiel"
         return f"its rules are in {kind}, and only a port to C, given as c:FILE.c, can go with it"
+    return objection_to_network(source)
+
+
+def is_in_python(game: Game) -> bool:
+    """Whether the rules are a user's own, and in Python."""
+    return game.text.startswith("py:")
+
+
+def objection_to_network(source: Source) -> str | None:
+    """Why the engine cannot run a network that is no pattern network, if it cannot."""
     from tictac.networks.lowering import CannotLower, lowered
 
+    game = source.game
     layers = [each for each in source.network.layers if each.weights] or [source.network]
     if game.is_built_in:
         layer = f"{quoted(layers[0].name)}, a {type(layers[0]).__name__}"

@@ -14,20 +14,28 @@ from tictac.engine import build, native
 from tictac.engine.kernel import kernel_of
 from tictac.exports.library import bot
 from tictac.exports.source import Source
-from tictac.exports.web import views
+from tictac.exports.web import in_python, views
 
 _SITE = Path(__file__).with_name("site")
 _OWN = _SITE / "own"
 _GAMES = build.PACKAGE / "games"
 _TABLES = ("scores.json", "solved.json")
-_DATA = ("weights.bin", *_TABLES)
-"""A site has the network or the tables, and never both."""
+_DATA = ("weights.bin", "engine.wasm", *_TABLES, *in_python.FILES)
+"""No site has them all."""
 _FOR_TOOLS = ("package.json", "tictac.d.ts")
 """No browser asks for these, and some hosts refuse to serve them."""
 _SWAP_MARKS = str.maketrans("XO", "OX")
-_REVIEW_NODES_IN_C = 20_000
+_EFFORT_IN_C = {"reviewNodes": 20_000}
+_EFFORT_IN_PYTHON = {"reviewNodes": 1000, "replyMs": 500}
 
 Files = dict[str, bytes]
+
+
+def objection(source: Source) -> str | None:
+    """Why a model can have no site, if it cannot."""
+    if not bot.is_in_python(source.game):
+        return bot.objection(source)
+    return bot.objection_to_network(source) or in_python.objection(source.game)
 
 
 def make(source: Source) -> dict[str, bytes | None]:
@@ -37,7 +45,7 @@ def make(source: Source) -> dict[str, bytes | None]:
     """
     game = source.game
     files = _scripts(views.PAGE) | _scripts(_SITE)
-    scripts, data, facts = _built_in(source) if game.is_built_in else _in_c(source)
+    scripts, data, facts = _built_in(source) if game.is_built_in else _own(source)
     scale = scale_of(game)
     facts |= {
         "name": source.name,
@@ -78,7 +86,7 @@ def _built_in(source: Source) -> tuple[Files, Files, dict[str, Any]]:
     return scripts, data, {**engine, "tables": tables, **_facts(source.game)}
 
 
-def _in_c(source: Source) -> tuple[Files, Files, dict[str, Any]]:
+def _own(source: Source) -> tuple[Files, Files, dict[str, Any]]:
     """The same for a user's rules. The scripts in `own` stand in for those of the same names."""
     game, scripts = source.game, _scripts(_OWN, "own/")
     for name in ("answers.js", "player.js", "server.js"):
@@ -91,9 +99,13 @@ def _in_c(source: Source) -> tuple[Files, Files, dict[str, Any]]:
         "hasReturns": game.has_returns,
         "separator": separator,
         "partingLetters": letters,
-        "reviewNodes": _REVIEW_NODES_IN_C,
     }
-    return scripts, {"engine.wasm": bot.webassembly(source)}, facts
+    if not bot.is_in_python(game):
+        return scripts, {"engine.wasm": bot.webassembly(source)}, facts | _EFFORT_IN_C
+    scripts["own/bot.js"] = in_python.BOT.read_bytes()
+    data = in_python.make(source)
+    sizes = {name: len(contents) for name, contents in data.items()}
+    return scripts, data, facts | _EFFORT_IN_PYTHON | {"sizes": sizes}
 
 
 def _scripts(folder: Path, prefix: str = "") -> Files:

@@ -56,7 +56,7 @@ class Player {
   }
 
   reply({ level }, names) {
-    return this.#choose(names, { level });
+    return this.#choose(names, { level, ms: this.model.replyMs });
   }
 
   analysis(_setup, names) {

@@ -1,4 +1,4 @@
-"""The site of a game in C. It is held to the library, and to the server of `tictac web`."""
+"""The sites of users' rules, held to the library and to the server of `tictac web`."""
 
 # ruff: noqa: F811
 import json
@@ -10,9 +10,10 @@ from playwright.sync_api import expect
 
 import tictac
 from tests.support.browser import browser, moves_of, page  # noqa: F401
-from tests.support.common import ROOT, random_game
+from tests.support.common import BOXES, GAME_2048, ROOT, random_game
+from tests.support.common import PIG as PIG_IN_PYTHON
 from tests.support.in_c import PIG_IN_C, edited_pig
-from tests.support.library import decisions, model_of
+from tests.support.library import decisions, model_of, tutorials_class
 from tests.support.site import in_node, static_server
 from tictac.arena.review import roll_values
 from tictac.core.searcher import Limits
@@ -22,6 +23,8 @@ slow = pytest.mark.slow
 BACKGAMMON, OTHELLO = (f"c:{ROOT}/examples/{name}.c" for name in ("backgammon", "othello"))
 PIG = f"{PIG_IN_C}(goal=10,seats=3)"
 OTHERS = [f"{PIG_IN_C}(goal=30,scores=True,max_plies=40)", BACKGAMMON, OTHELLO]
+IN_PYTHON = f"{PIG_IN_PYTHON}(goal=10,seats=3)"
+OTHERS += [IN_PYTHON, BOXES, GAME_2048, "tutorial"]
 GAMES = [PIG, *(pytest.param(each, marks=slow) for each in OTHERS)]
 
 
@@ -29,7 +32,10 @@ GAMES = [PIG, *(pytest.param(each, marks=slow) for each in OTHERS)]
 def exported(tmp_path_factory):
     @cache
     def export(name):
-        model, game = model_of(name)
+        is_tutorial = name == "tutorial"
+        model, game = model_of(
+            tutorials_class(tmp_path_factory.mktemp(name)) if is_tutorial else name
+        )
         site = tictac.export(model, tmp_path_factory.mktemp("site"), format="web", game=game)
         return site, tictac.load(model, game, nodes=1000)
 
@@ -50,7 +56,8 @@ def test_the_page_is_told_what_the_server_would_tell_it(exported, name):
     """
     for first, shown in enumerate(in_node(site, code, [names_in(each[-1]) for each in games])):
         assert shown == json.loads(json.dumps(views.positions(games[first], None, first)))
-    assert sum(path.stat().st_size for path in site.rglob("*")) < 500_000
+    size = sum(path.stat().st_size for path in site.rglob("*"))
+    assert size < (500_000 if name.startswith("c:") else 20_000_000)
 
 
 @pytest.mark.parametrize("name", GAMES)
@@ -111,17 +118,21 @@ def test_one_program_plays_any_game_and_a_seed_decides_it(exported, name):
     assert (row["players"], row["marks"]) == (list(agent.game.players), list(end.marks))
 
 
-def test_bad_input_throws_its_cause(exported):
+@pytest.mark.parametrize("name", [PIG, pytest.param(IN_PYTHON, marks=slow)], ids=["c", "python"])
+def test_bad_input_throws_its_cause(exported, name):
     code = """
         const { positions, Refusal } = await import("./server.js");
+        const [roll, hold, six] = given;
         const refused = await positions({}, ["9"]).catch((error) => error instanceof Refusal);
         return [refused, ...await Promise.all([
-            bot.move("1"), bot.move(7), bot.move(" "), bot.move("0"), bot.analyze("0"),
-            bot.roll("start"), bot.step("start", 8), bot.step("start", "0\\0"), bot.move("0 7 0 7"),
+            bot.move(hold), bot.move(7), bot.move(" "), bot.move(roll), bot.analyze(roll),
+            bot.roll("start"), bot.step("start", 8), bot.step("start", `${roll}\\0`),
+            bot.move([roll, six, roll, six].join(" ")),
         ].map(failure))];
     """
-    refused, *messages = in_node(exported(PIG)[0], code)
-    causes = ["'1' is not legal", "as text", "empty", "a roll comes next", "a roll comes next"]
+    site, agent = exported(name)
+    refused, *messages = in_node(site, code, list(map(agent.game.move_name, (0, 1, 7))))
+    causes = ["is not legal", "as text", "empty", "a roll comes next", "a roll comes next"]
     causes += ["No roll", "0 to 7", "is no move", "the game is over"]
     assert refused is True
     for message, cause in zip(messages, causes, strict=True):
