@@ -11,10 +11,11 @@ progress.tell = (news) => {
   if (status && status.textContent !== news && !document.body.dataset.broken)
     status.textContent = news;
 };
-think().catch(() => {}); // It loads meanwhile. The first call that needs it reports any failure.
 keepForOffline().catch(() => {}); // Plain HTTP and a sandboxed frame have no service workers.
 
+/** The player loads first, so that the copy's downloads do not slow its own. */
 async function keepForOffline() {
+  await think().catch(() => {}); // The first call that needs it reports any failure.
   await navigator.serviceWorker.register("offline.js");
 }
 
