@@ -31,7 +31,7 @@ def public_things():
 
 
 def test_the_tutorial_runs_as_far_as_its_port():
-    run_page(TUTORIAL, ["sh", "pycon"], until="## Port it to C")
+    run_page(TUTORIAL, ["sh", "pycon"], until="## Port it to C", without="site")
 
 
 def test_the_tutorials_port_is_the_example():

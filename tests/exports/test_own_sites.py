@@ -118,7 +118,7 @@ def test_one_program_plays_any_game_and_a_seed_decides_it(exported, name):
     assert (row["players"], row["marks"]) == (list(agent.game.players), list(end.marks))
 
 
-@pytest.mark.parametrize("name", [PIG, pytest.param(IN_PYTHON, marks=slow)], ids=["c", "python"])
+@pytest.mark.parametrize("name", [PIG, IN_PYTHON], ids=["c", "python"])
 def test_bad_input_throws_its_cause(exported, name):
     code = """
         const { positions, Refusal } = await import("./server.js");
