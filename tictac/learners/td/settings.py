@@ -116,7 +116,7 @@ class TD(Settings):
             }
         if game.has_chance:  # the dice explore by themselves, and make the targets noisy
             own |= {"epsilon": 0.0, "opening_plies": 0, "batch": 512, "lr": 0.003, "reuse": 3.0}
-            own |= {"nodes": _NODES_WITH_DICE, "lam": 0.85} if is_tuned else {}
+            own |= {"nodes": _NODES_WITH_DICE, "lam": 0.65} if is_tuned else {}
             own |= {"width": 32, "depth": 2} if (net or own["net"]) == "conv" else {}
         if isinstance(game.rules, CRules) and (net or "nnue") == "nnue":
             own |= {"net": "nnue", "batch": 1024, "reuse": 2.0, "replay": self.replay}
