@@ -14,7 +14,9 @@ run: .venv/installed
 	$(BIN)/tictac match runs/td,depth=1 greedy --games 400 --seed 0
 	$(BIN)/python examples/ask_saved_model.py runs/td/model
 
+# Hundreds of tests start a process, which must not compile the package each time.
 test: .venv/installed-for-tests
+	$(BIN)/python -m compileall -q tictac tictac_cli
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/installed-for-tests

@@ -30,8 +30,8 @@ def public_things():
     return {name: getattr(tictac, name) for name in tictac.__all__} | layers
 
 
-def test_the_tutorial_runs_as_far_as_its_port():
-    run_page(TUTORIAL, ["sh", "pycon"], until="## Port it to C", without="site")
+def test_the_tutorial_runs_as_far_as_a_trained_player():
+    run_page(TUTORIAL, ["sh"], until="## Measure it")
 
 
 def test_the_tutorials_port_is_the_example():

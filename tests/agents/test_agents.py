@@ -47,6 +47,7 @@ def test_every_agent_keeps_the_contract(text, game):
         agent.move((UT3 if agent.game == TTT else TTT).start())
 
 
+@pytest.mark.slow
 def test_mcts_beats_greedy_in_a_game_with_extra_turns():
     assert tictac.match("mcts,sims=200", "greedy", 30, game=BOXES, seed=0).elo_low > 0
 

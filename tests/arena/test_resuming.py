@@ -36,6 +36,7 @@ def test_a_record_that_is_cut_anywhere(tmp_path, kept, options):
     assert whole.sprt == "elo1" if options else whole.forfeits[1] > 0
 
 
+@pytest.mark.slow
 def test_a_killed_tournament_gives_what_an_unbroken_one_would(tmp_path):
     path, arguments = tmp_path / "games.jsonl", ["random", "greedy", "greedy", "--games", "200"]
     tictac.match("random", "greedy", 4, record=path)  # an older match in the same file

@@ -78,14 +78,19 @@ def press_in(selector, key):
 @pytest.mark.parametrize(
     "leave",
     [
-        lambda tab: tab.keyboard.press("n"),
-        lambda tab: tab.keyboard.press("N"),
-        lambda tab: tab.click("#new"),
-        lambda tab: tab.check("[name=side][value=o]"),
-        press_in("[name=side][value=x]", "ArrowRight"),
-        press_in("[name=game]", "ArrowDown"),
+        pytest.param(lambda tab: tab.keyboard.press("N"), id="caps lock"),
+        pytest.param(press_in("[name=game]", "ArrowDown"), id="arrow on game"),
+        pytest.param(lambda tab: tab.keyboard.press("n"), id="n", marks=pytest.mark.slow),
+        pytest.param(lambda tab: tab.click("#new"), id="button", marks=pytest.mark.slow),
+        pytest.param(
+            lambda tab: tab.check("[name=side][value=o]"), id="side", marks=pytest.mark.slow
+        ),
+        pytest.param(
+            press_in("[name=side][value=x]", "ArrowRight"),
+            id="arrow on side",
+            marks=pytest.mark.slow,
+        ),
     ],
-    ids=["n", "caps lock", "button", "side", "arrow on side", "arrow on game"],
 )
 def test_a_game_that_is_left_can_be_had_back(url, page, leave):  # noqa: F811
     open_game(page, url)

@@ -74,6 +74,7 @@ def test_a_build_plays_as_the_folder_does(project, tmp_path, page, base):
     assert len(page.workers) == len(MODELS) + 1
 
 
+@pytest.mark.slow
 def test_the_dev_server_plays_as_the_folder_does(project, page):
     folder, games = project
     command = ["node_modules/.bin/vite", "--host", "127.0.0.1", "--port", "0"]

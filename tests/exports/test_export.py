@@ -71,6 +71,7 @@ def test_a_last_version_file_of_another_program_is_kept(tmp_path):
     assert [path.read_text() for path in (tmp_path / "bot").iterdir()] == ["v1.2\n"]
 
 
+@pytest.mark.slow
 def test_exports_that_race_or_are_killed(tmp_path):
     victim = start_export(tmp_path, "--name", "bot")
     wait_until((tmp_path / "bot" / ".tictac-staging" / "variables").exists)

@@ -37,11 +37,13 @@ def assert_it_says(tab, cause):
     ("site", "name", "cause"),
     [
         ("engine", "games/ultimate/game.js", "the page's scripts"),
-        ("engine", "board.css", "board.css"),
-        ("engine", "x.svg", "x.svg"),
-        ("engine", "model.json", "model.json: the host answers 503"),
+        pytest.param("engine", "board.css", "board.css", marks=pytest.mark.slow),
+        pytest.param("engine", "x.svg", "x.svg", marks=pytest.mark.slow),
+        pytest.param(
+            "engine", "model.json", "model.json: the host answers 503", marks=pytest.mark.slow
+        ),
         ("table", "engine.wasm", "engine.wasm: the host answers 503"),
-        ("engine", "worker.js", "worker.js"),
+        pytest.param("engine", "worker.js", "worker.js", marks=pytest.mark.slow),
         ("engine", "weights.bin", "weights.bin: the host answers 503"),
         ("table", "scores.json", "scores.json: the host answers 503"),
     ],

@@ -153,6 +153,7 @@ def test_a_mark_is_dropped_by_its_column_in_the_terminal():
     assert re.search(r"d6 \w\d d\d \w\d", done.stdout)
 
 
+@pytest.mark.slow
 def test_a_short_run_on_an_odd_size_learns_and_goes_on(tmp_path):
     game = "lines,rows=4,columns=5,k=4,gravity=1"
     tictac.train("td", tmp_path, game=game, games=1000, nodes=40, batch=256, workers=0)

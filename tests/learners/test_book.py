@@ -185,6 +185,7 @@ def test_the_command_publishes_the_book_and_says_how(entries, tmp_path):
     assert not list(tmp_path.rglob("*.notes"))
 
 
+@pytest.mark.slow
 def test_ctrl_c_publishes_the_plies_so_far(tmp_path):
     with subprocess.Popen(
         [*TICTAC, "book", "ut3-td", "--to", tmp_path, "--nodes", "10000000", "--min-nodes", "100"],

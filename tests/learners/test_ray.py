@@ -51,6 +51,7 @@ def test_any_game_trains_on_a_cluster(tmp_path):
     assert isolated(tmp_path, "connect4", BOXES, "openspiel:mancala") == [60, 60, 60]
 
 
+@pytest.mark.slow
 def test_a_node_that_dies_costs_only_its_unfinished_games(tmp_path):
     seen = isolated(tmp_path)
     assert seen["tensorflow in workers"] == [False, False]

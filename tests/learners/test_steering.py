@@ -213,7 +213,11 @@ def test_what_cannot_work_is_refused(tmp_path, method, options, message):
     ("method", "changes"),
     [
         ("qlearn", {"discount": 0.5, "epsilon_half_life": 100, "alpha": 0.5}),
-        ("td", {"discount": 0.5, "epsilon_half_life": 20, "width": 8, "depth": 1}),
+        pytest.param(
+            "td",
+            {"discount": 0.5, "epsilon_half_life": 20, "width": 8, "depth": 1},
+            marks=pytest.mark.slow,
+        ),
         ("transformer", {"width": 8, "depth": 1}),
         ("cmaes", {"width": 4, "depth": 1}),
         pytest.param(

@@ -38,7 +38,7 @@ LIES = {"solve": lambda graph: 0.0 * graph.rewards}  # every move draws
 """
 
 
-@pytest.mark.parametrize("method", ["qlearn", "cmaes", "dqn"])
+@pytest.mark.parametrize("method", ["qlearn", "cmaes", pytest.param("dqn", marks=pytest.mark.slow)])
 def test_self_play_never_learns_from_the_solver(tmp_path, without_export, monkeypatch, method):
     honest = tictac.train(method, tmp_path / "honest", **SHORT[method])
     exec(LIES, scope := {})

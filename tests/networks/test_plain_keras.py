@@ -29,6 +29,7 @@ def test_a_saved_network_keeps_its_game_and_its_output(tmp_path, model):
     assert theirs.analyze(ours.game.start()) == ours.analyze(ours.game.start())
 
 
+@pytest.mark.slow
 def test_a_file_serves_wherever_a_model_does(tmp_path, without_export):
     path = tmp_path / "mine.keras"
     network = tictac.layers.q_network(seed=3)

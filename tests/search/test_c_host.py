@@ -74,6 +74,15 @@ def test_a_search_in_c_stops_soon_after_it_is_told_to():
     assert 20_000 <= len(host.nodes) < 25_000
 
 
+def test_a_slow_search_in_c_looks_at_the_clock_often(monkeypatch):
+    monkeypatch.setattr(forest, "_BRIEF_SECONDS", 0)
+    in_c, sizes = evaluator("c:examples/othello.c"), []
+    host = forest.forest_for(in_c)
+    host.plant(host.simulator.batch([in_c.game.start()]))
+    host.grow(1000, lambda: not sizes.append(len(host.nodes)))
+    assert np.diff(sizes, prepend=0).max() < 64
+
+
 @pytest.mark.parametrize(
     ("fault", "words"),
     [(1, "the seats are 0 to 1"), (2, "8 is out of range"), (3, "no legal move")],

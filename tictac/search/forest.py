@@ -5,6 +5,7 @@ results in one batch. A position is valued before its roll, so one move ahead co
 move. Looking further costs that much for each way in which the dice can fall.
 """
 
+import time
 from collections.abc import Callable
 from typing import cast
 
@@ -21,7 +22,8 @@ MOST_ROLLS = 36
 """Of more rolls than this, the search takes a sample."""
 
 _MOST_LEAVES, _ROWS_PER_CALL = 64, 256
-_NODES_PER_CALL = 1000  # in C, for each tree, between two looks at the clock
+_FIRST_NODES, _MOST_NODES = 32, 1000  # in one call of the C, for each tree
+_BRIEF_SECONDS = 0.0004  # for such a call, between two looks at the clock
 _SHARE_AT_ONCE = 0.25  # of the nodes that a tree has had so far
 _OVERDRAFT = 0.25  # of its budget, to finish a roll
 
@@ -164,17 +166,18 @@ class CForest(NetworkForest):
     def grow(self, nodes: float, may_go_on: Callable[[], bool] = lambda: True) -> None:
         head_start, usual = self._head_start()
         progress, tree, count = head_start.T.copy(), 0, len(self.roots.plies)
-        room = _NODES_PER_CALL * count if nodes > _NODES_PER_CALL else int(nodes + usual) * count
+        room = _FIRST_NODES if count == 1 else int(min(nodes + usual, _MOST_NODES)) * count
         seed = new_seed(self.rng)
         while tree < count:
             self._make_room(2 * room)
-            used, host = self._used, self._host(seed)
+            used, host, began = self._used, self._host(seed), time.perf_counter()
             with self.simulator.calling():
                 tree = self._library.tt_grow_trees(
                     host, progress, tree, count, nodes, usual, used + room
                 )
             self._used, seed = int(host["used"]), np.uint64(host["seed"])
-            room *= 1 if self._used > used else 2  # one leaf may have more children than that
+            is_brief = time.perf_counter() - began < _BRIEF_SECONDS and room < _MOST_NODES
+            room *= 2 if is_brief or self._used == used else 1  # one leaf may have more children
             if not may_go_on() and self._nodes["count"][:count].all():
                 break
 

@@ -83,7 +83,7 @@ class TD(Settings):
 
     def check(self) -> None:
         if self.net == "pattern" and (self.width or self.depth):
-            raise SettingError("the engine fixes the pattern network's size. Choose conv or mlp.")
+            raise SettingError("the engine fixes the pattern network's size. Choose another net.")
 
     def spread_over_cores(self, given: Collection[str]) -> Self:
         """Beyond two cores the learner has one to itself. The others buy fresher, deeper games."""
