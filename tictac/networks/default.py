@@ -26,7 +26,7 @@ def new_network(game: Game, net: str, seed: Seed, **size: int) -> keras.Model:
     if net in game.parts.networks and not size:
         return pkgutil.resolve_name(game.parts.networks[net])(game, np.random.default_rng(seed))
     if net == "pattern":
-        raise SettingError(f"{game} has no pattern network. Choose conv or mlp.")
+        raise SettingError(f"{game} has no pattern network. Choose conv, mlp or nnue.")
     builders: dict[str, Any] = {"conv": conv_network, "mlp": mlp_network, "nnue": nnue_network}
     return builders[net](game, seed=seed, **size)
 
