@@ -109,14 +109,19 @@ def test_epsilon_makes_the_games_differ(self_play):
     assert (different_games(0), different_games(0.5)) == (1, 20)
 
 
-def test_a_seeded_run_repeats_and_each_flag_reaches_it(tmp_path, without_export):
+def test_a_seeded_run_repeats(tmp_path, without_export):
+    runs = (tictac.train("td", tmp_path / name, games=40, workers=0, nodes=30) for name in "ab")
+    np.testing.assert_array_equal(*map(weights_of, runs))
+
+
+@pytest.mark.slow
+def test_each_flag_reaches_a_run(tmp_path, without_export):
     def train(name, **options):
         return weights_of(
             tictac.train("td", tmp_path / name, games=40, workers=0, nodes=30, **options)
         )
 
     first = train("first")
-    np.testing.assert_array_equal(first, train("again"))
     changes = {"seed": 1, "a": 0.5, "e": 0.5, "lam": 0.1, "length_scaling": 0.5}
     for name, value in changes.items():
         assert not np.array_equal(first, train(name, **{name: value})), name
@@ -294,3 +299,9 @@ Actor(TD(), Boards(model.game, True)).play(weights, Assignment(1, 1, 5, 10, 0.1,
 print("tensorflow" in sys.modules)
 """
     assert python(code) == "False"
+
+
+def test_a_job_that_finds_no_worker_left_tells_what_became_of_them():
+    with closing(Pool(1, lambda: Local(list), replaces=False)) as pool:
+        jobs = [pool.submit(lambda worker: worker.call("pop")) for _ in range(2)]
+        assert all("crashed: IndexError" in str(job.exception()) for job in jobs)

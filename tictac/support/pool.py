@@ -57,6 +57,7 @@ class Pool:
         self.size, self._hire, self._replaces = size, hire, replaces
         self.workers: list[Callee] = []
         self._vacancies, self._is_closed, self._lock = max(size, 1), False, threading.Lock()
+        self._fault: Exception = RunError("every worker was lost.")  # for a job that finds none
         self._idle = queue.Queue[Callee | None]()  # None stands for a vacancy
         for _ in range(self._vacancies):
             self._idle.put(None)
@@ -90,8 +91,10 @@ class Pool:
         try:
             result = job(worker)
         except Exception as error:
+            is_final = not isinstance(error, WorkerDied) or tries == 1 or self._is_closed
+            self._fault = error if is_final else self._fault
             self._dismiss(worker)
-            if not isinstance(error, WorkerDied) or tries == 1 or self._is_closed:
+            if is_final:
                 raise
             _log.warning("A job is done again: %s", error)
             return self._run(job, tries - 1)
@@ -104,7 +107,7 @@ class Pool:
         with self._lock:
             if self._is_closed or not self._vacancies:
                 self._idle.put(None)  # passes the news on to the next thread that waits
-                raise RunError("every worker was lost.")
+                raise self._fault
             self._vacancies -= 1
             self.workers.append(worker := self._hire())
         return worker
