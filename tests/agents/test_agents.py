@@ -127,6 +127,7 @@ def test_each_level_beats_the_one_below_and_the_top_one_varies():
     assert tictac.match(levels[-1], "ut3-td,depth=1", 10, seed=0, openings=0).distinct_games > 4
 
 
+@pytest.mark.slow
 def test_playing_the_dqn_does_not_import_tf_agents():
     code = "import sys, tictac; tictac.audit('ttt-dqn'); print('tf_agents' in sys.modules)"
     assert python(code) == "False"

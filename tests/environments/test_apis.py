@@ -167,6 +167,7 @@ def test_what_an_api_cannot_express_is_refused(game, options, cause):
         tictac.environment(game, **options)
 
 
+@pytest.mark.slow
 def test_tf_agents_passes_dice_and_scores_and_can_repeat_them():
     code = f"""
 import tictac

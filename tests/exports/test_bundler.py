@@ -61,7 +61,7 @@ def project(tmp_path_factory, request):
     return folder, json.dumps([in_node(site, GAME) for site in sites], separators=(",", ":"))
 
 
-@pytest.mark.parametrize("base", ["/", "/games/mine/"])
+@pytest.mark.parametrize("base", [pytest.param("/", marks=pytest.mark.slow), "/games/mine/"])
 def test_a_build_plays_as_the_folder_does(project, tmp_path, page, base):
     folder, games = project
     path = base[1:]

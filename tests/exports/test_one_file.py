@@ -22,6 +22,7 @@ from tests.support.common import (
     cli,
     cli_json,
     random_game,
+    slow_but,
 )
 from tests.support.networks import constant_network
 
@@ -45,7 +46,7 @@ def run_file(path, planes):
 
 
 @pytest.mark.parametrize("kind", FORMATS)
-@pytest.mark.parametrize("model", ["ut3-td", *TTT_MODELS])
+@pytest.mark.parametrize("model", slow_but(["ut3-td", *TTT_MODELS], "ut3-td", "ttt-qlearn"))
 def test_a_file_answers_as_keras_does(tmp_path, model, kind):
     path, network = tictac.export(model, tmp_path, format=kind), tictac.keras_model(model)
     assert path == tmp_path / f"{model}{FORMATS[kind]}"

@@ -20,6 +20,7 @@ from tests.support.common import (
     UT3_MODELS,
     random_game,
     seeds,
+    slow_but,
 )
 from tests.support.rest_double import FOLDERS, call, folder_of, signatures
 from tictac.agents.base import winning_moves
@@ -56,7 +57,7 @@ def assert_steps_like_the_library(game, texts):
 
 
 @pytest.mark.skipif(not library_path().exists(), reason="this wheel has no libtensorflow_cc")
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", slow_but(MODELS, "ut3-td", "ttt-dqn"))
 def test_every_signature_runs_through_the_c_api(model):
     agent = tictac.load(model, depth=1 if model in PATTERN_MODELS else None)
     positions = [position for seed in range(3) for position in random_game(agent.game, seed)[:-1]]
@@ -99,7 +100,7 @@ def test_every_signature_runs_through_the_c_api(model):
         assert best["square"][row] == agent.game.move_name(best["move"][row])
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", slow_but(MODELS, "connect4-td", "ttt-transformer"))
 def test_the_graph_needs_nothing_that_the_server_lacks_and_its_warm_up_replays(model):
     path = folder_of(model)
     [meta] = saved_model_pb2.SavedModel.FromString(

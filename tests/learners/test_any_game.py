@@ -167,6 +167,7 @@ def test_a_users_network_searches_in_the_self_play_of_a_built_in_game(tmp_path, 
     assert len(read_checkpoint(tmp_path).arrays["replay.rows"]) > 60
 
 
+@pytest.mark.slow
 def test_the_environment_of_a_game_with_extra_turns():
     code = f"""
 import tictac

@@ -174,6 +174,7 @@ def test_a_damaged_book_is_explained(booked, changes, cause):
         tictac.load(booked)
 
 
+@pytest.mark.slow
 def test_the_command_publishes_the_book_and_says_how(entries, tmp_path):
     arguments = "book ut3-td --to out --nodes 20000 --min-nodes 500"
     [answer] = cli_json(*arguments.split(), cwd=tmp_path)

@@ -202,6 +202,7 @@ def test_further_cores_get_deeper_and_fresher_games(monkeypatch):
     assert [(each.nodes, each.reuse) for each in choices] == [(525, 1), (150, 2), (50, 2)]
 
 
+@pytest.mark.slow
 def test_a_run_survives_kill_refuses_a_rival_and_saves_on_sigterm(tmp_path):
     def start(stderr=subprocess.DEVNULL):
         command = [*TICTAC, "train", "td", "--out", tmp_path, "--minutes", "5", "--json"]

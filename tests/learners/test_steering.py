@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import tictac
+from tests.support.common import slow_but
 from tictac.runs.callbacks import Callbacks
 from tictac.runs.checkpoint import read_checkpoint
 
@@ -42,7 +43,7 @@ def weights_of(run):
     return np.concatenate([arrays[name].ravel() for name in arrays if name.startswith("network")])
 
 
-@pytest.mark.parametrize("method", SHORT)
+@pytest.mark.parametrize("method", slow_but(SHORT, "td", "transformer", "qlearn", "cmaes"))
 def test_a_callback_gets_each_report_and_can_stop_the_run(tmp_path, method, without_export):
     watcher, budget = Watcher(stops_at=1), "games" if "games" in SHORT[method] else "steps"
     run = tictac.train(method, tmp_path, callbacks=[watcher], **SHORT[method] | {budget: 10**6})

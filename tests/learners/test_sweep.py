@@ -29,6 +29,7 @@ OPTIONS = [
 ]
 
 
+@pytest.mark.slow
 def test_a_sweep_goes_on_after_a_kill_and_a_failure_spoils_no_other_run(tmp_path, without_export):
     out = tmp_path / "grid"
     with subprocess.Popen([*TICTAC, "sweep", *OPTIONS, "--out", out]) as process:

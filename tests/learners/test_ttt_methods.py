@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import TTT, python
+from tests.support.common import TTT, python, slow_but
 from tictac.core import solver
 from tictac.games.ttt.transformer import mlp_network, transformer_network
 from tictac.games.ttt.tree import evenly, tree
@@ -21,7 +21,7 @@ SHORT = {
 }
 
 
-@pytest.mark.parametrize("recipe", ["tuned", "classic"])
+@pytest.mark.parametrize("recipe", slow_but(["tuned", "classic"], "tuned"))
 @pytest.mark.parametrize("method", SHORT)
 def test_a_short_run_beats_its_untrained_self(tmp_path, without_export, method, recipe):
     first, *_, last = tictac.train(method, tmp_path, recipe=recipe, **SHORT[method]).metrics

@@ -147,6 +147,7 @@ def test_a_network_agent_can_be_pickled():
     assert np.isfinite(copy.analyze(CORNER).value)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system does not fork")
 def test_a_forked_child_is_told_to_use_spawn():
     code = """

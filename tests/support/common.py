@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import pytest
 from hypothesis import strategies as st
 
 import tictac
@@ -37,6 +38,11 @@ MORRIS = f"py:{ROOT}/examples/nine_mens_morris.py:Morris"
 BOXES = f"py:{ROOT}/examples/dots_and_boxes.py:DotsAndBoxes"
 
 seeds = st.integers(0, 2**32)
+
+
+def slow_but(cases, *quick):
+    """A test's parameters, of which only the `quick` ones are in the default suite."""
+    return [pytest.param(case, marks=[] if case in quick else pytest.mark.slow) for case in cases]
 
 
 def random_game(game, seed):

@@ -30,11 +30,8 @@ def run_doctest(text, name, names):
     names.update(test.globs)
 
 
-def run_page(page, languages, until="\0", without="--ray"):
-    """A block that begins with a file's name is saved.
-
-    Servers of other makers are left out, and so is each command that has the word `without`.
-    """
+def run_page(page, languages, until="\0"):
+    """A block that begins with a file's name is saved. Servers of other makers are left out."""
     names = {}
     Path("examples").symlink_to(ROOT / "examples")
     for language, block in blocks_of(page, until):
@@ -45,7 +42,7 @@ def run_page(page, languages, until="\0", without="--ray"):
             run_doctest(block, page.name, names)
         elif language == "sh" and language in languages:
             for words in commands_of(block):
-                if words[0] in ("tictac", "node", "gcc", "./example") and without not in words:
+                if words[0] in ("tictac", "node", "gcc", "./example") and "--ray" not in words:
                     _run(words)
 
 
