@@ -3,8 +3,9 @@
 from functools import cached_property
 
 from tictac.core.guide import Lesson, Preview
-from tictac.games.lines.rules import Lines, State
-from tictac.games.shared.marks import NUMBERS, MarkGuide
+from tictac.games.lines.rules import Lines
+from tictac.games.shared.guide import NUMBERS, MarkGuide
+from tictac.games.shared.marks import State
 
 _FALLING = {
     "prompt": "{Mover} may drop a mark in any column that is not full.",

@@ -5,7 +5,8 @@ from contextlib import suppress
 from string import ascii_lowercase
 
 from tictac.core.notation import Setup
-from tictac.games.lines.rules import Lines, State
+from tictac.games.lines.rules import Lines
+from tictac.games.shared.marks import State
 from tictac.games.shared.notation import SEPARATOR, MarkNotation
 from tictac.support.errors import MoveError, PositionError, quoted
 

@@ -2,20 +2,12 @@
 
 from collections.abc import Callable
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from tictac.games.shared.marks import MarkRules, check_counts, marked, opponent, windows
+from tictac.games.shared.marks import MarkRules, State, marked, opponent, windows
 from tictac.support.errors import PositionError
-
-
-class State(NamedTuple):
-    """A position of a line game."""
-
-    cells: str
-    turn: str
-    outcome: str | None
 
 
 class Lines(MarkRules):
@@ -38,7 +30,7 @@ class Lines(MarkRules):
         if self.has_gravity:
             landings = (self.landing(state, column) for column in range(self.columns))
             return sorted(cell for cell in landings if state.cells[cell] == ".")
-        return [move for move, cell in enumerate(state.cells) if cell == "."]
+        return super().legal_moves(state)
 
     def landing(self, state: State, column: int) -> int:
         """The cell that a mark would fall into; the top one, if the column is full."""
@@ -57,7 +49,7 @@ class Lines(MarkRules):
 
     def set_up(self, cells: str, turn: str | None, detail: str | None) -> State:
         turn = turn or ("o" if cells.count("X") > cells.count("O") else "x")
-        check_counts(cells, turn, x_starts=True)
+        self.check_counts(cells, turn)
         for cell in range(self.move_count - self.columns) if self.has_gravity else ():
             if cells[cell] != "." == cells[cell + self.columns]:
                 raise PositionError(f"the mark on {self.move_name(cell)} has nothing under it")

@@ -1,6 +1,6 @@
 """The geometry of a 3x3 board, and of nine of them."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
@@ -25,21 +25,9 @@ HAS_LINE = np.array([any(cells[list(line)].all() for line in LINES) for cells in
 """`HAS_LINE[bits]` is whether a 9-bit set of cells holds three in a row."""
 
 
-@cache
-def has_line(cells: str, mark: str) -> bool:
-    """Whether `mark` has three in a row in these nine cells."""
+def has_line(cells: Sequence[str | None], mark: str) -> bool:
+    """Whether `mark` has three in a row among nine cells, or among nine small boards."""
     return any(cells[a] == cells[b] == cells[c] == mark for a, b, c in LINES)
-
-
-def complete_lines(
-    owners: Sequence[str | None], players: Container[str | None]
-) -> list[tuple[int, int, int]]:
-    """The lines of a 3x3 board that one of `players` holds alone."""
-    return [
-        (a, b, c)
-        for a, b, c in LINES
-        if owners[a] == owners[b] == owners[c] and owners[a] in players
-    ]
 
 
 @cache

@@ -1,28 +1,35 @@
 """Rules for a game in which X and O take turns to mark the cells of a grid."""
 
 from abc import abstractmethod
-from functools import cache, cached_property
+from functools import cache
 from string import ascii_lowercase
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from tictac.core.guide import Guide, who, whom
-from tictac.core.layout import Layout
 from tictac.core.rules import Rules
 from tictac.support.errors import PositionError
 
-NUMBERS = {3: "three", 4: "four", 5: "five", 6: "six"}
+
+class State(NamedTuple):
+    """A position in which the board says everything."""
+
+    cells: str
+    """An X, an O or a dot for each cell, in reading order."""
+    turn: str
+    outcome: str | None
 
 
 class MarkRules(Rules):
-    """A state is a named tuple with `cells`, an X, an O or a dot for each, `turn` and `outcome`.
+    """Rules whose state is a `State`, or another named tuple that has its fields.
 
     A move is a cell. The first three planes are my marks, their marks and the legal moves.
     """
 
     k = 3
     """The length of a winning line."""
+    x_starts = True
+    """Whether every game begins with X."""
 
     def __init__(self, name: str, rows: int, columns: int) -> None:
         self.name, self.rows, self.columns = name, rows, columns
@@ -42,6 +49,9 @@ class MarkRules(Rules):
 
     def turn(self, state: Any) -> str:
         return state.turn
+
+    def legal_moves(self, state: Any) -> list[int]:
+        return [move for move, cell in enumerate(state.cells) if cell == "."]
 
     def outcome(self, state: Any) -> str | None:
         return state.outcome
@@ -72,63 +82,16 @@ class MarkRules(Rules):
         by_cell = planes.reshape(self.move_count, -1)
         return [(by_cell[cells].reshape(planes.shape), cells.tolist()) for cells in self.images]
 
-
-class MarkGuide(Guide):
-    """What there is to say of any such game. An exported site gets its `sentences` and `lines`."""
-
-    rules: MarkRules
-
-    @cached_property
-    def sentences(self) -> dict[str, str]:
-        """Templates for `say`, by their occasion."""
-        return {
-            "prompt": "{Mover} may take any empty cell.",
-            "refusal": "That cell is taken. Choose an empty one.",
-            "won": f"{{Winner}} made {NUMBERS[self.rules.k]} in a row.",
-            "drawn": f"The board is full, and nobody has {NUMBERS[self.rules.k]} in a row.",
-        }
-
-    @cached_property
-    def lines(self) -> list[list[int]]:
-        """The runs of cells that win the game for their `owner`."""
-        return windows(self.rules.rows, self.rules.columns, self.rules.k).tolist()
-
-    @cached_property
-    def layout(self) -> Layout:
-        names = list(map(self.rules.move_name, range(self.rules.move_count)))
-        return Layout((self.rules.rows, self.rules.columns), names, self.groups())
-
-    def groups(self) -> list[list[int]]:
-        """The groups of the layout."""
-        return [list(range(self.rules.move_count))]
-
-    def owner(self, state: Any, cell: int) -> str | None:
-        """The player for whom a cell counts in a line, if it counts for one."""
-        return state.cells[cell].lower()
-
-    def say(self, key: str, state: Any, you: str, **blanks: object) -> str:
-        """A sentence. Any may name a role, as in `{Mover}`, `{other}` or `{mover_plays}`."""
-        roles = {"mover": state.turn, "other": opponent(state.turn), "winner": state.outcome or ""}
-        for role, player in roles.items():
-            blanks |= {role.title(): who(player, you), role: whom(player, you)}
-            blanks[f"{role}_plays"] = "you play" if player == you else f"{player.upper()} plays"
-        return self.sentences[key].format_map(blanks)
-
-    def ending(self, state: Any, you: str) -> str:
-        return self.say("drawn" if state.outcome == "draw" else "won", state, you)
-
-    def prompt(self, state: Any, last: int | None, you: str) -> str:
-        return self.say("prompt", state, you)
-
-    def refusal(self, state: Any, move: int, you: str) -> str:
-        return self.say("refusal", state, you)
-
-    def winning_lines(self, state: Any) -> list[tuple[int, int]]:
-        return [
-            (line[0], line[-1])
-            for line in (self.lines if state.outcome in ("x", "o") else ())
-            if all(self.owner(state, cell) == state.outcome for cell in line)
-        ]
+    def check_counts(self, cells: str, turn: str) -> None:
+        """Refuses marks that taking turns cannot have made."""
+        lead = cells.count("X") - cells.count("O")
+        if (-lead if turn == "x" else lead) not in (0, 1):
+            raise PositionError(
+                f"X has {cells.count('X')} marks and O has {cells.count('O')}, "
+                f"so it cannot be {turn.upper()}'s turn"
+            )
+        if self.x_starts and (lead == 0) != (turn == "x"):
+            raise PositionError("the marks say that O started, but X starts")
 
 
 def _mark_planes(mine: str, theirs: str) -> np.ndarray:
@@ -148,18 +111,6 @@ def opponent(player: str) -> str:
 def marked(cells: str, move: int, player: str) -> str:
     """The cells after a player has taken one."""
     return cells[:move] + player.upper() + cells[move + 1 :]
-
-
-def check_counts(cells: str, turn: str, x_starts: bool) -> None:
-    """Refuses marks that taking turns cannot have made."""
-    lead = cells.count("X") - cells.count("O")
-    if (-lead if turn == "x" else lead) not in (0, 1):
-        raise PositionError(
-            f"X has {cells.count('X')} marks and O has {cells.count('O')}, "
-            f"so it cannot be {turn.upper()}'s turn"
-        )
-    if x_starts and (lead == 0) != (turn == "x"):
-        raise PositionError("the marks say that O started, but X starts")
 
 
 @cache

@@ -26,8 +26,6 @@ BOTH_HAVE_A_LINE = "both players have a line on one board"
 class MarkTensors(TensorRules):
     """What `MarkNotation` reads and writes, but for lists of moves."""
 
-    x_starts = True
-
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         self.rules: Any = game.rules
@@ -70,7 +68,7 @@ class MarkTensors(TensorRules):
         boards, own_checks = self.set_up(mine, theirs, letters[:, size + 1])
 
         deficit = tf.where(x_to_move, -lead, lead)
-        misfit = (lead == 0) != x_to_move if self.x_starts else False
+        misfit = (lead == 0) != x_to_move if self.rules.x_starts else False
         fault = first_fault(
             (too_long, "longer than 64 KB"),
             (malformed, "not a position"),

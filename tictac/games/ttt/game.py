@@ -2,9 +2,10 @@
 
 from tictac.core.game import Game
 from tictac.core.parts import Parts
+from tictac.games.shared.marks import State
 from tictac.games.shared.notation import MarkNotation
 from tictac.games.ttt.guide import TicTacToeGuide
-from tictac.games.ttt.rules import State, TicTacToe
+from tictac.games.ttt.rules import TicTacToe
 
 
 class _Notation(MarkNotation):
@@ -20,7 +21,7 @@ def build(name: str) -> Game:
     parts = Parts(
         guide=TicTacToeGuide,
         notation=_Notation,
-        tensor_rules=f"{__package__}.tensors:TicTacToeTensors",
+        tensor_rules="tictac.games.shared.tensors:KInARowTensors",
         open_spiel=f"{__package__}.openspiel:TicTacToeBridge",
         script=("shared/marks.js", {"kernel": "lines", "parameters": [3, 3, 3, 0]}),
         legal_plane=2,

@@ -1,7 +1,7 @@
 """Tic-tac-toe, explained to a player."""
 
 from tictac.core.guide import Lesson
-from tictac.games.shared.marks import MarkGuide
+from tictac.games.shared.guide import MarkGuide
 
 
 class TicTacToeGuide(MarkGuide):

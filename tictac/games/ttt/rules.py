@@ -1,28 +1,17 @@
 """Tic-tac-toe. Either player may start."""
 
-from typing import NamedTuple
-
 from tictac.games.shared.grid import has_line, result
-from tictac.games.shared.marks import MarkRules, check_counts, marked, opponent
+from tictac.games.shared.marks import MarkRules, State, marked, opponent
 from tictac.support.errors import PositionError
-
-
-class State(NamedTuple):
-    """A position of `ttt`."""
-
-    cells: str
-    turn: str
-    outcome: str | None
 
 
 class TicTacToe(MarkRules):
     """Three in a row on one 3x3 board."""
 
+    x_starts = False
+
     def __init__(self) -> None:
         super().__init__("ttt", rows=3, columns=3)
-
-    def legal_moves(self, state: State) -> list[int]:
-        return [move for move, cell in enumerate(state.cells) if cell == "."]
 
     def play(self, state: State, move: int) -> State:
         cells = marked(state.cells, move, state.turn)
@@ -32,7 +21,7 @@ class TicTacToe(MarkRules):
         if turn is None:
             lead = cells.count("X") - cells.count("O")
             turn = "o" if lead > 0 or (lead == 0 and has_line(cells, "X")) else "x"
-        check_counts(cells, turn, x_starts=False)
+        self.check_counts(cells, turn)
         if has_line(cells, "X") and has_line(cells, "O"):
             raise PositionError("both players have a line")
         if has_line(cells, turn.upper()):

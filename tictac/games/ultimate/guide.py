@@ -6,7 +6,7 @@ import numpy as np
 
 from tictac.core.guide import Lesson, Preview
 from tictac.games.shared.grid import BOARD_NAMES, LINES, MOVE_AT, PLACE_OF
-from tictac.games.shared.marks import MarkGuide
+from tictac.games.shared.guide import MarkGuide
 from tictac.games.ultimate.rules import State, Ultimate
 
 _CENTRE = 4

@@ -6,15 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tictac.games.shared.grid import (
-    BOARD_NAMES,
-    MOVE_AT,
-    PLACE_OF,
-    complete_lines,
-    has_line,
-    result,
-)
-from tictac.games.shared.marks import MarkRules, check_counts, marked, opponent
+from tictac.games.shared.grid import BOARD_NAMES, MOVE_AT, PLACE_OF, has_line, result
+from tictac.games.shared.marks import MarkRules, marked, opponent
 from tictac.support.errors import PositionError
 
 _MOVES: list[list[int]] = MOVE_AT.tolist()
@@ -76,12 +69,12 @@ class Ultimate(MarkRules):
             raise PositionError(
                 "the player to move and the board to play in (1-9 or -) must follow"
             )
-        check_counts(cells, turn, x_starts=True)
+        self.check_counts(cells, turn)
         for index in range(9):
             if all(has_line(_small_board(cells, index), mark) for mark in "XO"):
                 raise PositionError(f"both players have a line in {self.describe(index)}")
         boards = tuple(result(_small_board(cells, board)) for board in range(9))
-        if complete_lines(boards, [turn]):
+        if has_line(boards, turn):
             raise PositionError(f"{turn.upper()} is to move but has already won")
         if outcome := _outcome(boards, self.counts_boards):
             return State(cells, turn, outcome, boards, None)
@@ -108,8 +101,9 @@ def _small_board(cells: str, board: int) -> str:
 
 @lru_cache(maxsize=4096)
 def _outcome(boards: Boards, counts_boards: bool) -> str | None:
-    for first, _, _ in complete_lines(boards, ("x", "o")):
-        return boards[first]
+    for player in "xo":
+        if has_line(boards, player):
+            return player
     if None in boards:
         return None
     lead = boards.count("x") - boards.count("o")
