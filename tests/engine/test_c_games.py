@@ -83,7 +83,7 @@ def test_the_extra_is_named_if_it_is_missing(monkeypatch):
 
 
 def test_the_cache_goes_by_content_with_the_headers(tmp_path, monkeypatch):
-    monkeypatch.setattr(c_source.platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "c")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "c")
     header = "my é.h"
     game = edited_pig(TABLE, f'#include "{header}"\n{TABLE}', "max_plies, 1000", "_, LONGEST")
     built = []

@@ -1,27 +1,21 @@
 """A user's file of rules in C, and what the compiler makes of it. Builds are cached by content."""
 
-import atexit
-import hashlib
 import linecache
 import math
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-from filelock import FileLock
-
 from tictac.engine import build, native
+from tictac.support.cache import cache_folder, cached_file, users_folder
 from tictac.support.errors import RulesError, SettingError, first_line, missing_extra, quoted
 
 C_FOLDER = build.PACKAGE / "engine" / "c"
@@ -89,7 +83,7 @@ class Source:
             self.compile(*flags, str(out.with_suffix(source)), "-o", str(out))
 
         try:
-            return _cached(ascii([compiler(), _flags(), flags, text]), result, make)
+            return cached_file(ascii([compiler(), _flags(), flags, text]), result, make)
         except OSError as error:
             raise SettingError(f"cannot compile {self.file.name}: {first_line(error)}.") from None
 
@@ -201,38 +195,7 @@ def _flags() -> list[str]:
     return [*build.FLAGS, "-target", target.triple, f"-mcpu={cpu}", *errors]
 
 
-def _cached(key: str, suffix: str, make: Callable[[Path], None]) -> Path:
-    """A file that is made once for each key. No process ever sees half of one."""
-    path = cache_folder() / (hashlib.sha256(key.encode()).hexdigest()[:32] + suffix)
-    if not path.exists():
-        with FileLock(path.parent / ".lock"), tempfile.TemporaryDirectory(dir=path.parent) as work:
-            if not path.exists():
-                make(made := Path(work, f"rules{suffix}"))
-                with made.open("ab") as file:
-                    os.fsync(file.fileno())
-                made.replace(path)
-    return path
-
-
-def cache_folder() -> Path:
-    """The user's own cache, or else a folder that lasts as long as this process."""
-    return _own_folder() or _temporary_folder()
-
-
-def _own_folder() -> Path | None:
-    folder = platformdirs.user_cache_path("tictac", appauthor=False).absolute()
-    with suppress(OSError):
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-    return folder if os.access(folder, os.W_OK) else None
-
-
-@cache
-def _temporary_folder() -> Path:
-    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp(prefix="tictac-"), True)
-    return Path(folder)
-
-
 def _environment() -> dict[str, str]:
-    """zig has a cache of its own, beside ours."""
-    zigs = {} if _own_folder() else {"ZIG_GLOBAL_CACHE_DIR": str(_temporary_folder() / "zig")}
+    """zig keeps a cache of its own, which needs another place if the user's is not writable."""
+    zigs = {} if users_folder() else {"ZIG_GLOBAL_CACHE_DIR": str(cache_folder() / "zig")}
     return {**zigs, **os.environ, "NO_COLOR": "1"}

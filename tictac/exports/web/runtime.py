@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from tictac.engine.c_source import cache_folder
+from tictac.support.cache import cache_folder
 from tictac.support.errors import SettingError, first_line, printable
 
 _SECONDS = 600
