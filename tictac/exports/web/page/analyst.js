@@ -63,12 +63,11 @@ export class Analyst {
     return this.at(ply)?.moves[this.game.moves[ply]]?.luck;
   }
 
-  /** The plies at which a choice is open to blame: mine, unless I won, and then the losers'. */
+  /** The plies among which the worst move is sought: the person's, or else the losers'. */
   get suspects() {
-    const { moves, positions, current, you, setup } = this.game;
-    const isMine = you !== null && (current.outcome !== you || setup.seats.length === 1);
+    const { moves, positions, current, you, blamesYou } = this.game;
     const isSuspect = ({ turn, rolls }) =>
-      !rolls && (isMine ? turn === you : turn !== current.outcome);
+      !rolls && (blamesYou ? turn === you : turn !== current.outcome);
     return [...moves.keys()].filter((ply) => isSuspect(positions[ply]));
   }
 

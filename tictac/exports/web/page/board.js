@@ -71,12 +71,8 @@ export class Board {
       const outcome = position.groups?.[index] ?? null;
       toggle(group, { target: about.layout.groups[index].some((cell) => targets.includes(cell)) });
       group.role = outcome === null ? null : "group";
-      group.ariaLabel =
-        outcome === null
-          ? null
-          : outcome === "draw"
-            ? "Drawn"
-            : `Won by ${about.players[outcome].label}`;
+      const winner = about.players[outcome];
+      group.ariaLabel = winner ? `Won by ${winner.label}` : outcome === "draw" ? "Drawn" : null;
     });
     // Tab enters the board once, on a cell that can be played.
     if (!$("board").contains(document.activeElement)) this.#makeTabStop(this.#entry);

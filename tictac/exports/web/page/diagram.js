@@ -75,11 +75,8 @@ export class Diagram {
   }
 
   #dress(element, cell) {
-    const {
-      shape: [, columns],
-      names,
-      surface,
-    } = this.layout;
+    const { names, surface } = this.layout;
+    const [, columns] = this.layout.shape;
     const [row, column] = [Math.floor(cell / columns), cell % columns];
     const isNumbered = /^\d+$/.test(names[cell]);
     toggle(element, {
@@ -95,35 +92,23 @@ export class Diagram {
   #group(cells) {
     const { centres, tall } = this.geometry;
     const shown = cells.filter((cell) => !this.layout.gaps.includes(cell));
-    const [[x, w], [y, h]] = [
-      ["x", 1],
-      ["y", tall],
-    ].map(([axis, size]) => {
+    const extent = (axis, size) => {
       const places = shown.map((cell) => centres[cell][axis]);
       const start = Math.min(...places) - size / 2 - GROUP_PADDING;
       return [start, Math.max(...places) + size / 2 + GROUP_PADDING - start];
-    });
+    };
+    const [[x, w], [y, h]] = [extent("x", 1), extent("y", tall)];
     const children = cells.map((cell) =>
       place(this.cells[cell], { x: centres[cell].x - x, y: centres[cell].y - y, h: tall }),
     );
-    const group = create(
-      "div",
-      { className: "group" },
-      ...children,
-      create("span", { className: "trophy" }),
-    );
-    return place(group, { x, y, w, h });
+    const trophy = create("span", { className: "trophy" });
+    return place(create("div", { className: "group" }, ...children, trophy), { x, y, w, h });
   }
 
   /** What lies under the cells: the sides that players own, the hexagons and the edges. */
   *#ground() {
-    const {
-      borders,
-      tiling,
-      edges,
-      gaps,
-      shape: [rows, columns],
-    } = this.layout;
+    const { borders, tiling, edges, gaps } = this.layout;
+    const [rows, columns] = this.layout.shape;
     const { centres } = this.geometry;
     const corners = [0, columns - 1, rows * columns - 1, (rows - 1) * columns, 0];
     for (const [side, seat] of borders.entries()) {
@@ -139,10 +124,8 @@ export class Diagram {
   }
 
   #contents(mark) {
-    const {
-      players,
-      layout: { surface },
-    } = this;
+    const { players } = this;
+    const { surface } = this.layout;
     const { seat, label, isCapital } = pieceOf(mark, players) ?? {};
     if (seat !== undefined && surface === "stacks") {
       const length = Math.min(Number(label) || 1, TALLEST_STACK);

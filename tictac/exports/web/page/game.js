@@ -71,6 +71,12 @@ export class Game {
     return this.setup.seats.some(({ opponent }) => !opponent);
   }
 
+  /** Whether the review looks for the faults of the one person, who has not beaten anyone. */
+  get blamesYou() {
+    const { you, current, setup } = this;
+    return you !== null && (current.outcome !== you || setup.seats.length === 1);
+  }
+
   /** Whether a person chooses the next move in a position. */
   isPersons(position) {
     return !isOver(position) && !position.rolls && !this.setup.seats[position.turn].opponent;

@@ -52,10 +52,8 @@ async function load() {
 function openLink() {
   const link = readAddress();
   const setup = form.settle(link.setup);
-  if (
-    link.moves.length &&
-    ![undefined, setup.game, ...form.gameOf(setup).aliases].includes(link.setup.game)
-  ) {
+  const names = [undefined, setup.game, ...form.gameOf(setup).aliases];
+  if (link.moves.length && !names.includes(link.setup.game)) {
     const refusal = new server.Refusal(`This server does not offer the game ${link.setup.game}.`);
     onFailure(refusal, { ...link, setup });
   } else {
@@ -213,9 +211,7 @@ function renderButtons() {
     restore: !isEarlier && !isFinished && left,
     pause: !isEarlier && !isFinished && isWatched,
   });
-  const isMine =
-    game.you !== null && (game.current.outcome !== game.you || game.setup.seats.length === 1);
-  setText($("lesson"), `Show ${isMine ? "my" : "the"} worst move`);
+  setText($("lesson"), `Show ${game.blamesYou ? "my" : "the"} worst move`);
   setText($("pause"), game.busy ? "Pause" : "Go on");
   $("heat").ariaPressed = scene.showsScores;
 }

@@ -6,15 +6,10 @@ import { paint, piece } from "./pieces.js";
 import { figure, signed } from "./scores.js";
 
 export function showPlayers({ players, scale, opponents }, { setup, you }, position, values) {
-  const item = ({ label }, seat) =>
-    create(
-      "li",
-      {},
-      piece(players, seat),
-      create("b", {}, label),
-      create("small"),
-      create("span", { className: "returns" }),
-    );
+  const item = ({ label }, seat) => {
+    const score = create("span", { className: "returns" });
+    return create("li", {}, piece(players, seat), create("b", {}, label), create("small"), score);
+  };
   fill($("players"), players, () => players.map(item));
   setup.seats.forEach(({ opponent, level }, seat) => {
     const element = $("players").children[seat];

@@ -23,14 +23,8 @@ export function showMoves({ game, analyst, about, ply: viewed }) {
       isReviewed && !analyst.at(ply)?.sampled ? analyst.luck(ply) / (about.scale ?? 1) : 0;
     const fortune = luck > LUCKY ? "lucky" : luck < -LUCKY ? "unlucky" : "";
     const [name, isCurrent] = [game.moves[ply], ply + 1 === viewed];
-    const said = [
-      `${ply + 1}. ${about.players[turn].label}`,
-      rolls && "rolls",
-      name,
-      verdict,
-      fortune,
-    ];
-    const label = said.filter(Boolean).join(" ");
+    const who = `${ply + 1}. ${about.players[turn].label}`;
+    const label = [who, rolls && "rolls", name, verdict, fortune].filter(Boolean).join(" ");
     if (button.ariaLabel !== label) {
       Object.assign(paint(button, about.players, turn), {
         ariaLabel: label,
@@ -46,12 +40,8 @@ export function showMoves({ game, analyst, about, ply: viewed }) {
 }
 
 function moveItem(ply) {
-  const button = create(
-    "button",
-    { type: "button", tabIndex: -1 },
-    create("small", {}, ply),
-    create("span"),
-  );
+  const parts = [create("small", {}, ply), create("span")];
+  const button = create("button", { type: "button", tabIndex: -1 }, ...parts);
   button.dataset.ply = ply;
   return create("li", {}, button);
 }
@@ -101,12 +91,8 @@ function showLedger({ game, analyst, about: { players, scale, hasChance } }) {
     const total = (part) => own.reduce((sum, ply) => sum + (part(ply) ?? 0), 0);
     const mistakes = total((ply) => Boolean(analyst.judgement(ply)?.verdict));
     const cost = signed(-total((ply) => analyst.judgement(ply)?.cost), scale);
-    const luck =
-      (isSampled ? "≈ " : "") +
-      signed(
-        total((ply) => analyst.luck(ply)),
-        scale,
-      );
+    const fortune = total((ply) => analyst.luck(ply));
+    const luck = (isSampled ? "≈ " : "") + signed(fortune, scale);
     return [label, `${mistakes}`, !isSampled && cost, hasChance && luck];
   });
   const heads = [

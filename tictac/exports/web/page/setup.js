@@ -97,13 +97,9 @@ export class SetupForm {
 
   #row({ label }, seat, bots) {
     const levels = this.menu.levels.map(({ level }) => new Option(`Level ${level}`, level));
+    const players = [new Option("A person", ""), ...bots];
     const selects = [
-      create(
-        "select",
-        { name: `seat${seat}`, ariaLabel: `Who plays ${label}` },
-        new Option("A person", ""),
-        ...bots,
-      ),
+      create("select", { name: `seat${seat}`, ariaLabel: `Who plays ${label}` }, ...players),
       create("select", { name: `level${seat}`, ariaLabel: `The level of ${label}` }, ...levels),
     ];
     for (const select of selects) select.dataset.seat = seat;

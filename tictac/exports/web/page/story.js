@@ -41,10 +41,8 @@ export class Story {
   /** A line for the list of earlier games. */
   get summary() {
     const { current, moves, you } = this.game;
-    const side =
-      you === null || this.about.players.length === 1
-        ? ""
-        : `, as ${this.about.players[you].label}`;
+    const { players } = this.about;
+    const side = you === null || players.length === 1 ? "" : `, as ${players[you].label}`;
     return `${current.outcome === null ? "Unfinished" : this.result} · move ${moves.length}${side}`;
   }
 
@@ -58,13 +56,13 @@ export class Story {
     return Array.from({ length: ply - first }, (_, at) => first + at);
   }
 
-  /** Some plies, as a sentence for each turn. `most` is how many of the last steps to tell. */
-  tell(plies, most = MOST_STEPS) {
+  /** The last few of some plies, as a sentence for each turn. */
+  tell(plies) {
     const { positions, moves } = this.game;
     const isAsking = (ply) => /^roll$/i.test(moves[ply]) && plies.includes(ply + 1);
     const turns = [];
     const steps = plies.filter((ply) => !isAsking(ply));
-    for (const ply of steps.slice(-most)) {
+    for (const ply of steps.slice(-MOST_STEPS)) {
       const { turn, rolls } = positions[ply];
       if (turns.at(-1)?.turn !== turn) turns.push({ turn, deeds: [] });
       const faces = rolls ? facesOf(moves[ply]) : [];
@@ -74,6 +72,6 @@ export class Story {
       turns.at(-1).deeds.push(said + (faces.join("-") || moves[ply]));
     }
     const sentences = turns.map(({ turn, deeds }) => `${this.who(turn)} ${LIST.format(deeds)}.`);
-    return (steps.length > most ? "… " : "") + sentences.join(" ");
+    return (steps.length > MOST_STEPS ? "… " : "") + sentences.join(" ");
   }
 }
