@@ -55,10 +55,8 @@ def compare(one: Game, other: Game, games: int, seed: int) -> int:
         aspects = [_play, _planes, _looks][: 3 if played < _GAMES_WITH_LOOKS else 2]
         for pair in _walk(start, (), rng):
             for aspect in aspects:
-                if aspect not in found and any(aspect(pair)):
+                if _play not in found and aspect not in found and any(aspect(pair)):
                     found[aspect] = pair
-                if _play in found:
-                    break
             if _play in found:
                 break
         played, plies = played + 1, plies + pair.one.plies
@@ -194,9 +192,8 @@ def _looks(pair: _Pair) -> Iterator[str]:
     if one.plies % 10 == 3 and not one.outcome and not any(_planes(pair)):
         views = [_views(each) for each in pair]
         if all(views) and views[0] != views[1]:
-            yield pair.told("the number of views by `symmetries` that the other lacks", *(
-                len(each - views[0].intersection(views[1])) for each in views
-            ))  # fmt: skip
+            counts = len(views[0] - views[1]), len(views[1] - views[0])
+            yield pair.told("the number of views by `symmetries` that the other lacks", *counts)
 
 
 def _views(position: Position) -> set[bytes]:

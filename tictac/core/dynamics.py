@@ -106,7 +106,7 @@ class Dynamics:
             return self._nothing
         returns: Any = self._rules.returns(state)
         is_list = isinstance(returns, tuple | list | np.ndarray) and np.ndim(returns) == 1
-        if is_list and len(returns) == len(self.players) and all(map(_is_finite, returns)):
+        if is_list and len(returns) == len(self.players) and all(map(is_finite, returns)):
             return tuple(map(float, returns))
         raise BrokenPromise(
             f"`returns` gives {quoted(returns)}, not a tuple with a finite number for each of "
@@ -166,7 +166,8 @@ def defines(rules: Rules, method: str) -> bool:
     return getattr(getattr(rules, method), "__func__", None) is not getattr(Rules, method)
 
 
-def _is_finite(number: object) -> bool:
+def is_finite(number: object) -> bool:
+    """Whether something is a real number, and neither NaN nor infinity."""
     return isinstance(number, numbers.Real) and math.isfinite(number)
 
 

@@ -13,6 +13,9 @@ import cloudpickle
 
 from tictac.support.errors import SettingError, quoted, summary
 
+NO_LITERAL = SyntaxError, ValueError, TypeError, RecursionError, MemoryError
+"""What `ast.literal_eval` may raise."""
+
 
 class Imported:
     """The `value` that a `MODULE:NAME` or a `FILE.py:NAME` has. A copy imports it again."""
@@ -49,7 +52,7 @@ def split_parameters(text: str) -> tuple[str, dict[str, Any]]:
         parameters = {each.arg: ast.literal_eval(each.value) for each in call.keywords if each.arg}
         if len(parameters) < len(call.keywords):
             raise ValueError
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+    except NO_LITERAL:
         raise SettingError(
             f"cannot read the parameters {quoted(parts[2])}. Write each once, as name=value, where "
             "the value is a literal such as 50, 0.5, True, 'text' or (1, 2)."

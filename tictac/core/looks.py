@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tictac.core.dynamics import BrokenPromise, defines, is_whole
+from tictac.core.dynamics import BrokenPromise, defines, is_finite, is_whole
 from tictac.core.rules import Rules, State
 from tictac.support.errors import quoted
 
@@ -36,7 +36,6 @@ class Piece(NamedTuple):
     seat: int
     label: str
     """What stands beside the initial, such as a count."""
-    is_capital: bool
 
 
 def piece_of(mark: str, players: Sequence[str]) -> Piece | None:
@@ -47,7 +46,7 @@ def piece_of(mark: str, players: Sequence[str]) -> Piece | None:
     ]
     if len(seats) != 1:
         return None
-    return Piece(seats[0], mark.replace(letters[0], "").strip(), letters[0].isupper())
+    return Piece(seats[0], mark.replace(letters[0], "").strip())
 
 
 def colours_of(players: Sequence[str]) -> list[str]:
@@ -128,7 +127,7 @@ class Looks:
             return []
         marks = self.marks(self._rules.start())
         shown = [cell for cell, mark in enumerate(marks) if mark != NO_CELL]
-        if not _is_list(given) or not all(_is_pair(point, _is_finite) for point in given):
+        if not _is_list(given) or not all(_is_pair(point, is_finite) for point in given):
             raise BrokenPromise(f"`points` is {quoted(given)}, not a list of (x, y) in numbers")
         if len(given) != len(marks):
             raise BrokenPromise(
@@ -187,10 +186,6 @@ def _is_list(value: Any) -> bool:
 
 def _is_pair(value: Any, is_member: Any) -> bool:
     return _is_list(value) and len(value) == 2 and all(map(is_member, value))
-
-
-def _is_finite(value: Any) -> bool:
-    return isinstance(value, int | float | np.integer | np.floating) and bool(np.isfinite(value))
 
 
 def _is_text(value: Any, shortest: int, longest: int) -> bool:

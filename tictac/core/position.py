@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
 
 from tictac.core.dynamics import DRAW, BrokenPromise, Ending, Returns
-from tictac.core.rules import State, cells_of, titled
+from tictac.core.rules import State, titled
 from tictac.core.svg import Picture
 from tictac.support.errors import MoveError, RulesError, TictacError, quoted, summary
 
@@ -80,7 +80,8 @@ class Position:
     @property
     def cells(self) -> str:
         """The board's cells in reading order, as one text; empty in a game that has no board."""
-        return self.ask(lambda state: cells_of(self.game.rules, state))
+        board = self.ask(self.game.rules.board)
+        return "" if board is None else "".join(map("".join, board))
 
     @property
     def marks(self) -> list[str]:

@@ -125,9 +125,3 @@ class Rules(ABC):
 def titled(player: str) -> str:
     """A player's name as a sentence has it, such as "X" or "Red"."""
     return player[:1].upper() + player[1:]
-
-
-def cells_of(rules: Rules, state: State) -> str:
-    """A state's board in reading order; empty if the game has no board."""
-    board = rules.board(state)
-    return "" if board is None else "".join(map("".join, board))

@@ -12,6 +12,7 @@ import numpy as np
 
 from tictac.core.dynamics import DRAW, OVER, BrokenPromise
 from tictac.core.game import MAX_MOVE_COUNT, MAX_PLAYERS
+from tictac.core.looks import MOST_CELLS
 from tictac.core.rules import Rules
 from tictac.engine.c_source import Source
 from tictac.support.errors import RulesError, first_line
@@ -22,7 +23,7 @@ OPTIONAL = "chances", "returns", "move_name", "board", "move_cells", "caption"
 ALIGNMENT = 16
 
 _OUTCOMES = {-1: None, -2: DRAW, -3: OVER}
-_MOST_BYTES, _MOST_NUMBERS, _MOST_CELLS, _MOST_SYMMETRIES = 2**16, 2**20, 2500, 1000
+_MOST_BYTES, _MOST_NUMBERS, _MOST_SYMMETRIES = 2**16, 2**20, 1000
 
 
 class Table(ctypes.Structure):
@@ -227,8 +228,8 @@ def _faults(table: Table, size: int, alignment: int) -> Iterator[str]:
         ("move_count", 1, MAX_MOVE_COUNT),
         ("player_count", 0, named or len(Rules.players)),
         ("symmetry_count", 0, _MOST_SYMMETRIES),
-        ("rows", 0, _MOST_CELLS),
-        ("columns", 0, _MOST_CELLS // max(table.rows, 1)),
+        ("rows", 0, MOST_CELLS),
+        ("columns", 0, MOST_CELLS // max(table.rows, 1)),
         ("edge_count", 0, cells * cells),
     ):
         if not lowest <= getattr(table, name) <= highest:

@@ -5,6 +5,7 @@ import json
 import logging
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -75,38 +76,25 @@ def _converted(
     output, positions = output_of(network, game), survey(game).positions
     positions = positions[:: max(1, len(positions) // _CHECKED)]
     planes = game.planes(positions)
-    expected = {
-        key: rows.numpy()
-        for key, rows in named_outputs(joined_outputs(network, planes), output, game).items()
-    }
-    plain = (
-        pattern.portable(network)
-        if source.is_pattern
-        else lambda rows: joined_outputs(network, rows)
-    )
+    outputs = named_outputs(joined_outputs(network, planes), output, game)
+    expected = {key: rows.numpy() for key, rows in outputs.items()}
+    plain = pattern.portable(network) if source.is_pattern else partial(joined_outputs, network)
     spec = tf.TensorSpec([None, *game.plane_shape], name="planes")
+    function = tf.function(
+        lambda planes: named_outputs(plain(planes), output, game), [spec], autograph=False
+    )
     try:
         with quietly(), redirect_stdout(io.StringIO()):
-            contents, run = convert(
-                tf.function(
-                    lambda planes: named_outputs(plain(planes), output, game),
-                    [spec],
-                    autograph=False,
-                )
-            )
+            contents, run = convert(function)
             answers = [(size, run(planes[:size])) for size in (1, 3, len(planes))]
     except Exception as error:  # a converter fails in many ways
         raise ModelError(
             f"{source.name} does not convert to {suffix}: {first_line(error)}."
         ) from error
+    is_close = partial(np.allclose, rtol=_TOLERANCE, atol=_TOLERANCE * scale_of(game))
     for size, answer in answers:
-        for key, rows in expected.items():
-            if not np.allclose(
-                answer[key], rows[:size], rtol=_TOLERANCE, atol=_TOLERANCE * scale_of(game)
-            ):
-                raise ModelError(
-                    f"the {suffix} file of {source.name} does not answer as Keras does."
-                )
+        if not all(is_close(answer[key], rows[:size]) for key, rows in expected.items()):
+            raise ModelError(f"the {suffix} file of {source.name} does not answer as Keras does.")
 
     vectors = [
         {"position": str(positions[at]), "planes": planes[at].tolist()}

@@ -73,9 +73,7 @@ def mlp_network(game: GameLike, width: int = 128, depth: int = 3, *, seed: Seed 
     """
     game, rng = registry.game(game), np.random.default_rng(seed)
     planes = keras.Input(game.plane_shape)
-    hidden, sample = layers.Flatten()(planes), _sample(game)
-    sample = sample.reshape(len(sample), -1)
-    hidden = _with_thermometer(game, hidden, sample)
+    hidden = _with_thermometer(game, layers.Flatten()(planes))
     hidden = dense(width, "relu", rng)(hidden)
     for _ in range(depth - 1):
         hidden = layers.Add()([hidden, dense(width, "relu", rng)(hidden)])
@@ -98,10 +96,9 @@ def nnue_network(
     """
     game, rng = registry.game(game), np.random.default_rng(seed)
     planes = keras.Input(game.plane_shape)
-    sample = _sample(game).reshape(len(_sample(game)), -1)
     hidden = layers.Flatten()(planes)
-    if np.abs(sample).max() > _LARGEST_PLAIN_INPUT:
-        hidden = _with_thermometer(game, hidden, sample)
+    if np.abs(_sample(game)).max() > _LARGEST_PLAIN_INPUT:
+        hidden = _with_thermometer(game, hidden)
     hidden = dense(width, "relu6", rng)(hidden)
     hidden = layers.Multiply()([hidden, hidden])
     for _ in range(depth - 1):
@@ -119,8 +116,12 @@ def in_units_of(game: Game, network: keras.Model) -> keras.Model:
     return keras.Model(planes, [values, *policy] if policy else values, name=network.name)
 
 
-def _with_thermometer(game: Game, numbers: Any, sample: np.ndarray) -> Any:
-    """Where there is luck or a score, play soon goes beyond what random games have shown."""
+def _with_thermometer(game: Game, numbers: Any) -> Any:
+    """Spreads the inputs that are counts over the range that random games have shown.
+
+    With luck or a score, good play soon goes beyond that range, so it is widened by half.
+    """
+    sample = _sample(game)
     levels = np.array([len(np.unique(column)) for column in sample.T])
     is_count = (levels > 2) | (np.abs(sample).max(axis=0) > 1)
     if not is_count.any():
@@ -146,7 +147,7 @@ def _value(game: Game, planes: Any, hidden: Any, rng: np.random.Generator) -> An
     if (places := turn_flags(game)) is None:
         values = dense(game.value_count, None, rng)(hidden)
     else:
-        flags = _sample(game).reshape(len(_sample(game)), -1)[:, places]
+        flags = _sample(game)[:, places]
         seats = np.array([position.seat for position in survey(game).positions])
         centres = [flags[seats == seat].mean(axis=0).tolist() for seat in range(len(game.players))]
         heads = dense(len(centres) * game.value_count, None, rng)(hidden)
@@ -156,7 +157,9 @@ def _value(game: Game, planes: Any, hidden: Any, rng: np.random.Generator) -> An
 
 
 def _sample(game: Game) -> np.ndarray:
-    return survey(game).planes
+    """The flattened planes of some random games: `[positions, numbers]`."""
+    planes = survey(game).planes
+    return planes.reshape(len(planes), -1)
 
 
 def _as_channels_last(planes: Any) -> Any:

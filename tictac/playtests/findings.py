@@ -31,6 +31,8 @@ class Findings:
         self._measures, self._risk = measures, RISK / count
         self._game, self._exact, self._fair = measures.game, measures.exact, measures.fair_share
         self._seats = range(measures.seat_count * (measures.seat_count > 1))
+        self.has_rivals = bool(self._seats)
+        """Whether several play. A game for one is neither fair nor unfair."""
         self._shares = [measures.share(seat) for seat in self._seats]
         self._seat_risk = self._risk / (len(self._seats) if len(self._seats) > 2 else 1)
         self._edges = [np.subtract(s.estimate(self._seat_risk), self._fair) for s in self._shares]
@@ -47,7 +49,7 @@ class Findings:
     @property
     def verdict(self) -> str | None:
         """`unfair` if a seat is surely favoured, else `fair` if none can be by much, else None."""
-        if not self._seats:
+        if not self.has_rivals:
             return None
         if self._exact:
             return "unfair" if self.unfairness[0] > 0.005 else "fair"
@@ -67,7 +69,7 @@ class Findings:
 
     def _fairness(self) -> Iterator[str]:
         exact, shares = self._exact, [each.estimate() for each in self._shares]
-        if not self._seats:
+        if not self.has_rivals:
             mean = ranged(self._measures.mean_return(0).estimate(), False)
             best = f", and perfect play {figure(exact.returns[0])}" if exact else ""
             yield f"The trained players get a mean return of {mean}{best}."
@@ -112,7 +114,7 @@ class Findings:
     def _endings(self) -> Iterator[str]:
         measures = self._measures
         draws, cut_off = (measures.sample(measures.games[key]) for key in ("is_draw", "is_cut_off"))
-        if self._seats and draws.estimate(self._risk).low > 1 / 3:
+        if self.has_rivals and draws.estimate(self._risk).low > 1 / 3:
             yield f"{ranged(draws.estimate())} of the games are drawn."
         if cut_off.estimate(self._risk).low > 0.01:
             yield f"{ranged(cut_off.estimate())} of the games go on until max_plies cuts them off."
@@ -126,7 +128,7 @@ class Findings:
         skill = self._measures.skill
         _, low, high = skill(VS_RANDOM, self._risk)
         taken = f"the players take {ranged(skill(VS_RANDOM))} of the points from random play"
-        if self._seats and self._exact and self._exact.vs_random < self._fair + 0.005:
+        if self.has_rivals and self._exact and self._exact.vs_random < self._fair + 0.005:
             yield "There is no skill in it: perfect play does no better than random play."
         elif high < self._fair + MARGIN:
             yield f"No skill shows: {taken}. Either it is all luck, or they have learned nothing."
@@ -161,11 +163,11 @@ class Findings:
             yield f"Often legal, but never chosen: {listed(idle)}."
 
     def _warnings(self) -> Iterator[str]:
-        if self._seats and self._exact:
+        if self.has_rivals and self._exact:
             misses = np.subtract(self._exact.shares, self._fair)[:, None] - self._edges
             if (np.maximum(misses[:, 2], -misses[:, 1]) > _SLIGHT).any():
                 yield "The trained players fall short of perfect play, so trust the exact figures."
-        elif self._seats and self._drift(seat := int(np.argmax([e[0] for e in self._edges]))):
+        elif self.has_rivals and self._drift(seat := int(np.argmax([e[0] for e in self._edges]))):
             weaker = ranged(self._measures.share(seat, WEAKER).estimate())
             yield (
                 f"The balance moves with the level of play: among weaker players {self._who(seat)} "
@@ -185,7 +187,7 @@ class Findings:
 
 def fairest(findings: dict[str, Findings]) -> list[str]:
     """A sentence on which variant is the fairest, or else on which are fair, if they differ."""
-    bounds = {name: each.unfairness for name, each in findings.items() if each._seats}
+    bounds = {name: each.unfairness for name, each in findings.items() if each.has_rivals}
     bar = min((most for _, most in bounds.values()), default=0)
     names = [name for name, (least, _) in bounds.items() if least <= bar + 1e-6]
     if len(names) < len(bounds):

@@ -14,12 +14,12 @@ import numpy as np
 from tictac.core import registry
 from tictac.core.check import check_quickly
 from tictac.core.game import Game
+from tictac.core.imports import NO_LITERAL
 from tictac.learners.sweeps.grid import Trial
 from tictac.support.errors import SettingError, TictacError, quoted
 
 MAX_VARIANTS = 32
 
-_NO_LITERAL = SyntaxError, ValueError, TypeError, RecursionError, MemoryError
 _CONSTANTS = {"true": True, "false": False, "none": None}
 
 
@@ -81,7 +81,7 @@ def _values(name: str, given: Any) -> list[Any]:
     for at, value in enumerate(values):
         try:
             json.dumps(ast.literal_eval(repr(value)))
-        except _NO_LITERAL:
+        except NO_LITERAL:
             raise SettingError(
                 f"a value of {name} must be a literal such as 50, 0.5, True, 'text' or (1, 2), "
                 f"not {quoted(value)}."
@@ -97,7 +97,7 @@ def _read(name: str, text: str) -> list[Any]:
         if all(words := [word.strip() for word in text.split(",")]):
             return list(map(_word, words))
     else:
-        with suppress(*_NO_LITERAL):
+        with suppress(*NO_LITERAL):
             return list(ast.literal_eval(f"[{text}]"))
     raise SettingError(
         f"cannot read the values {quoted(text)} of {name}. Write them with commas between them, "
@@ -106,7 +106,7 @@ def _read(name: str, text: str) -> list[Any]:
 
 
 def _word(word: str) -> Any:
-    with suppress(*_NO_LITERAL):
+    with suppress(*NO_LITERAL):
         return ast.literal_eval(word)
     return _CONSTANTS.get(word.lower(), word)
 

@@ -197,12 +197,8 @@ def _table(source: Source) -> np.ndarray:
 def _words(array: np.ndarray) -> str:
     words = np.ascontiguousarray(array).view(np.uint32).ravel().tolist()
     lines = (words[at : at + 8] for at in range(0, len(words), 8))
-    return (
-        "".join(
-            f"\n    {''.join(f'{word:#x},' if word else '0,' for word in line)}" for line in lines
-        )
-        + "\n"
-    )
+    texts = ("".join(f"{word:#x}," if word else "0," for word in line) for line in lines)
+    return "".join(f"\n    {text}" for text in texts) + "\n"
 
 
 def _listed(items: Iterable[str]) -> str:

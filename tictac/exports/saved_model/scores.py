@@ -28,14 +28,8 @@ class Scorer(Successors):
         self.output = output_of(network, rules.game)
         self._takes_patterns = is_pattern_network(network)
         sets, row = [None, rules.group_count], [None]
-        kinds = [
-            (sets, tf.int32),
-            (sets, tf.int32),
-            (row, tf.int32),
-            (sets, tf.bool),
-            (row, tf.float32),
-        ]
-        boards = Boards(*(tf.TensorSpec(*kind) for kind in kinds))
+        marks, detail = tf.TensorSpec(sets, tf.int32), tf.TensorSpec(row, tf.int32)
+        boards = Boards(marks, marks, detail, tf.TensorSpec(sets, tf.bool), tf.TensorSpec(row))
         # As functions these stand once in the saved graph, however often they are called.
         function = partial(tf.function, autograph=False)
         self.score = function(self._score_all, input_signature=[boards])

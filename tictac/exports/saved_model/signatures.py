@@ -118,11 +118,8 @@ class TextSignatures(Endpoints):
         rules, (before, x_to_move, fault) = self._rules, parsed
         rows = tf.cast(tf.where(move != INSPECT), tf.int32)
         moved = rules.play(before.take(rows[:, 0]), tf.gather(move, rows[:, 0]))
-        after = Boards(
-            *(
-                tf.tensor_scatter_nd_update(old, rows, new)
-                for old, new in zip(before, moved, strict=True)
-            )
+        after = tf.nest.map_structure(
+            lambda old, new: tf.tensor_scatter_nd_update(old, rows, new), before, moved
         )
         x_to_move, valid = x_to_move == (move == INSPECT), fault == ""
         return {

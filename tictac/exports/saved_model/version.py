@@ -8,7 +8,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
-from tictac.core.game import Game, Position
+from tictac.core.game import Game
 from tictac.core.scoring import LEVEL_LIMITS
 from tictac.core.survey import survey
 from tictac.exports.saved_model.endpoints import Endpoints, PlaneSignatures
@@ -27,7 +27,8 @@ def write_version(
     """Fills an empty folder with the SavedModel and its extras, and tries every signature."""
     rules = tensor_rules_of(game)
     endpoints = TextSignatures(rules, network) if rules else PlaneSignatures(game, network)
-    positions = sample_positions(game)
+    played, count = survey(game).games[0], len(LEVEL_LIMITS)  # a position for each level
+    positions = played[: -1 : max(1, len(played) // count)][:count]
     requests = endpoints.requests(positions)
     _write_graph(folder, endpoints, requests)
 
@@ -55,12 +56,6 @@ def write_version(
         resource.release()
     if not endpoints.gap(positions, answers) <= _TOLERANCE:
         raise ModelError("the exported model does not answer as the network does.")
-
-
-def sample_positions(game: Game) -> list[Position]:
-    """A few positions from a seeded random game."""
-    positions = survey(game).games[0]
-    return positions[: -1 : max(1, len(positions) // len(LEVEL_LIMITS))][: len(LEVEL_LIMITS)]
 
 
 def _write_graph(folder: Path, endpoints: Endpoints, requests: dict[str, dict[str, Any]]) -> None:
