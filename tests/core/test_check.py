@@ -220,6 +220,13 @@ def test_any_names_of_moves_survive_as_text(name):
     assert ElementTree.fromstring(position.picture().svg())[0].text == str(position)
 
 
+@pytest.mark.parametrize("first", ["start", "Moves", "start the engine"])
+def test_a_first_move_is_not_taken_for_the_word_that_may_lead_a_list(first):
+    game = tictac.game(variant(move_name=lambda _, move: str(move) if move else first))
+    for history in ((), (0,), (0, 0, 3)):
+        assert game.parse(str(game.replay(history))).history == history
+
+
 def test_equal_states_are_equal_positions_and_survive_a_pickle():
     game = tictac.game(NIM)
     assert game.parse("1 3") == game.parse("3 1") == pickle.loads(pickle.dumps(game.parse("2 2")))

@@ -91,8 +91,10 @@ class Notation:
         return self.separator(names).join(names)
 
     def write(self, state: State, history: Sequence[int] | None) -> str:
-        """A position's text."""
-        return self.join(history or ()) or "start"
+        """The text of a position, which `read` takes back even if a move is named "start"."""
+        moves = self.join(history or ())
+        is_mistakable = LEAD_IN.sub("", moves, count=1) != moves
+        return f"start moves {moves}" if is_mistakable else moves or "start"
 
     def read(self, text: str) -> Setup:
         """Takes a text apart. A `PositionError` gives only the reason."""
