@@ -77,6 +77,22 @@ def test_a_faulty_file_is_refused_with_the_reason(old, new, reason):
     assert reason in refusal(edited_pig(old, new))
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_file_that_is_not_in_utf_8_is_refused(tmp_path, encoding):
+    game, file = edited_pig('"pig"', '"cochon à dés"'), tmp_path / "pig.c"
+    file.write_text(file.read_text(), encoding)
+    assert "Save it as UTF-8" in refusal(game)
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r\n"), ("utf-8", "\r")])
+def test_a_byte_order_mark_and_any_line_ends_are_read(tmp_path, encoding, newline):
+    file = tmp_path / edited_pig().removeprefix("c:")
+    file.write_text(file.read_text(), encoding, newline=newline)
+    source = c_source.Source(file, {"seats": 3})
+    file.write_text(file.read_text("utf-8-sig"))
+    assert source.text.split() == c_source.Source(file, {"seats": 3}).text.split()
+
+
 def test_the_extra_is_named_if_it_is_missing(monkeypatch):
     monkeypatch.setattr(c_source, "find_spec", lambda _: None)
     assert 'pip install ".[c]"' in refusal(PIG_IN_C)

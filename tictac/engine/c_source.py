@@ -25,7 +25,8 @@ SHARED = ("-shared", "-fPIC", "-s")
 _LONGEST_PARAMETER = 20_000
 _SECONDS = 600
 # These are only warnings by default, but each is a fault that Python would have raised.
-_ERRORS = ("return-type", "uninitialized", "literal-conversion", "incompatible-pointer-types")
+_ERRORS = """return-type uninitialized literal-conversion incompatible-pointer-types
+invalid-source-encoding"""
 _EXPORTS = """
 #line 1 "<tictac>"
 #ifdef _WIN32
@@ -121,15 +122,16 @@ class Source:
             return RulesError(f"{name} must define `struct State`, and `const Rules rules`.")
         if errors:
             file, number, fault = errors[0]
-            more = f" There are {len(errors)} errors in all." * (len(errors) > 1)
-            line = shown_line(self.file.parent / file, int(number))
-            return RulesError(f"cannot compile {name}: {fault}, {line}.{more}")
-        fault = next(iter(re.findall(r"error: (.*)", report)), report.strip()[:300])
-        return RulesError(f"cannot compile {name}: {fault}.")
+            line = f", {shown_line(self.file.parent / file, int(number))}"
+        else:
+            fault, line = next(iter(re.findall(r"error: (.*)", report)), report.strip()[:300]), ""
+        advice = " Save it as UTF-8." * bool(re.search("character encoding|UTF-", fault))
+        more = f" There are {len(errors)} errors in all." * (len(errors) > 1)
+        return RulesError(f"cannot compile {name}: {fault}{line}.{advice}{more}")
 
     def _check_parameters(self) -> None:
         code = b"".join(path.read_bytes() for path in self.files if path.is_file())
-        code = re.sub(rb'(?s)//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', b" ", code)
+        code = re.sub(rb'(?s)//[^\r\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', b" ", code)
         names = re.findall(r"\bPARAMETER\s*\(\s*(\w+)", code.decode(errors="replace"))
         for name in self.parameters:
             if name not in names:
@@ -191,7 +193,7 @@ def _flags() -> list[str]:
     """For the instructions that the engine itself uses here."""
     target = build.Target.here()
     cpu = list(target.variants.values())[len(native.usable_builds(build.ANY_GAME)) - 1]
-    errors = (f"-Werror={each}" for each in _ERRORS)
+    errors = (f"-Werror={each}" for each in _ERRORS.split())
     return [*build.FLAGS, "-target", target.triple, f"-mcpu={cpu}", *errors]
 
 
