@@ -42,25 +42,25 @@ class Check:
     players: tuple[str, ...]
     mean_plies: float
     mean_moves: float
-    """Legal moves in a position in which a player chooses."""
+    """The mean number of legal moves, where a player chooses."""
     rolls: float
     """The share of the plies that luck decides."""
     wins: tuple[int, ...]
-    """Of each player."""
+    """The games that each player won."""
     x_wins: int
-    """Of the first player, whatever their name."""
+    """The first player's wins, whatever their name is."""
     o_wins: int | None
-    """Of the second."""
+    """The second player's wins, or None in a game for one."""
     draws: int
     cut_off: int
-    """The draws that `max_plies` made."""
+    """How many of the draws were cut off at `max_plies`."""
     mean_returns: tuple[float, ...]
     extra_turns: float
     """The share of the players' moves after which the same player moves again."""
     symmetries: int
     plane_shape: tuple[int, ...]
     compared: int = 0
-    """The games in which it agreed with the one that it was checked against."""
+    """How many games were played side by side with the rules given as `against`."""
 
 
 def check_game(
@@ -143,7 +143,7 @@ def _check_quickly(game: Game) -> None:
 
 
 def _check_the_whole(game: Game) -> None:
-    """The promises that no single position can break."""
+    """Checks the promises that can be judged only over many positions."""
     check_for_hidden_luck(game)
     check_perspective(game)
     symmetries_of(game)
@@ -191,7 +191,7 @@ def _checked_play(game: Game, rng: random.Random) -> Iterator[Position]:
 
 
 def _faults(position: Position) -> Iterator[str]:
-    """The promises about one state, beyond those that a position checks by itself."""
+    """The promises that one state breaks, beyond those that `Dynamics` always checks."""
     game, rules, state = position.game, position.game.rules, position.state
     try:
         hash(state)
@@ -217,7 +217,7 @@ def _faults(position: Position) -> Iterator[str]:
 
 
 def _looks(position: Position) -> Any:
-    """All that can be seen of a state, asked afresh."""
+    """Asks the rules again for all that they say of a state, so that a change in it shows."""
     game = position.game
     position = replace(position, ending=position.ask(game.dynamics.ending, position.plies))
     moves = position.chances() or position.legal_moves()

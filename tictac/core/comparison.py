@@ -89,13 +89,13 @@ def _walk(pair: _Pair, moves: Iterable[int], rng: random.Random | None = None) -
 
 
 def _shortest(start: _Pair, found: _Pair, differences: Differences, rng: random.Random) -> _Pair:
-    """Cuts moves out of a line and changes others, and then tries all the lines that are short."""
+    """Shortens a line to a difference: by random edits, and then by a breadth-first search."""
     line, spent = list(_walk(start, found.one.retrace())), 0
     while spent < _SHRINKING_PLIES and len(line) > 1:
         moves, at = line[-1].one.retrace(), rng.randrange(len(line) - 1)
         size = int(2 ** rng.uniform(0, math.log2(len(line) - at)))
         rest = list(moves[at + size :])
-        if rng.random() < 0.5:  # another move, and one cut fewer or a cut further on
+        if rng.random() < 0.5:  # put another move in the gap, and perhaps cut again further on
             rest.insert(0, line[at].one.random_move(rng))
             if rng.random() < 0.5 and len(rest) > 1:
                 cut = rng.randrange(1, len(rest))
@@ -159,7 +159,7 @@ def _planes(pair: _Pair) -> Iterator[str]:
 
 
 def _looks(pair: _Pair) -> Iterator[str]:
-    """Only what both games say is compared."""
+    """The differences in names, boards and symmetries, where both games define them."""
     one, other = pair
     rules = [each.game.rules for each in pair]
 
@@ -197,7 +197,7 @@ def _looks(pair: _Pair) -> Iterator[str]:
 
 
 def _views(position: Position) -> set[bytes]:
-    """With the planes themselves, which a game may leave out."""
+    """A position's views as bytes, with the identity, which a game need not list."""
     [planes] = position.game.planes([position])
     views = [view.planes for view in views_of(position.game, planes)]
     return {(each.round(4) + 0).tobytes() for each in [planes, *views]} if views else set()

@@ -19,7 +19,7 @@ def draw_board(layout: Layout, marks: Sequence[str], last: Collection[int] = ())
 
 
 def signed(score: float, scale: float, digits: int = 2) -> str:
-    """A score with its sign, and with `digits` after the first of the game's `scale`."""
+    """A score with its sign. It has `digits` decimals at a `scale` of 1, and fewer at a larger."""
     return f"{score:+.{max(0, digits - math.floor(math.log10(scale)))}f}"
 
 
@@ -81,7 +81,7 @@ def _draw_points(layout: Layout, marks: list[str], last: Collection[int], width:
 
 
 def _labels(layout: Layout, width: int) -> tuple[list[str], list[str]]:
-    """Of each row and each column of a grid, padded. They are blank if it has no coordinates."""
+    """The padded labels of a grid's rows and columns. They are blank if it has no coordinates."""
     rows, columns = (list(a) or [""] * n for a, n in zip(layout.axes, layout.shape, strict=True))
     margin = max(map(len, rows))
     return [row.rjust(margin) for row in rows], [each[-width:].rjust(width) for each in columns]

@@ -1,4 +1,4 @@
-"""How a game goes on and how it ends, by its `Rules`. Whatever plays a game asks this."""
+"""How a game goes on and how it ends. All code that plays a game calls its `Rules` through this."""
 
 import math
 import numbers
@@ -18,7 +18,7 @@ Returns: TypeAlias = tuple[float, ...]
 
 
 class BrokenPromise(Exception):
-    """Something that `Rules` promises does not hold. Whoever catches this says where."""
+    """Some rules break a promise of `Rules`. The code that catches this adds the position."""
 
 
 class Ending(NamedTuple):
@@ -55,7 +55,7 @@ class Dynamics:
         return Ending(DRAW, self.returns(state), True) if plies >= self._rules.max_plies else None
 
     def endings(self, states: list[State], plies: np.ndarray) -> dict[int, Ending]:
-        """`ending` for many states at once, by the index of each one that has one."""
+        """Like `ending`, for many states. It maps the index of each finished one to its ending."""
         outcomes = np.fromiter(map(self._rules.outcome, states), object, len(states))
         ended = np.not_equal(outcomes, None) | (plies >= self._rules.max_plies)  # type: ignore[call-overload]
         found = ((at, self.ending(states[at], plies[at])) for at in np.flatnonzero(ended).tolist())
@@ -101,7 +101,7 @@ class Dynamics:
         return rng.choice(self.legal_moves(state))
 
     def returns(self, state: State) -> Returns:
-        """What each player has won so far, leaving aside a win in a game with no `returns`."""
+        """What each player has won so far. In a game with no `returns` it is always zero."""
         if not self.has_returns:
             return self._nothing
         returns: Any = self._rules.returns(state)

@@ -15,7 +15,7 @@ from tictac.core.survey import random_games
 from tictac.support.errors import SettingError
 
 MAX_POSITIONS = 200_000
-"""In which a player chooses. Those before a roll may be four times as many."""
+"""The most positions in which a player chooses. With the rolls there may be five times as many."""
 FINISHED = -1
 _SAMPLE = 6000
 
@@ -47,17 +47,17 @@ class Graph:
 
     @cached_property
     def index(self) -> dict[Position, int]:
-        """Where each position is."""
+        """Maps each position to its index."""
         return {position: at for at, position in enumerate(self.positions)}
 
     @cached_property
     def firsts(self) -> np.ndarray:
-        """Where each position's moves begin."""
+        """For each position, the index of its first move."""
         return np.searchsorted(self.origin, range(len(self.positions)))
 
     @cached_property
     def seat(self) -> np.ndarray:
-        """Of the player who makes each move."""
+        """The seat of the player who makes each move."""
         return np.array([position.seat for position in self.positions])[self.origin]
 
     @cached_property
@@ -105,7 +105,7 @@ def enumerate_from(start: Position) -> Graph:
 
 @lru_cache(maxsize=8)
 def _is_plainly_larger(game: Game) -> bool:
-    """The birthday test: among few positions, random games would have met far more often."""
+    """Whether random games share too few positions for a small game (the birthday problem)."""
     seen: Counter[object] = Counter()
     for played, positions in enumerate(random_games(game), start=1):
         seen.update({position.state for position in positions[len(positions) // 2 : -1]})
@@ -120,7 +120,7 @@ def _is_plainly_larger(game: Game) -> bool:
 
 
 def _has_too_many(start: Position) -> bool:
-    """A quick count on the bare rules. Dice can fool the birthday test with their usual rolls."""
+    """Counts the positions quickly. Likely rolls make a large game look small to the test above."""
     rules, seen, decisions = start.game.rules, {start.state}, int(not start.chances())
     stack = [(start.state, start.plies, start.legal_moves())]
     with suppress(Exception):  # the enumeration will meet it too, and say where

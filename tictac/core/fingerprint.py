@@ -29,19 +29,19 @@ _PLANES_EVERY = 7
 
 
 class Code(Protocol):
-    """What some rules consist of."""
+    """The code of some rules, in Python or in C."""
 
     compiler: str
-    """No other can compare the digests. It is empty if the rules are tictac's own."""
+    """Digests are comparable only under one compiler. It is empty if the rules are tictac's own."""
 
     def digest(self) -> str:
-        """Of all the code."""
+        """A digest of all the code."""
 
     def covered(self) -> AbstractContextManager[Rules]:
         """Gives rules that note which ways their branches go."""
 
     def untested_digest(self) -> str:
-        """Of the code that those rules have left untested."""
+        """A digest of the code that was left untested while `covered` was entered."""
 
 
 class _PythonCode:
@@ -74,7 +74,7 @@ class Fingerprint(NamedTuple):
     plies: int = _PLIES[-1]
     """How long the random games were. Slow rules get shorter ones."""
     compiler: str = ""
-    """The version of Python, or of the C compiler. No other can compare the next two."""
+    """The version of Python or of the C compiler. The next two are comparable only under it."""
     code: str = ""
     untested_code: str = ""
 
@@ -104,7 +104,7 @@ class Fingerprint(NamedTuple):
 
     @property
     def language(self) -> str:
-        """That of a user's code. It is empty if the rules are tictac's own, or OpenSpiel's."""
+        """The language of a user's rules. It is empty for tictac's own, and for OpenSpiel's."""
         return self.compiler and ("Python" if self.compiler[0].isdigit() else "C")
 
     def difference(self, rules: Rules, max_plies: int) -> str | None:

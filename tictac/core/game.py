@@ -52,7 +52,7 @@ class Game:
         self.text = self.name
         """What `--game` takes to give this game. The registry sets it for a user's rules."""
         self.probed_plies = self.parts.fingerprint_plies or rules.max_plies
-        """Where the games of its fingerprint are cut off."""
+        """The length at which the random games of its fingerprint are cut off."""
         self._differences: dict[str, str | None] = {"": None} if is_built_in else {}
         self.findings: dict[Any, Any] = {}
         """What `per_game` functions have found out."""
@@ -90,7 +90,7 @@ class Game:
         return self.difference_from(fingerprint) is None
 
     def answers_to(self, name: str, fingerprint: str) -> bool:
-        """Whether a saved file may mean this game by a name. A port need not keep its name."""
+        """Whether a saved name means this game. A port to another language may be renamed."""
         if name == self.name or not fingerprint:
             return name == self.name
         languages = {Fingerprint.parse(each).language for each in (fingerprint, self.fingerprint)}
@@ -110,7 +110,7 @@ class Game:
             return self.set_up(self.rules.start(), 0)
 
     def set_up(self, state: State, plies: int) -> Position:
-        """The position of a state, which has a history only if it is a start."""
+        """The position of a state after so many plies. Unless that is 0, its moves are unknown."""
         with self.blamed():
             ending = self.dynamics.ending(state, plies)
         return self._position(self, state, plies, ending, None if plies else ())
@@ -211,7 +211,7 @@ class Game:
 
 
 def per_game(find: Callable[[Game], T]) -> Callable[[Game], T]:
-    """Caches a function with each game. Equal games may still look different, so none share."""
+    """Caches a function's result on each `Game` object, since equal games may look different."""
 
     @wraps(find)
     def cached(game: Game) -> T:
@@ -226,7 +226,7 @@ _known: weakref.WeakValueDictionary[tuple[str, str], Game] = weakref.WeakValueDi
 
 
 def _unpickle(name: str, digest: str, recipe: Callable[[], Game]) -> Game:
-    """Builds a game once in each process, however many positions bring it along."""
+    """Builds a game only once in each process, however many pickled positions refer to it."""
     if (game := _known.get((name, digest))) is None:
         game = _known[name, digest] = recipe()
         if not game.fits(digest):

@@ -18,7 +18,7 @@ NO_LITERAL = SyntaxError, ValueError, TypeError, RecursionError, MemoryError
 
 
 class Imported:
-    """The `value` that a `MODULE:NAME` or a `FILE.py:NAME` has. A copy imports it again."""
+    """Imports the `value` of `MODULE:NAME` or `FILE.py:NAME`. Unpickling imports it again."""
 
     def __init__(self, reference: str, folder: str | None = None) -> None:
         where, _, name = reference.rpartition(":")
@@ -79,13 +79,13 @@ def _import_file(path: str, folder: str) -> ModuleType:
 
 
 def _make_importable(folder: str) -> None:
-    """For good, since the code may import its neighbours at any later time."""
+    """The folder stays on the path, since the code may import its neighbours at any later time."""
     if folder not in sys.path:
         sys.path.append(folder)
 
 
 class Copied:
-    """Any `value`. Unlike pickle, this also copies what a script or a notebook has defined."""
+    """Holds a `value` that can then be pickled, even if a script or a notebook has defined it."""
 
     def __init__(self, value: Any) -> None:
         self.value = value

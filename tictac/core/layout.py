@@ -40,17 +40,17 @@ class Layout:
 
     shape: tuple[int, int]
     names: list[str]
-    """Of each cell."""
+    """The name of each cell."""
     groups: list[list[int]]
     """Rectangles of cells that are drawn together. Each cell is in exactly one."""
     gaps: frozenset[int] = frozenset()
-    """Where the rows have no cell when a game begins, and no move is seen to make one."""
+    """The places in the rows that hold no cell at the start, and that no sampled move picks."""
     tiling: str = "square"
     points: Sequence[Point | None] = ()
-    """Those of the rules, if the board is no grid."""
+    """The `points` of the rules, if the board is not a grid."""
     edges: Sequence[tuple[int, int]] = ()
     surface: str = "plain"
-    """Or "paper" with dots and strokes, "stacks" of checkers, "felt", "chequered" or "pits"."""
+    """One of "plain", "felt", "chequered", "pits", "paper" with dots, and "stacks" of checkers."""
     borders: Sides = (None, None, None, None)
     """The seats that own the top, the right, the bottom and the left, if a guide says so."""
     own_names: Sequence[Sequence[str]] = ()
@@ -58,7 +58,7 @@ class Layout:
 
     @property
     def cell_count(self) -> int:
-        """Cells on the whole board."""
+        """The number of cells on the whole board."""
         return len(self.names)
 
     @property
@@ -68,7 +68,7 @@ class Layout:
 
     @cached_property
     def centres(self) -> list[Point]:
-        """Of each cell, with y downward. The nearest two are 1 apart, which is a cell's width."""
+        """The middle of each cell, with y downward. The unit is a cell's width."""
         if self.points:
             return _spread(self.points, self._shown)
         places = [divmod(cell, self.shape[1]) for cell in range(self.cell_count)]
@@ -196,7 +196,7 @@ def sampled_moves(rules: Rules) -> Iterator[tuple[State, int]]:
 
 
 def _own_names(rules: Rules, looks: Looks, moves: Moves) -> list[list[str]]:
-    """What each player's moves call the cells. Where they are silent, another's name will do."""
+    """Each player's names for the cells. A cell that their moves never name gets another's."""
     known = [
         _names_in_moves(rules, looks, [each for each in moves if rules.turn(each[0]) == player])
         for player in rules.players
@@ -219,7 +219,7 @@ def _cell_names(rules: Rules, looks: Looks, moves: Moves) -> list[str]:
 
 
 def _names_in_moves(rules: Rules, looks: Looks, moves: Moves) -> dict[int, str]:
-    """A move such as `a1-a4` names its cells. If any cell gets two names, none is believed."""
+    """The cells' names, read from moves such as `a1-a4`. It is empty if any cell gets two."""
     if not looks.has_picks:
         cells = range(min(looks.cell_count, rules.move_count))
         return {cell: str(rules.move_name(cell)) for cell in cells}

@@ -1,4 +1,4 @@
-"""How a game looks, by its `Rules`, with every answer checked. Whatever draws a game asks this."""
+"""How a game looks, with every answer checked. All code that draws asks `Rules` through this."""
 
 import re
 from collections.abc import Sequence

@@ -38,7 +38,7 @@ class Notation:
 
     @cached_property
     def _moves(self) -> dict[str, int]:
-        """By name, and by the name in lower case."""
+        """Maps each name, as it is and in lower case, to its move."""
         exact = {name.strip(): move for move, name in enumerate(self.names)}
         return {name.lower(): move for name, move in exact.items()} | exact
 
@@ -47,7 +47,7 @@ class Notation:
         return separator_for(self.names)
 
     def name(self, state: State, move: int) -> str:
-        """A move's name where it is made."""
+        """A move's name in the state in which it is made."""
         return self.names[move]
 
     def names_along(self, moves: Sequence[int]) -> list[str]:
@@ -97,7 +97,7 @@ class Notation:
         return f"start moves {moves}" if is_mistakable else moves or "start"
 
     def read(self, text: str) -> Setup:
-        """Takes a text apart. A `PositionError` gives only the reason."""
+        """Splits a text into a state and moves. `Game.parse` adds the text to any error."""
         if not text.strip():
             raise PositionError("it is empty")
         moves = LEAD_IN.sub("", text, count=1)

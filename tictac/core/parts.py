@@ -24,13 +24,13 @@ class Parts:
     open_spiel: str | None = None
     """A `Bridge` to the same game in OpenSpiel."""
     script: tuple[str, Mapping[str, Any]] | None = None
-    """For an exported site: its script in `games`, and its referee's `kernel` and `parameters`."""
+    """The path of its JavaScript in `games`, and the `kernel` and `parameters` that exports use."""
     bot: str | None = None
     """The C of a bot for CodinGame, as a path in `games`."""
     fingerprint_plies: int | None = None
-    """Where the games of its fingerprint are cut off, if not at `max_plies`."""
+    """The length at which the random games of its fingerprint are cut off, if not `max_plies`."""
     earlier_edition: Callable[[], Any] | None = None
-    """Builds the same game as the models that an earlier release saved have learned it."""
+    """Builds the game as an earlier release had it, for the models which that release saved."""
     legal_plane: int | None = None
     """The plane that marks the legal moves, if each move is a cell."""
     aliases: tuple[str, ...] = ()

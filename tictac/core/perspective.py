@@ -59,7 +59,7 @@ def _sample(game: Game) -> tuple[list[Position], np.ndarray, np.ndarray]:
 
 
 def _check_twins(positions: list[Position], planes: np.ndarray) -> None:
-    """The same planes must offer any player the same moves, with the same results."""
+    """Where two players get the same planes, they must have the same moves and results."""
     seen: dict[tuple[bytes, bool], Position] = {}
     pairs = (
         (seen.setdefault((row.tobytes(), bool(position.chances())), position), position)
@@ -104,7 +104,7 @@ def _turns_with_the_mover(planes: np.ndarray, seats: np.ndarray, follows: np.nda
 
 
 def _is_partisan(changes: np.ndarray, by_first: np.ndarray) -> bool:
-    """Whether much of what moves do to the planes is only ever done by one of two players."""
+    """Whether each of two players often changes numbers in the planes as the other never does."""
     events = np.hstack([changes > 0, changes < 0])
     counts = np.array([events[by_first].sum(axis=0), events[~by_first].sum(axis=0)])
     one_sided = (counts.min(axis=0) == 0) & (counts.sum(axis=0) >= _FEWEST_CHANGES)

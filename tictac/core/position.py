@@ -133,7 +133,7 @@ class Position:
         return type(self)(self.game, state, self.plies + 1, ending, trail)
 
     def retrace(self) -> tuple[int, ...]:
-        """Moves that lead here: those that were made, if they are known."""
+        """The moves that were made or, if those are unknown, some others that lead here."""
         history = self.history
         return self.game.notation.retrace(self.state) if history is None else history
 
@@ -173,7 +173,7 @@ class Position:
         )
 
     def ask(self, method: Callable[..., T], *arguments: Any, then: int | None = None) -> T:
-        """Calls one of the rules on the state. An error names the moves, and any that is `then`."""
+        """Calls a function of the state. An error names the moves so far, and the move `then`."""
         try:
             return method(self.state, *arguments)
         except TictacError:
@@ -191,7 +191,7 @@ class Position:
 
     @property
     def where(self) -> str:
-        """The position as an error names it."""
+        """The words by which an error message names this position."""
         return f"after the moves {quoted(str(self), 300)}" if self.plies else "at the start"
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -17,9 +17,9 @@ from tictac.support.errors import RulesError, SettingError, did_you_mean, quoted
 GameLike: TypeAlias = str | Game | Rules
 
 USUAL = "ut3"
-"""The game wherever none is named or implied."""
+"""The default game."""
 USUAL_SMALL = "ttt"
-"""The same, for what needs a game that can be solved."""
+"""The default game where one is needed that can be solved."""
 UNNAMED = "py:FILE.py:NAME"
 """The `text` of rules that were given as a class or an object."""
 
@@ -44,7 +44,7 @@ class Family:
     example: str | None = None
     """One such name."""
     vary: str | None = None
-    """The function from a name and some parameters to the name that has those values."""
+    """The function that rewrites a game's name with other values for some of its parameters."""
     agents: Mapping[str, OwnAgent] = field(default_factory=dict)
     layers: tuple[str, ...] = ()
     """The modules that register its Keras layers."""
@@ -64,7 +64,7 @@ def names() -> list[str]:
 
 
 def family_of(name: str) -> Family | None:
-    """The family that builds a name, if the name is only data and imports none of a user's code."""
+    """The built-in family that builds a name, if any does. Such a name runs no code of a user's."""
     name = name.strip().lower()
     for family in families():
         if name in family.names or (family.prefix and name.startswith(family.prefix)):
@@ -172,7 +172,10 @@ def c_recipe(name: GameLike) -> CRecipe | None:
 
 
 def known_game(name: str, fingerprint: str, given: Game | None, owner: str) -> Game:
-    """The game that a saved file names. It must be `given` if it is a user's, and it must fit."""
+    """The game that a saved file names, if its rules still fit the file's fingerprint.
+
+    A user's own game must be `given`. `owner` is what an error calls the file.
+    """
     if given is None:
         family = family_of(name)
         if family is None or (fingerprint and name.lower() in family.names):

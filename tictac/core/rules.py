@@ -123,5 +123,5 @@ class Rules(ABC):
 
 
 def titled(player: str) -> str:
-    """A player's name as a sentence has it, such as "X" or "Red"."""
+    """A player's name with a capital letter, such as "X" or "Red"."""
     return player[:1].upper() + player[1:]

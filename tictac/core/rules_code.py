@@ -42,11 +42,11 @@ class Program:
 
     @property
     def functions(self) -> list[FunctionType]:
-        """There are none if the rules are tictac's own."""
+        """All those functions. There are none if the rules are tictac's own."""
         return list(self._uses)
 
     def digest(self, functions: Iterable[FunctionType] | None = None) -> str:
-        """Of some functions, or of all, with whatever they use. It is empty if there are none."""
+        """A digest of some functions, or of all, and of what they use. It is empty for none."""
         reached = list(self._uses if functions is None else functions)
         lines = set()
         for function in reached:  # the list grows as it is read
@@ -161,7 +161,7 @@ class Coverage:
 
 
 def _branches(code: CodeType) -> dict[int, int]:
-    """The offset of each conditional jump, by that offset and by that of any prefix."""
+    """Maps the offset of each conditional jump, and of any `EXTENDED_ARG` before it, to its own."""
     return {
         each.offset: step.offset
         for before, step in pairwise(dis.get_instructions(code))
@@ -178,7 +178,7 @@ def nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def _attribute(owner: Any, name: str) -> Any:
-    """Runs none of the owner's code. A cached property counts as its function."""
+    """An attribute, read without running any code. A cached property counts as its function."""
     declared = inspect.getattr_static(type(owner), name, None)
     return declared if hasattr(declared, "func") else inspect.getattr_static(owner, name, None)
 

@@ -14,7 +14,7 @@ LONGEST_WAIT = 100  # beyond it a proof would score less than an estimate can
 TIE = 1e-6
 """Scores this close are equal."""
 POLICY_TEMPERATURE = 0.075
-"""A move that scores this much less than another is e times less likely to be the better one."""
+"""Turns logits into scores: a move that is e times less likely scores this much less."""
 
 NOT_LEGAL = -2.0
 
@@ -38,7 +38,7 @@ class Output(StrEnum):
     Q_VALUES = "q_values"
     """The value of each move: `[batch, moves]`, like the next two."""
     LOGITS = "logits"
-    """A preference for each move, on any scale."""
+    """A preference for each move, before any softmax."""
     PROBABILITIES = "probabilities"
     """The chance of each move, as a softmax gives it."""
     VALUE_AND_LOGITS = "value_and_logits"

@@ -1,4 +1,4 @@
-"""The seam between agents and the two searches: alpha-beta and best-first."""
+"""The interface between agents and the two searches: alpha-beta and best-first."""
 
 import threading
 from collections.abc import Sequence
@@ -18,10 +18,10 @@ class Limits(NamedTuple):
     ms: float | None = None
     nodes: int | None = None
     depth: int | None = None
-    """In moves of the players. Rolls do not count."""
+    """It counts the players' moves, and not the rolls."""
 
     def no_deeper_than(self, depth: int | None) -> Self:
-        """These limits, with one more on the depth."""
+        """A copy of these limits whose depth is at most `depth`."""
         return self._replace(depth=min(filter(None, (self.depth, depth)), default=None))
 
 
@@ -44,7 +44,7 @@ class Analysis:
     proved: bool
     """Whether `value` is certain."""
     scores: dict[int, float]
-    """By legal move; empty if the agent does not score moves."""
+    """The score of each legal move. It is empty if the agent does not score moves."""
     line: list[int]
     """The expected play, from `move` on, up to any roll."""
     values: tuple[float, ...] | None = None
@@ -75,4 +75,4 @@ class Searcher(Protocol):
         """A score for every legal move. The limits hold for each position."""
 
     def forget(self) -> None:
-        """Makes the next search run as a new searcher's would."""
+        """Drops whatever it remembers of earlier searches."""

@@ -96,12 +96,12 @@ def _size(worth: np.ndarray) -> float:
 
 
 def _plies(worth: np.ndarray) -> np.ndarray:
-    """How far off a certain win or loss is, which the discount on it tells."""
+    """The plies until a certain win or loss, worked out from how much it has been discounted."""
     return np.rint((1 - np.abs(worth)) / (1 - _DISCOUNT)) + 1
 
 
 def _in_time(game: Game, worth: np.ndarray, plies: np.ndarray | int) -> np.ndarray:
-    """A forced win that `max_plies` would cut off is a draw."""
+    """The same values, but 0 for any forced win that `max_plies` would cut off."""
     if not game.is_combinatorial:
         return worth
     return worth * (plies + _plies(worth[:, 0]) <= game.rules.max_plies)[:, None]

@@ -44,17 +44,17 @@ class Survey:
 
     @cached_property
     def positions(self) -> list[Position]:
-        """Those in which a move or a roll was made."""
+        """All the positions in which a move or a roll was made."""
         return [position for game in self.games for position in game[:-1]]
 
     @cached_property
     def decisions(self) -> list[Position]:
-        """Those in which a player chose."""
+        """The positions in which a player chose a move."""
         return [position for position in self.positions if not position.chances()]
 
     @cached_property
     def planes(self) -> np.ndarray:
-        """Of the `positions`."""
+        """The planes of all the `positions`."""
         return self.game.planes(self.positions)
 
     @property
@@ -79,7 +79,7 @@ def survey(game: Game) -> Survey:
 
 
 def survey_fully(game: Game) -> None:
-    """Makes a game's `survey` whole, however slow its rules are."""
+    """Replaces a game's cached `survey` by one that no clock has cut short."""
     game.findings[inspect.unwrap(survey)] = _survey(game, math.inf)
 
 

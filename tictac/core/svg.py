@@ -73,7 +73,7 @@ class Picture:
 
     @property
     def _move_at(self) -> dict[int, int]:
-        """The legal move of each cell that is all of one move, and of no other."""
+        """Maps a cell to the legal move that picks only that cell, if there is just one."""
         single = {move: cells[0] for move, (_, cells) in self.legal.items() if len(cells) == 1}
         counts = Counter(single.values())
         return {cell: move for move, cell in single.items() if counts[cell] == 1}

@@ -41,8 +41,14 @@ class Symmetries:
     def scramble(
         self, planes: np.ndarray, by_move: np.ndarray, rng: np.random.Generator
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Shares shuffled rows of planes, and of numbers by move, among the views, in place."""
-        count, flat = len(self.sources) + 1, planes.reshape(len(planes), -1)  # one is as they are
+        """Applies each symmetry to an equal part of a shuffled batch, in place.
+
+        `by_move` has a number for each move of each row, and is permuted to match the planes.
+        """
+        count, flat = (
+            len(self.sources) + 1,
+            planes.reshape(len(planes), -1),
+        )  # one part is left as is
         ends = (np.arange(count + 1) * len(planes) + rng.integers(count)) // count
         for number, sources in enumerate(self.sources):
             rows = slice(*ends[number : number + 2])
@@ -101,7 +107,7 @@ class Symmetries:
         raise RulesError(f"{name} is false: {faults[0]}.")
 
     def _agreements(self, number: int, directions: list[np.ndarray]) -> list[float]:
-        """For a view that changes the start, so that no game can be played in it.
+        """Tests a view that changes the start, in which no game can be played from the start.
 
         Whatever a move always does to the view, its image must do to the planes. This is the
         share of the moves for which that holds, under each reading of the permutation.
@@ -133,7 +139,7 @@ class Symmetries:
         return moves, legal, [_footprints(each, moves) for each in by_view]
 
     def _fault(self, number: int, images: np.ndarray, positions: list[Position]) -> str | None:
-        """Plays the image of a game beside it, and says where the two part."""
+        """Plays a game's permuted moves beside it, and says where the two first disagree."""
         image = positions[0]
         for position in positions:
             if position.last_move is not None:

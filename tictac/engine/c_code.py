@@ -83,7 +83,7 @@ class CCode:
         return reached
 
     def _digest(self, names: Iterable[str]) -> str:
-        """Strings are numbered as they come, so their contents stand for their names."""
+        """A digest of some parts. A string counts by its content, since LLVM only numbers them."""
 
         def unnumbered(found: re.Match[str]) -> str:
             is_string = (found[1] or "").startswith("@.str")

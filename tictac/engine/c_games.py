@@ -45,7 +45,7 @@ def crash_advice(source: Source) -> str:
 
 
 def _leave_last_words(source: Source) -> None:
-    """A crash in C ends the process at once, and Python gets no chance to say why."""
+    """Sets the advice that is printed if the C crashes, when Python can no longer say anything."""
     words = printable(f"A process has crashed. {crash_advice(source)}")
     library = source.built((C_FOLDER / "rules" / "last_words.c").read_text(), SHARED)
     ctypes.CDLL(str(library)).tictac_last_words(f"\n{words}\n".encode())

@@ -64,7 +64,7 @@ class Table(ctypes.Structure):
 
 
 class CRules(Rules):
-    """A state is the bytes of the file's `State`. Get one from `c_games.load`."""
+    """Rules whose state is the bytes of the file's `State`. Get them from `c_games.load`."""
 
     def __init__(self, source: Source, library: Path) -> None:
         self.source = source
@@ -210,7 +210,7 @@ class CRules(Rules):
 
 
 def _faults(table: Table, size: int, alignment: int) -> Iterator[str]:
-    """What `Game` cannot see of a table, or would see too late."""
+    """The faults in a file's table that must be found before any of its rules are called."""
     if missing := [name for name in ("name", *REQUIRED) if not getattr(table, name)]:
         yield f"`rules` lacks {', '.join(f'`.{name}`' for name in missing)}"
     if table.state_size != size:

@@ -24,7 +24,7 @@ SHARED = ("-shared", "-fPIC", "-s")
 
 _LONGEST_PARAMETER = 20_000
 _SECONDS = 600
-# These are only warnings by default, but each is a fault that Python would have raised.
+# These are only warnings by default, but each is a fault for which Python would raise an error.
 _ERRORS = """return-type uninitialized literal-conversion incompatible-pointer-types
 invalid-source-encoding"""
 _EXPORTS = """
@@ -115,7 +115,7 @@ class Source:
         return done.stdout.decode(errors="surrogateescape")
 
     def _refusal(self, report: str) -> RulesError:
-        """The compiler's first error."""
+        """An error that quotes the first one in the compiler's report."""
         name = self.file.name
         errors = re.findall(r"(?m)^(.*?):(\d+):\d+: (?:fatal )?error: (.*?)(?: \[-W.*\])?$", report)
         if errors and errors[0][0] == "<tictac>":
@@ -150,7 +150,7 @@ def shown_line(file: Path, number: int) -> str:
 
 
 def literal(text: str) -> str:
-    """A text as a string in C, which no character of it can end, and which is safe in a comment."""
+    """Any text as a string literal of C. It is escaped so that it is safe even in a comment."""
     octets = text.encode(errors="replace")
     plain = re.sub(rb"[^\w .,:;()=+-]", lambda found: b"\\%03o" % found[0][0], octets)
     return f'"{plain.decode()}"'
@@ -190,7 +190,7 @@ def _unescaped(name: str) -> str:
 
 @cache
 def _flags() -> list[str]:
-    """For the instructions that the engine itself uses here."""
+    """The compiler's flags, for the instruction set that the engine uses on this processor."""
     target = build.Target.here()
     cpu = list(target.variants.values())[len(native.usable_builds(build.ANY_GAME)) - 1]
     errors = (f"-Werror={each}" for each in _ERRORS.split())

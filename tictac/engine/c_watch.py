@@ -1,4 +1,4 @@
-"""Running rules in C where their faults can do no harm, and can be named with their moves.
+"""Running rules in C in a child process, so that a crash is reported with the moves before it.
 
 A child process runs a sanitized build. Before each call it notes the function and the moves in a
 file that both processes map, which the parent reads if the child dies or stands still.
@@ -75,7 +75,7 @@ def watched(job: Callable[..., T], games: Sequence[registry.GameLike]) -> T:
 
 
 class _Watch:
-    """The parent's side."""
+    """In the parent: calls the child, kills it if it hangs, and explains why it has died."""
 
     def __init__(self, worker: Worker, thread: ThreadPoolExecutor, memory: mmap.mmap) -> None:
         self._worker, self._thread, self._memory = worker, thread, memory
@@ -139,7 +139,7 @@ def _death(status: int | None) -> str:
 
 
 class _Child:
-    """The child's side."""
+    """In the child: loads the games, runs the job, and notes each call before it is made."""
 
     def __init__(self, path: Path) -> None:
         self._note = _Note.from_buffer(_mapped(path))
@@ -158,7 +158,7 @@ class _Child:
         return job(*self._games)
 
     def close(self) -> None:
-        """The process ends, and takes all with it."""
+        """Every worker has this method. There is nothing to release."""
 
     def note(self, game: int, function: str, state: Any = None, move: int = -1) -> _Note:
         """Writes down what is about to be called. It writes only the moves that are new."""
@@ -182,7 +182,7 @@ class _Child:
 
 
 class _Traced(bytes):
-    """A state that knows its way from the start."""
+    """A state that remembers the state and the move before it."""
 
     before: "_Traced"
     move: int
@@ -190,7 +190,7 @@ class _Traced(bytes):
 
 
 class _Sanitized(CRules):
-    """Each answer is also held to that of the build for speed, which is the one that trains."""
+    """Rules built with the sanitizers. Each answer is compared with the fast build's."""
 
     def __init__(self, source: Source, note: Callable[..., _Note]) -> None:
         self._note, fast = note, source.library()
@@ -253,7 +253,7 @@ class _Sanitized(CRules):
 
 
 def _are_alike(one: Any, other: Any) -> bool:
-    """Two builds may round otherwise, where the compiler has worked a function out beforehand."""
+    """Whether two answers are equal but for rounding, which may differ between two builds."""
     if isinstance(one, np.ndarray):
         return one.tobytes() == other.tobytes() or np.allclose(one, other, equal_nan=True)
     if isinstance(one, float):

@@ -15,7 +15,7 @@ _HEADER_INTS = 7
 
 
 class Kind(IntEnum):
-    """Of a step."""
+    """What a step does."""
 
     DENSE, CONVOLVE, SCALE, CLIP, TANH, ADD, MULTIPLY, GATHER, PICK = range(9)
 
@@ -49,7 +49,7 @@ class Tensor(NamedTuple):
 
     @property
     def places(self) -> np.ndarray:
-        """Of each of them."""
+        """The index of each of its numbers in the workspace."""
         return self.place + np.arange(self.size).reshape(self.shape)
 
 
@@ -63,9 +63,9 @@ Numbers: TypeAlias = Weight | ArrayLike
 
 
 class Program:
-    """It is written once for a design of network, takes any weights, and can be pickled.
+    """The steps of one design of network, for any weights. It can be pickled.
 
-    Each method but the last adds a step, and returns that step's output.
+    Every public method except `with_weights` adds a step, and returns that step's output.
     """
 
     def __init__(self, plane_shape: tuple[int, ...]) -> None:
@@ -75,14 +75,14 @@ class Program:
         self.planes = self.result = self._reserve(plane_shape)
 
     def dense(self, x: Tensor, units: int, kernel: Weight, bias: Numbers) -> Tensor:
-        """The first one gets room to remember its inputs, unless a convolution has mixed them."""
+        """A dense layer. A network's first layer keeps its last inputs, to update only changes."""
         is_first = all(step.kind not in (Kind.DENSE, Kind.CONVOLVE) for step in self._steps)
         last = self._reserve(x.shape).place if is_first else 0
         table = 1 + x.size, units, _bias_over_kernel, (kernel, bias)
         return self._add(Kind.DENSE, x, (units,), table, other=last)
 
     def convolve(self, x: Tensor, units: int, span: int, kernel: Weight, bias: Numbers) -> Tensor:
-        """With a square kernel, and a margin of zeros."""
+        """A convolution with a square kernel, whose input is padded with zeros."""
         rows, columns, depth = x.shape
         padded = self._reserve((rows + span - 1, columns + span - 1, depth))
         table = 1 + span * span * depth, units, _bias_over_kernel, (kernel, bias)
@@ -165,7 +165,7 @@ class CNetwork:
         self.outputs, self.workspace_size = outputs, workspace_size
 
     def new_workspace(self) -> np.ndarray:
-        """Each thread needs its own."""
+        """Memory for the steps to work in. Each thread needs its own."""
         return native.allocate(4 * self.workspace_size)
 
     def __call__(self, planes: np.ndarray) -> np.ndarray:

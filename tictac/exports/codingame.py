@@ -29,7 +29,7 @@ _PREAMBLE = """\
 
 
 def make(source: Source) -> dict[str, bytes]:
-    """The one file."""
+    """The contents of the bot's file, by its ending."""
     tensors, packed = _pack(source.weights, list(kernel_of(source.game).weight_shapes))
     code = _abbreviate(_shrink(lines_of(PACKAGE / "games" / str(source.game.parts.bot), set())))
     code = code.replace("TICTAC_TENSORS", tensors).replace("TICTAC_WEIGHTS", packed)

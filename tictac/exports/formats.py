@@ -24,12 +24,12 @@ class Format(NamedTuple):
     maker: str
     """The function from a `Source` to the contents of its files, by their names or endings."""
     suffix: str | None
-    """Of its main file. With none, it is a folder."""
+    """The ending of its main file, or None if the export is a folder."""
     objection: Callable[[Source], str | None] = lambda source: None
     packages: tuple[str, ...] = ()
-    """What its extra installs."""
+    """The packages that it needs, which the extra of its name installs."""
     files: tuple[str, ...] = ()
-    """Any that its folder always gets."""
+    """Files that it always writes, so that a clash with the user's can be refused early."""
 
 
 def _objection_to_codingame(source: Source) -> str | None:
@@ -75,11 +75,11 @@ def export(
 
     `model` is an installed model's name, a path, a run, or a Keras model with its `game`.
     A `saved_model` is the next version of `to/name`, and `base_path` is where the server will see
-    `to`. For `web`, `to` becomes a static site, and for `c` the folder of a library.
-    `litert`, `onnx` and `codingame` write one file in
-    `to`, or `to` itself if it has their ending. `output` says what a network of your own returns,
-    where the network does not show it. The site of a game in Python takes Pyodide and NumPy from
-    the folder `runtime`, and without one it fetches them.
+    `to`. For `web`, `to` becomes a static site, and for `c` the folder of a library. `litert`,
+    `onnx` and `codingame` write one file in `to`, or `to` itself if it has their ending.
+
+    `output` says what a network of your own returns, where the network does not show it. The site
+    of a game in Python takes Pyodide and NumPy from the folder `runtime`, or else fetches them.
 
     >>> tictac.export("ut3-td", "site", format="web").name
     'site'

@@ -1,4 +1,4 @@
-"""Putting an export's files in a folder: all or none of them, and over none of the user's."""
+"""Putting an export's files in a folder. A failure writes none, and the user's own are kept."""
 
 import hashlib
 import json
@@ -95,7 +95,7 @@ def _clear_away(folder: Path, names: Collection[str]) -> None:
 
 
 def _obstacle(folder: Path, name: str, ledger: Ledger) -> Path | None:
-    """Whatever of the user's has this name, or stands on the way to it. A link is the user's."""
+    """Any file of the user's that has this name, or blocks its path. A link is always theirs."""
     path = folder / name
     for each in path.parents:
         if each.is_file() or (folder in each.parents and each.is_symlink()):

@@ -68,7 +68,7 @@ class Source:
 
     @cached_property
     def evaluator(self) -> Evaluator:
-        """Any network but a pattern network. For a game in C it runs in C."""
+        """Runs any network except a pattern network. For a game in C it runs it in C."""
         from tictac.networks.interface import predictor
         from tictac.networks.lowering import lowered
 
@@ -81,7 +81,7 @@ class Source:
 
     @cached_property
     def weights(self) -> Weights:
-        """Those of a pattern network, once the engine has taken them."""
+        """The weights of a pattern network. It raises an error if the engine cannot take them."""
         kernel = kernel_of(self.game)
         if self.saved:
             weights = kernel.read_weights(self.saved)

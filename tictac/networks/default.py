@@ -22,7 +22,7 @@ _NARROW, _LARGEST_PLAIN_INPUT = 32, 7
 
 
 def new_network(game: Game, net: str, seed: Seed, **size: int) -> keras.Model:
-    """An untrained network of the kind `net`. A game's own design has its own size."""
+    """An untrained network of the kind `net`: the game's own design, unless a size is given."""
     if net in game.parts.networks and not size:
         return pkgutil.resolve_name(game.parts.networks[net])(game, np.random.default_rng(seed))
     if net == "pattern":

@@ -123,7 +123,7 @@ def _scratch_file() -> Iterator[Path]:
 
 
 def _blame_the_disk(error: Exception) -> None:
-    """Raises an error of its own if a temporary file found no room, which is no network's fault."""
+    """Raises a `DataError` if the disk had no room, so that the network is not blamed."""
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         raise DataError(
             f"cannot write a temporary file in {tempfile.gettempdir()}: {first_line(error)}."

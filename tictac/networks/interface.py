@@ -102,7 +102,7 @@ def _shown_output(network: keras.Model, game: Game, said: str | None) -> Output:
 
 
 def value_width(network: keras.Model, game: Game) -> int:
-    """How many values a network returns that has any: one, or one for each player."""
+    """How many values a value network returns: one, or one for each player."""
     return int(_first_answer(network, game)[0].shape[1])
 
 

@@ -27,14 +27,14 @@ def lowered(network: keras.Model) -> Program:
 
 
 def lowered_if_quicker(network: keras.Model) -> Program | None:
-    """The same, or None for a network that is better left to TensorFlow."""
+    """Like `lowered`, but None if only TensorFlow can run the network, or runs it faster."""
     with suppress(CannotLower):
         return lowered(network) if network.count_params() <= _MOST_WEIGHTS else None
     return None
 
 
 class _Lowering:
-    """It knows a layer by its exact class, since a subclass may compute anything."""
+    """Walks a network's graph. Layers must have an exact class, as a subclass may do anything."""
 
     def __init__(self, network: keras.Model) -> None:
         self._weights = {id(each): Weight(number) for number, each in enumerate(network.weights)}

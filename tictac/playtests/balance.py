@@ -1,4 +1,4 @@
-"""`tictac.balance`: gives each player of each variant to a process, and gathers what they find."""
+"""`tictac.balance`: trains and plays each variant's players in a pool, and writes the report."""
 
 import itertools
 import math
@@ -33,7 +33,7 @@ _PLAY_SHARE = 2 / 3  # of the time of the training
 _FEWEST_NODES, _KERNEL_NODES = 100, 2000
 _MINUTES, _KERNEL_MINUTES = 1.5, 3.0
 _KERNEL_TRAINING = {"batch": 512, "nodes": 60, "reuse": 1.0}
-"""With td's own, which suit longer runs, a player would get only a few hundred steps."""
+"""Options for a game with a kernel. With td's defaults, a short run gets too few steps."""
 
 
 def balance(
@@ -102,7 +102,7 @@ def _playtest(
     jobs: int,
     progress: bool,
 ) -> tuple[list[Measures], dict[str, str]]:
-    """The variants that were played, and for the name of any other, why it failed."""
+    """The measures of the variants that were played, and the reason why each other one failed."""
     calls: dict[str, tuple[Any, ...]] = {}
     files: dict[str, Path] = {}
     answers: dict[str, Any] = {}
@@ -140,7 +140,7 @@ def _playtest(
 
 
 def _options(training: Mapping[str, Any], minutes: float) -> dict[str, Any]:
-    """Those of each player's run, but for its seed."""
+    """The options of each player's run, except for its seed."""
     if not isinstance(training, Mapping):
         raise SettingError(f"training takes a dict of td's options, not {quoted(training)}.")
     options = check_options(TD, training)
@@ -150,7 +150,7 @@ def _options(training: Mapping[str, Any], minutes: float) -> dict[str, Any]:
 
 
 def _usual_nodes(game: Game) -> int:
-    """So many that a tenth of them looks one move ahead, and all of them see past a roll."""
+    """The default search. It sees past a roll, and a tenth of it still looks one move ahead."""
     if game.parts.kernel:
         return _KERNEL_NODES
     sample = survey(game)

@@ -12,7 +12,7 @@ from tictac.support.errors import SettingError
 
 
 class Exact(NamedTuple):
-    """The lists have a figure for each seat."""
+    """The results of perfect play. Each list has a figure for each seat."""
 
     shares: list[float]
     returns: list[float]
@@ -20,14 +20,14 @@ class Exact(NamedTuple):
     vs_random: float
     """Perfect play's share of the points, with random play in all the other seats."""
     first_moves: dict[int, float]
-    """The final return that each leaves its player."""
+    """Maps each first move to the final return that its player can then expect."""
     moves: set[int]
     """All the moves and rolls that can ever be made."""
 
 
 def solve(game: Game) -> Exact | None:
-    """None if the game is too large."""
-    enumerate_from.cache_clear()  # two variants are equal to it if they differ only in a rare rule
+    """The results of perfect play, or None if the game is too large to solve."""
+    enumerate_from.cache_clear()  # it would confuse variants that differ only in a rare rule
     try:
         graph = enumerate_from(start := game.start())
     except SettingError:

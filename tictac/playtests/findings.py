@@ -1,7 +1,7 @@
 """What the figures allow to be said, in plain sentences.
 
-A sentence quotes a 95% interval, but a wider one must bear it out: the risk of 5% is shared among
-the variants, and among the seats (Bonferroni). So a longer report is no likelier to cry wolf.
+A sentence quotes a 95% interval, but it appears only if a wider one supports it: the risk of 5% is
+shared among the variants and the seats (Bonferroni). So a longer report makes no more false claims.
 """
 
 import math
@@ -25,7 +25,7 @@ _ORDINALS = "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "
 
 
 class Findings:
-    """Of one variant among `count`."""
+    """What can be said of one variant, in a report that has `count` of them."""
 
     def __init__(self, measures: Measures, count: int) -> None:
         self._measures, self._risk = measures, RISK / count
@@ -40,7 +40,7 @@ class Findings:
 
     @property
     def unfairness(self) -> tuple[float, float]:
-        """The least and the most by which the seat that is furthest from an even share is off."""
+        """A lower and an upper bound on the largest distance of any seat from an even share."""
         if self._exact:
             return (max(abs(share - self._fair) for share in self._exact.shares),) * 2
         least = max(max(low, -high, 0) for _, low, high in self._edges)
@@ -63,7 +63,7 @@ class Findings:
         return bool(self._measures.skill(VS_HALFWAY).low > self._fair)
 
     def sentences(self) -> list[str]:
-        """The most important first."""
+        """All the findings, with the most important first."""
         topics = self._fairness, self._endings, self._skill, self._first_moves, self._idle_moves
         return [sentence for topic in (*topics, self._warnings) for sentence in topic()]
 
@@ -97,7 +97,11 @@ class Findings:
                 yield f"{titled(self._who(seat))} wins {only}{ranged(shares[seat])} of the points."
 
     def _uneven_seats(self) -> list[int]:
-        """An edge does not count if it would be gone after shrinking as much again as it has."""
+        """The seats that are surely off an even share.
+
+        An edge that has shrunk since the weaker players' games does not count, if shrinking by as
+        much again would wipe it out.
+        """
         seats = []
         for seat, (edge, low, high) in enumerate(self._edges):
             is_sure = (low > 0 or high < 0) and edge * (edge + self._drift(seat)) > 0
@@ -139,7 +143,7 @@ class Findings:
                 yield f"Thinking pays: they take {deeper} from themselves at a tenth of the search."
 
     def _first_moves(self) -> Iterator[str]:
-        """A move is ruled out if the best one surely beats it, player by player."""
+        """Names the moves that may be best. A paired test over the players rules the others out."""
         start, values = self._game.start(), self._measures.first_moves
         if start.chances() or len(values) == 1:
             return
@@ -199,7 +203,7 @@ def fairest(findings: dict[str, Findings]) -> list[str]:
 
 
 def ranged(estimate: Sequence[float], is_share: bool = True) -> str:
-    """Such as `78% (74 to 82)`. A narrow interval of a share gets one more digit."""
+    """An estimate as text, such as `78% (74 to 82)`. A narrow share gets one more digit."""
     score, low, high = estimate
     if not is_share:
         digits = int(np.clip(np.ceil(-np.log10(max(high - low, 1e-9) / 2)), 0, 2)) * (high > low)
@@ -211,7 +215,7 @@ def ranged(estimate: Sequence[float], is_share: bool = True) -> str:
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
-    """Such as `a, b and c`. Of a long list it gives the first few."""
+    """Names as text, such as `a, b and c`. A long list is cut short."""
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -22,7 +22,7 @@ OPPONENTS = {"vs_random": VS_RANDOM, "vs_tenth": VS_TENTH, "vs_halfway": VS_HALF
 
 
 class Measures:
-    """A figure is of the games that the players played against themselves, unless it says not."""
+    """The figures of one variant. Most come from its players' games against themselves."""
 
     def __init__(self, variant: Variant, notes: Sequence[Notes], exact: Exact | None) -> None:
         self.variant, self.game, self.exact, self._notes = variant, variant.game, exact, notes
@@ -34,13 +34,13 @@ class Measures:
         self._players = np.repeat(range(len(notes)), [len(each.games) for each in notes])
         self.games = self._of(SELF)
         self.offered = np.sum([each.offered for each in notes], axis=0)
-        """By move, in how many games it was legal."""
+        """For each move, the number of games in which it was legal."""
 
     def sample(self, values: np.ndarray, is_share: bool = True, kind: int = SELF) -> Sample:
-        """Some values of the games of a kind, or of their rounds.
+        """A sample that has one of the `values` for each game of a kind, or for each round.
 
-        As in a match, a game that repeats without luck shows nothing new. In a game that has been
-        solved each counts, since the exact value will show up a line that the players all misjudge.
+        As in a match, a game that repeats without luck counts only once. In a solved game every
+        repeat counts, since the exact value exposes any line that all the players misjudge.
         """
         players, games = self._players[self._all["kind"] == kind], self._of(kind)
         distinct = len(set(zip(players.tolist(), games["digest"].tolist(), strict=True)))
@@ -55,11 +55,11 @@ class Measures:
         return self.sample(games["shares"][:, seat], kind=kind).less_luck(games["luck"])
 
     def mean_return(self, seat: int) -> Sample:
-        """In the game's own units."""
+        """A seat's final return in the game's own units, with the luck taken out."""
         return self.sample(self.games["returns"][:, seat], False).less_luck(self.games["luck"])
 
     def skill(self, kind: int, risk: float = RISK) -> Estimate:
-        """These very players' share of the points, by rounds in which they have each seat once."""
+        """The players' share of the points against a weaker side, with each seat taken in turn."""
         rounds = self._of(kind).reshape(-1, round_size(self.game))
         if self.seat_count == 1:  # each plays alone, and the higher return wins
             a, b = rounds.T
@@ -94,7 +94,7 @@ class Measures:
             return Estimate(math.nan, math.nan, math.nan)
 
         def stage(shares: np.ndarray) -> float:
-            """The one after the last at which the leader wins too seldom."""
+            """The first stage from which the leader always wins often enough."""
             too_early = STAGES[shares < DECIDED]
             return min(too_early[-1] + STAGES[1], 1) if len(too_early) else 0
 
@@ -107,13 +107,13 @@ class Measures:
         return dict(zip(self.game.start().legal_moves(), values, strict=True))
 
     def worth(self, returns: Any) -> Any:
-        """A return as a share of the points, where a win is all there is."""
+        """Turns a return into a share of the points, unless the game has a score."""
         loss = self.game.dynamics.loss
         return returns if self.is_scored else (returns - loss) / (1 - loss)
 
     @cached_property
     def never_legal(self) -> list[int]:
-        """In any game at all, if the game is solved, and else in any that was played."""
+        """The moves that were legal in no game that was played or, if it is solved, in none."""
         seen = np.flatnonzero(np.any([each.seen for each in self._notes], axis=0)).tolist()
         return sorted(
             set(range(self.game.move_count)) - (self.exact.moves if self.exact else {*seen})
@@ -121,7 +121,7 @@ class Measures:
 
     @cached_property
     def never_chosen(self) -> list[int]:
-        """Those that were legal."""
+        """The moves that were legal at times, but that no player chose."""
         chosen = np.any([each.chosen for each in self._notes], axis=0)
         return np.flatnonzero((self.offered > 0) & ~chosen).tolist()
 

@@ -69,7 +69,7 @@ def draw_all(rows: Rows, measures: Sequence[Measures]) -> Iterator[tuple[str, st
 
 
 def _seats(figure: Any, rows: Rows, measures: Sequence[Measures]) -> str | None:
-    """Of two seats it shows the first, since the second has the rest."""
+    """Plots each seat's share. With two seats it shows only the first."""
     seats = [
         (at, row, number)
         for at, row in enumerate(rows)
@@ -182,7 +182,7 @@ def _rows_of_shares(axes: Any, labels: list[str], is_share: bool = True) -> None
 
 
 def _legend(figure: Any, *panels: Any) -> None:
-    """With each label once."""
+    """Adds one legend for some panels, in which each label stands once."""
     entries: dict[str, Any] = {}
     for axes in panels:
         handles, labels = axes.get_legend_handles_labels()

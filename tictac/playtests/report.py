@@ -59,7 +59,7 @@ class Balance:
     findings: list[str]
     """What can be said of the variants together. Each row has its own too."""
     failures: dict[str, str]
-    """Why, for each variant that has no row."""
+    """Maps the name of each variant that has no row to the reason why it failed."""
     _measures: Sequence[Measures] = field(compare=False)
 
     @classmethod

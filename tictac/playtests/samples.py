@@ -18,21 +18,21 @@ class Sample:
 
     values: np.ndarray
     players: np.ndarray
-    """Whose trial each one is."""
+    """The index of the player of each trial."""
     is_share: bool = True
     """Whether its mean lies between 0 and 1."""
     novelty: float = 1
     """How much of a trial each one is worth, which is less where games repeat."""
 
     def means(self) -> np.ndarray:
-        """Each player's own."""
+        """The mean of each player's trials."""
         return np.array([self.values[self.players == p].mean() for p in np.unique(self.players)])
 
     def estimate(self, risk: float = RISK) -> Estimate:
         """The mean of the players, with the wider of two intervals.
 
-        That of the games knows nothing of a player's quirks, such as a half-trained one has for a
-        seat. Student's over the players does, but so few may agree by chance.
+        The interval over the games misses a player's own bias, such as a liking for one seat.
+        Student's t interval over the players allows for that, but a few may agree by chance.
         """
         score, low, high = self.of_these_players(risk)
         if not len(means := self.means()):
@@ -42,7 +42,7 @@ class Sample:
         return Estimate(score, max(min(low, lower), least), min(max(high, higher), most))
 
     def of_these_players(self, risk: float = RISK) -> Estimate:
-        """The interval that would shrink to nothing if the same players went on playing."""
+        """The mean with the interval over the games, which holds only for these players."""
         if not len(self.values):
             return Estimate(np.nan, np.nan, np.nan)
         weights = self._weights()
@@ -56,8 +56,8 @@ class Sample:
     def less_luck(self, luck: np.ndarray) -> Self:
         """The same mean with less variance, by the `luck` as a control variate: `[trials, n]`.
 
-        How much it counts is fitted, so a poor judge of luck does no harm. Each half of the trials
-        gets the other half's fit, so there is no bias.
+        Its coefficients are fitted, so a poor judge of luck does no harm. Each half of the trials
+        is corrected by the other half's fit, so there is no bias.
         """
         values, deviations = self.values.astype(float), self.deviations()
         is_even = np.arange(len(values)) % 2 == 0
@@ -76,11 +76,11 @@ class Sample:
         return type(self)(values, self.players, is_share, self.novelty)
 
     def deviations(self) -> np.ndarray:
-        """Of each trial, from its player's mean."""
+        """How far each trial lies from its player's mean."""
         return self.values - self.means()[np.unique(self.players, return_inverse=True)[1]]
 
     def _weights(self) -> np.ndarray:
-        """Each player counts the same, however many games it has found time for."""
+        """The weight of each trial. Each player counts the same, however many games it played."""
         _, owners, counts = np.unique(self.players, return_inverse=True, return_counts=True)
         return 1 / (len(counts) * counts[owners])
 

@@ -42,7 +42,7 @@ class Terms(NamedTuple):
 
     nodes: int
     games: int | None
-    """Against itself. With None it plays for about its `seconds`."""
+    """How many games it plays against itself. With None it plays for about its `seconds`."""
     seconds: float
     seed: int
 
@@ -58,11 +58,11 @@ class Notes(NamedTuple):
     games: np.ndarray
     """A `_row` for each, in the order in which they began."""
     offered: np.ndarray
-    """By move, in how many games of `SELF` it was legal."""
+    """For each move, the number of games of `SELF` in which it was legal."""
     chosen: np.ndarray
-    """By move, in how many of those it was made."""
+    """For each move, the number of those games in which it was made."""
     seen: np.ndarray
-    """By move, whether any game had it as a legal move or a roll."""
+    """For each move, whether any game had it as a legal move or a roll."""
     first_moves: np.ndarray
     """The searched return of each move of the start, for its player."""
 
@@ -92,14 +92,15 @@ class Playtester:
     ) -> Notes:
         """Finishes a run, and plays its games.
 
-        It saves no notes itself: a worker whose playtest is killed cuts its training short.
+        The caller saves the notes. If the caller is killed, the training here is cut short, and
+        the notes of such a player must not be kept.
         """
         game = recipe()
         finish_run("td", run, game, options, _halfway_saver(run / HALFWAY, options))
         return play(game, _forest(run, game), _forest(run / HALFWAY, game), terms)
 
     def close(self) -> None:
-        """It holds nothing."""
+        """Every worker has this method. There is nothing to release."""
 
 
 def play(game: Game, trained: Forest, halfway: Forest, terms: Terms) -> Notes:

@@ -31,12 +31,12 @@ class Variant(NamedTuple):
 
     @property
     def name(self) -> str:
-        """As a report has it."""
+        """What a report calls it, such as `goal=50 seats=3`."""
         return _pairs(self.parameters) or self.game.name
 
     @property
     def folder(self) -> str:
-        """That of its runs, within the playtest's."""
+        """The name of the folder that holds its runs."""
         return self.run(0).partition("/")[0]
 
     def run(self, seed: int) -> str:
@@ -45,7 +45,7 @@ class Variant(NamedTuple):
 
 
 def lay_out(base: registry.GameLike, vary: Mapping[str, Any]) -> list[Variant]:
-    """Every combination of the values."""
+    """A checked variant for every combination of the values."""
     if not isinstance(vary, Mapping):
         raise SettingError(f'vary takes a dict, such as {{"goal": [50, 100]}}, not {quoted(vary)}.')
     axes = {name: _values(name, given) for name, given in vary.items()}
@@ -92,7 +92,7 @@ def _values(name: str, given: Any) -> list[Any]:
 
 
 def _read(name: str, text: str) -> list[Any]:
-    """Literals between commas. Where there are no brackets or quotes, a bare word is a text."""
+    """Reads literals between commas. Without brackets or quotes, a bare word is a text."""
     if not re.search(r"""[][(){}'"]""", text):
         if all(words := [word.strip() for word in text.split(",")]):
             return list(map(_word, words))

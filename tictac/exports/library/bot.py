@@ -25,7 +25,7 @@ from tictac.support.errors import ModelError, RulesError, quoted
 
 C_FOLDER = Path(__file__).with_name("c")
 PREFIX = "tictac_bot"
-"""Of the public names, in the files of that folder."""
+"""The prefix of the public names in the C templates."""
 
 _WASM = ["-target", "wasm32-wasi", "-msimd128", "-mbulk-memory", "-mexec-model=reactor", "-s"]
 _WASM += ["-Wl,--export-dynamic", f"-Wl,-z,stack-size={2**23}"]
@@ -36,7 +36,7 @@ _log = logging.getLogger(__name__)
 
 
 def objection(source: Source) -> str | None:
-    """Why a model can be no bot in C, if it cannot."""
+    """Why a model cannot be made into a bot in C, or None if it can."""
     game = source.game
     if source.is_pattern or game.parts.is_solved:
         return None
@@ -70,7 +70,7 @@ def objection_to_network(source: Source) -> str | None:
 
 
 def header(source: Source, prefix: str = PREFIX) -> str:
-    """What a program includes."""
+    """The text of the library's header."""
     game = source.game
     rows, columns = game.guide.looks.shape
     blanks: Blanks = {
@@ -85,7 +85,7 @@ def header(source: Source, prefix: str = PREFIX) -> str:
 
 
 def code(source: Source, heading: str, prefix: str = PREFIX, *more: Path) -> str:
-    """The one file. Its `heading` brings the header in, and `more` files may follow the bot."""
+    """The text of the one C file. `heading` brings the header in, and `more` files may follow."""
     game, rules = source.game, ""
     if isinstance(game.rules, CRules):
         rules = joining.rules_text(game.rules.source, prefix)
@@ -111,7 +111,7 @@ def renamed(template: str, prefix: str) -> str:
 
 
 def levels(game: Game, scale: float = 1) -> list[tuple[float, ...]]:
-    """Each is a `Level` of levels.c."""
+    """The five levels, each with the fields of a `Level` in levels.c."""
     margin = scoring.TIE if game.has_chance else scoring.OPENING_MARGIN * scale
     pairs = zip((*game.parts.temperatures, 0), scoring.LEVEL_LIMITS.values(), strict=True)
     return [

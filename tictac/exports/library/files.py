@@ -34,7 +34,7 @@ def make(source: Source) -> dict[str, bytes]:
 
 
 def _check(rules: CSource, code: str, name: str) -> None:
-    """A user's C may not suit its new company, or may be no C++."""
+    """Refuses rules that do not compile beside the engine, and warns if they are not valid C++."""
     try:
         rules.made_of(code, name, ["-c", "-O0"])
     except RulesError as error:
@@ -45,7 +45,7 @@ def _check(rules: CSource, code: str, name: str) -> None:
         rules.made_of(code, f"{name}pp", ["-c", "-O0", "-std=gnu++17"])
     except RulesError as error:
         _log.warning(
-            f"Build {name} as C, since the rules are no C++: {error} C++ can still call it."
+            f"Build {name} as C, since the rules are not valid C++: {error} C++ can still call it."
         )
     names = ", ".join(printable(file.name) for file in rules.files)
     _log.warning(f"{name} holds your source: {names}.")

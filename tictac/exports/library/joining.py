@@ -36,7 +36,7 @@ def engine_text(paths: Collection[Path]) -> str:
 
 
 def filled(template: str, blanks: Mapping[str, object]) -> str:
-    """Puts a value in the place of each `TICTAC_NAME`. No value is read again."""
+    """Replaces each `TICTAC_NAME` by its value, in one pass, so that a value stays as it is."""
     return re.sub(r"\bTICTAC_(\w+)", lambda found: str(blanks.get(found[1], found[0])), template)
 
 
@@ -79,7 +79,7 @@ def has_long(source: Source) -> bool:
 def _users_lines(
     path: Path, files: list[Path], within: tuple[Path, ...], once: set[Path]
 ) -> Iterator[str]:
-    """A header may be included many times, unless it says otherwise."""
+    """The lines of a user's file, with their own headers in place. `#pragma once` is obeyed."""
     if (real := path.resolve()) in (*within, *once):
         return
     known = {each.resolve() for each in files}

@@ -40,7 +40,7 @@ class Endpoints(ABC):
         """How far the answers to those requests are from the library's."""
 
     def about(self, row: tf.Tensor) -> Tensors:
-        """What the model plays and what its network returns, for each of any rows."""
+        """What the model plays and what its network returns, repeated for each row."""
         facts = {
             "game": self.game.name,
             "fingerprint": self.game.fingerprint,

@@ -42,7 +42,7 @@ class TextSignatures(Endpoints):
         )
 
     def requests(self, positions: list[Position]) -> dict[str, dict[str, Any]]:
-        """Between them they reach every level."""
+        """The requests to `play` go through all the levels, so that each one is tried."""
         texts = {"position": np.array([str(position) for position in positions], object)}
         numbers = np.resize(np.array(list(LEVEL_LIMITS), np.int32), len(positions))
         moves = np.array([position.legal_moves()[0] for position in positions], np.int32)

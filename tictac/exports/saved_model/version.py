@@ -59,7 +59,7 @@ def write_version(
 
 
 def _write_graph(folder: Path, endpoints: Endpoints, requests: dict[str, dict[str, Any]]) -> None:
-    """Keras's `ExportArchive` would trace each signature again, and save both traces."""
+    """Saves the SavedModel. Keras's `ExportArchive` would trace and save each signature twice."""
     root, signatures = tf.Module(), {}
     root.weights = [variable.value for variable in endpoints.network.variables]
     root.resources = list(endpoints.resources)
@@ -75,7 +75,7 @@ def _write_graph(folder: Path, endpoints: Endpoints, requests: dict[str, dict[st
 
 
 def _write_warmup(path: Path, requests: dict[str, dict[str, Any]]) -> None:
-    """One row a record: a server that batches refuses more rows than its batch size."""
+    """Writes a record for each row, since a server that batches refuses more than a batch."""
     with tf.io.TFRecordWriter(str(path)) as writer:
         for name, inputs in requests.items():
             for row in range(len(next(iter(inputs.values())))):

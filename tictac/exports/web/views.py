@@ -37,7 +37,7 @@ def menu(opponents: Mapping[Game, list[dict[str, Any]]]) -> dict[str, Any]:
 
 
 def replay(game: Game, names: list[str]) -> list[Position]:
-    """The start, and the position after each move. It goes on from the game that it last saw."""
+    """The start, and the position after each move. It reuses the positions of its last call."""
     seen, known = _replayed.get(game, ([], [game.start()]))
     same = sum(takewhile(bool, map(str.__eq__, seen, names)))
     line = [*known[:same], *accumulate(names[same:], Position.play, initial=known[same])]
@@ -152,7 +152,7 @@ def _picture(shown: Position, before: Position | None) -> dict[str, Any]:
 
 
 def _explanation(shown: Position, you: str) -> dict[str, Any]:
-    """What a game's guide has to say beyond that."""
+    """What a game's guide says of a position: its prompt, previews and refusals."""
     guide, state, legal = shown.game.guide, shown.state, set(shown.legal_moves())
     sketch = not guide.layout.cell_count and guide.sketch(state)
     if shown.is_cut_off:

@@ -14,7 +14,7 @@ _PERFT_SEQUENCES = 5e7
 
 
 def own_shapes(rows: int, columns: int, k: int, has_gravity: bool) -> dict[str, tuple[int, int]]:
-    """The matrices before the head."""
+    """The shapes of the pattern network's matrices, before its head."""
     count, heights = int(patterns(k, has_gravity).max()) + 1, has_gravity * columns * (rows + 1)
     inputs = len(windows(rows, columns, k)) * EMBEDDING + POOLED + heights + 2
     return {
@@ -25,7 +25,7 @@ def own_shapes(rows: int, columns: int, k: int, has_gravity: bool) -> dict[str, 
 
 
 class LinesKernel(Kernel):
-    """For every line game."""
+    """The one kernel of all the line games."""
 
     name = "lines"
     board_dtype = np.dtype(

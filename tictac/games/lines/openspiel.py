@@ -8,7 +8,7 @@ from tictac.core.game import Position
 
 
 class LinesBridge(Bridge):
-    """For the `openspiel` agent."""
+    """Lets the `openspiel` agent play a line game."""
 
     @property
     def _rules(self) -> Any:

@@ -62,7 +62,7 @@ class Lines(MarkRules):
         return State(cells, turn, opponent(turn) if has_lost else None if "." in cells else "draw")
 
     def _rays(self, cell: int) -> Callable[[str], Any]:
-        """Picks the cells within reach of one, in each direction, with a gap after each."""
+        """A function that picks the four lines through a cell, with a gap after each line."""
         (row, column), picked = divmod(cell, self.columns), []
         for down, across in ((0, 1), (1, 0), (1, 1), (1, -1)):
             ray = (

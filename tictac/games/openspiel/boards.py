@@ -16,7 +16,7 @@ _SQUARE = re.compile("([a-z])([1-9])")
 
 @dataclass(frozen=True, kw_only=True)
 class Board:
-    """Where a method takes `seen`, that is the first player's observation, with channels last."""
+    """How one game looks. `seen` is always the first player's observation, with channels last."""
 
     about: str = ""
     sides: tuple[str, ...] = ()
@@ -26,7 +26,7 @@ class Board:
     borders: Sides = (None, None, None, None)
     counts_pieces: bool = False
     names: list[str] | None = None
-    """Of the cells, where the moves do not name them all."""
+    """The names of the cells, if the moves do not name them all."""
 
     def rows(self, state: Any, seen: np.ndarray) -> list[Any]:
         """What `Rules.board` gives."""

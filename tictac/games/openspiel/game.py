@@ -21,7 +21,7 @@ _FINGERPRINT_PLIES = 1000
 
 
 class OpenSpielGuide(Guide):
-    """OpenSpiel's own drawing stands in where there is no board."""
+    """The guide to one of OpenSpiel's games. If tictac has no board for it, OpenSpiel draws it."""
 
     rules: OpenSpielRules
 
@@ -61,7 +61,7 @@ class OpenSpielGuide(Guide):
 
 
 class SameGame(Bridge):
-    """For the `openspiel` agent."""
+    """Lets the `openspiel` agent play one of OpenSpiel's own games."""
 
     @property
     def name(self) -> str:

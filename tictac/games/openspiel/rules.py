@@ -49,7 +49,7 @@ class OpenSpielRules(Rules):
     """The first seat is whoever moves first, and a move or a roll has OpenSpiel's number.
 
     The planes are OpenSpiel's observation, then the turn, and then whether a roll comes next.
-    Without `is_mended`, they are as models saved by tictac 2.0 learned them.
+    Without `is_mended`, the planes and returns are those that older saved models have learned.
     """
 
     max_plies = MAX_PLIES  # they end by rules of their own, and may understate their length
@@ -106,7 +106,7 @@ class OpenSpielRules(Rules):
         return DRAW if max(returns) == min(returns) else self.players[returns.index(max(returns))]
 
     def planes(self, state: State) -> np.ndarray:
-        """Many games show every player the same observation, which hides who is to move."""
+        """The turn is added, since many games show every player the same observation."""
         seen = self._observe(state.spiel, self._ids[state.seat])
         if self._mend and self._is_mended:
             seen = self._mend(state.spiel, seen)
@@ -171,7 +171,7 @@ class OpenSpielRules(Rules):
         return [returns[player] for player in self._ids]
 
     def _observe(self, spiel: Any, player: int) -> np.ndarray:
-        """A view that holds until this thread's next call: channels last, or else flat."""
+        """An observation, with channels last or else flat. The thread's next call overwrites it."""
         buffers = vars(self._buffers)
         if not buffers:  # filling one is twenty times as quick as `observation_tensor`
             observation = import_module("open_spiel.python.observation").make_observation(
@@ -186,7 +186,7 @@ class OpenSpielRules(Rules):
 
     @cached_property
     def _names(self) -> list[str]:
-        """OpenSpiel's own where they depend on no state, and else the actions' numbers."""
+        """OpenSpiel's names if they depend on no state, and otherwise the actions' numbers."""
         if not self.has_fixed_names:
             return list(map(str, range(self.move_count)))
         start = self.spiel.new_initial_state()

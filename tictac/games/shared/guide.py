@@ -11,7 +11,7 @@ NUMBERS = {3: "three", 4: "four", 5: "five", 6: "six"}
 
 
 class MarkGuide(Guide):
-    """What there is to say of any such game. An exported site gets its `sentences` and `lines`."""
+    """The guide to any game of marks. An exported site gets its `sentences` and `lines`."""
 
     rules: MarkRules
 
@@ -44,7 +44,7 @@ class MarkGuide(Guide):
         return state.cells[cell].lower()
 
     def say(self, key: str, state: Any, you: str, **blanks: object) -> str:
-        """A sentence. Any may name a role, as in `{Mover}`, `{other}` or `{mover_plays}`."""
+        """Fills in one of the `sentences`, which may name roles such as `{Mover}` or `{other}`."""
         roles = {"mover": state.turn, "other": opponent(state.turn), "winner": state.outcome or ""}
         for role, player in roles.items():
             blanks |= {role.title(): who(player, you), role: whom(player, you)}

@@ -87,7 +87,7 @@ class MarkNotation(Notation):
         return "A move is a column letter and a row number, such as b2."
 
     def retrace(self, state: Any) -> tuple[int, ...]:
-        """A wrong early move is found out late, so many short searches do better than one long."""
+        """Finds a game by depth-first search. It restarts often, as an early slip shows late."""
         rules, rng = self.rules, random.Random(0)
         is_even = state.cells.count("X") == state.cells.count("O")
         first = (

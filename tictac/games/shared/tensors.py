@@ -24,7 +24,7 @@ BOTH_HAVE_A_LINE = "both players have a line on one board"
 
 
 class MarkTensors(TensorRules):
-    """What `MarkNotation` reads and writes, but for lists of moves."""
+    """Reads and writes positions as `MarkNotation` does, except that it takes no list of moves."""
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)

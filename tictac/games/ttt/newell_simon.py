@@ -60,7 +60,7 @@ def _forks(cells: str, mark: str) -> list[int]:
 
 
 def _fork_blocks(cells: str, me: str, them: str) -> list[int]:
-    """Takes their one forking cell. Of several, taking one can lose, so force them elsewhere."""
+    """Blocks the opponent's only fork. If they have several, makes a threat that leads to none."""
     forks = _forks(cells, them)
     if len(forks) <= 1:
         return forks

@@ -4,7 +4,7 @@ from tictac.agents.openspiel import Bridge
 
 
 class TicTacToeBridge(Bridge):
-    """For the `openspiel` agent."""
+    """Lets the `openspiel` agent play tic-tac-toe."""
 
     @property
     def name(self) -> str:

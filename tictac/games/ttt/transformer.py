@@ -93,7 +93,7 @@ def transformer_network(
 
 
 def mlp_network(width: int, depth: int, rng: np.random.Generator) -> keras.Model:
-    """The article's 9-16-32-16-9 at the usual size, on the tokens as numbers."""
+    """Dense layers on the tokens as numbers. At the default size they are 9-16-32-16-9."""
     planes = keras.Input(TTT.plane_shape)
     hidden = Tokens()(planes)
     for units in (-(-width // 2), *[width] * (depth - 1), -(-width // 2)):

@@ -37,7 +37,7 @@ export class Picker {
     return finished.length === 1 && !next.size ? finished[0] : undefined;
   }
 
-  /** The board as it is after the steps that have been picked. Only stacks are known to move so. */
+  /** The board to show. On a board of stacks, the steps that have been picked are already made. */
   get marks() {
     const marks = [...this.position.marks];
     const initial = [...this.players[this.position.turn].name][0];

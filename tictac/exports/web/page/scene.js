@@ -204,7 +204,7 @@ export class Scene {
     return this.showsHint ? this.analyst.at(this.ply)?.best : undefined;
   }
 
-  /** Whether the player to move after `ply` moves is beyond help, in a word or three. */
+  /** "lost" or "all but lost" if that is how the player to move after `ply` moves stands. */
   #plight(ply) {
     const { value, sampled } = this.analyst.at(ply);
     if (this.about.scale || sampled || value === null || value > HOPELESS) return "";

@@ -46,7 +46,7 @@ export class Story {
     return `${current.outcome === null ? "Unfinished" : this.result} · move ${moves.length}${side}`;
   }
 
-  /** The plies, before `ply`, that the player to move there has yet to take in. */
+  /** The plies that lead up to `ply`, since the last move of the player who is reading. */
   latest(ply) {
     const { positions, you } = this.game;
     const reader = you ?? positions[ply].turn;
