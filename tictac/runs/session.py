@@ -14,7 +14,6 @@ import numpy as np
 
 from tictac.core.game import Game
 from tictac.exports.saved_model.publish import publish
-from tictac.networks import files
 from tictac.runs import user_network
 from tictac.runs.callbacks import Callbacks
 from tictac.runs.checkpoint import (
@@ -27,12 +26,13 @@ from tictac.runs.checkpoint import (
 from tictac.runs.folder import write_config
 from tictac.runs.optimizer import RunOptimizer
 from tictac.runs.options import command_lines
+from tictac.runs.parent import copy_weights
 from tictac.runs.reports import Reports
 from tictac.runs.run import MODEL
 from tictac.runs.schedule import Budget, Counters
 from tictac.runs.settings import CUSTOM, Settings
 from tictac.store.models import Model, find_model, network_file
-from tictac.support.errors import ModelError, RunError, SettingError
+from tictac.support.errors import RunError, SettingError
 from tictac.support.machine import core_count
 from tictac.support.progress import progress_bar
 
@@ -103,10 +103,7 @@ class Session:
             unpack("network", network.weights, self.saved)
             self.rng.bit_generator.state = self._rng_state  # building the network drew from it
         elif source := self._settings.init:
-            donor = files.keras_model(source)
-            if _shapes(donor) != _shapes(network):
-                raise ModelError(f"cannot start from {source}: its network has another shape.")
-            network.set_weights(donor.get_weights())
+            copy_weights(source, network, self.game)
             self.parent = None if network_file(source) else find_model(source)
             card = self.parent.card if self.parent else {"command": None}
             self._lineage = {key: card[key] for key in _LINEAGE if key in card}
@@ -273,7 +270,3 @@ class Session:
             f"{symptom} at step {self.counters.step:,}, so nothing more was saved or exported. "
             "Start a new run with a lower lr."
         )
-
-
-def _shapes(network: keras.Model) -> list[tuple[int, ...]]:
-    return [tuple(weights.shape) for weights in network.weights]

@@ -10,6 +10,7 @@ from tictac.networks import files
 from tictac.networks.default import in_units_of, new_network
 from tictac.networks.interface import output_of
 from tictac.runs.checkpoint import Arrays
+from tictac.runs.parent import adapted
 from tictac.runs.session import Session
 from tictac.support.errors import ModelError
 
@@ -47,7 +48,7 @@ def _default(settings: TD, session: Session) -> keras.Model:
     if settings.init and not session.saved and not session.game.is_built_in:
         parent = files.keras_model(settings.init)  # its weights go with its own scaling of inputs
         if _outline(parent) == _outline(network):
-            return parent
+            return adapted(parent, session.game)
     return network
 
 

@@ -1,0 +1,60 @@
+"""`init` when the rules have changed."""
+
+import logging
+import shutil
+
+import numpy as np
+import pytest
+
+import tictac
+from tests.support.common import PIG
+from tictac.networks.default import mlp_network
+from tictac.networks.interface import label
+from tictac.runs.parent import adapted
+from tictac.store import cards
+from tictac.store.models import CARD, find_model
+
+SHORT, LONG = (tictac.game(f"{PIG}(goal={goal})") for goal in (6, 50))
+SIZE = {"width": 8, "depth": 1}
+
+
+def model_of(game):
+    return label(mlp_network(game, **SIZE), (game.name, game.fingerprint), "value")
+
+
+def tells_high_scores_apart(network):
+    values = np.ravel(network(np.array([[30, 0, 0, 0], [45, 0, 0, 0]], np.float32)))
+    return values[0] != values[1]
+
+
+def test_a_parent_sees_the_counts_of_new_rules_and_is_unchanged_by_its_own():
+    assert not tells_high_scores_apart(adapted(model_of(SHORT), SHORT))
+    widened = adapted(model_of(SHORT), LONG)
+    assert tells_high_scores_apart(widened)
+    assert widened.tictac_fingerprint == LONG.fingerprint
+
+
+@pytest.mark.slow
+def test_a_run_takes_the_weights_of_other_rules_and_says_so(tmp_path, caplog):
+    caplog.set_level(logging.INFO, "tictac")
+    (parent := model_of(SHORT)).save(path := tmp_path / "short.keras")
+    options = {"init": path, "games": 1, "nodes": 1, "workers": 0, "lr": 1e-9, **SIZE}
+    run = tictac.train("td", tmp_path / "long", game=LONG, **options)
+    assert "learned other rules" in caplog.text
+    child = tictac.keras_model(run)
+    np.testing.assert_allclose(child.get_weights()[0], parent.get_weights()[0], atol=1e-6)
+    assert tells_high_scores_apart(child)
+    assert tictac.load(run, LONG).game == LONG
+    with pytest.raises(tictac.TictacError, match="learned other rules"):
+        tictac.load(run, SHORT)
+    with pytest.raises(tictac.TictacError, match=r"another shape.*players have changed"):
+        tictac.train("td", tmp_path / "three", game=f"{PIG}(goal=6,seats=3)", **options)
+
+
+@pytest.mark.slow
+def test_a_rating_is_not_carried_over_to_other_rules(tmp_path, without_export):
+    parent = shutil.copytree(find_model("ut3-td").path, tmp_path / "parent" / "1")
+    strength = {"rating": 1500.0, "rating_high": 1600.0}
+    cards.write(parent / CARD, find_model(parent).card | {"output": "value", "strength": strength})
+    run = tictac.train("td", tmp_path / "run", game="ut3-count", init=parent, games=1, workers=0)
+    assert (run.metrics[0]["gain"], "rating" in run.metrics[0]) == (0, False)
