@@ -37,7 +37,7 @@ def command(agent: str, game: str | None, as_json: bool) -> None:
     subject = player.name if result.unbeatable is None else "It"
     click.echo(f"{subject} is optimal in {result.optimal:,} of {result.positions:,} positions.")
     if not result.exact:
-        click.echo("This is not exact: it gives no scores, so its moves were sampled.")
+        click.echo("This is not exact: its moves were only sampled, and may differ another time.")
     players = player.game.players
     width = max(map(len, players))
     for name, seats in (("random", result.vs_random), ("minimax", result.vs_minimax)):

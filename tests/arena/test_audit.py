@@ -5,8 +5,10 @@ import xo.board
 import tictac
 from tests.arena.test_dice_and_seats import TWO, Bids
 from tests.support.common import BOXES, NIM, PIG, TTT, TTT_MODELS
+from tictac.arena.audit import audit_chances
 from tictac.core import enumeration, solver
-from tictac.games.ttt.tree import swap_sides
+from tictac.games.ttt import newell_simon
+from tictac.games.ttt.tree import graph, swap_sides, tree
 
 
 def test_the_reference_players():
@@ -26,9 +28,6 @@ def test_the_odds_of_random_play_are_the_known_ones():
     audit = tictac.audit("random")
     assert not audit.exact
     assert len(audit.losing_line) == 5
-
-    from tictac.arena.audit import audit_chances
-    from tictac.games.ttt.tree import graph
 
     exact = audit_chances([(graph(), graph().evenly(graph().move >= 0))]).vs_random["x"]
     assert exact == pytest.approx({"win": 737 / 1260, "draw": 160 / 1260, "loss": 363 / 1260})
@@ -68,10 +67,14 @@ def test_the_installed_models_are_unbeatable(model):
     assert (result.draws, result.forfeits) == (10, (0, 0))
 
 
-def test_the_installed_transformer_obeys_the_rules():
-    from tictac.games.ttt import newell_simon
-    from tictac.games.ttt.tree import tree
+@pytest.mark.parametrize(("limit", "exact"), [("nodes=100", True), ("ms=1", False)])
+@pytest.mark.parametrize("level", [None, 5])
+def test_a_search_under_a_clock_is_not_called_exact(limit, exact, level):
+    agent = tictac.load(f"connect4-td,{limit}", level=level)
+    assert agent.policy([agent.game.start()]).exact == exact
 
+
+def test_the_installed_transformer_obeys_the_rules():
     policy = tictac.load("ttt-transformer").policy(tree().positions)
     for position, chances in zip(tree().positions, policy.chances, strict=True):
         assert set(chances) <= set(newell_simon.decide(position)[1])

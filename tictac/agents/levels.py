@@ -63,7 +63,8 @@ class LevelledAgent(Agent):
 
     def policy(self, positions: Sequence[Position]) -> Policy:
         scores = self._inner.score(positions, self._capped(None))
-        return Policy(list(map(self._chances, positions, scores)), self.is_repeatable)
+        exact = self.is_repeatable and not self._inner.limits.ms  # a clock makes scores vary
+        return Policy(list(map(self._chances, positions, scores)), exact)
 
     def _capped(self, limits: Limits | None) -> Limits | None:
         """A level looks no further ahead than it may, and makes no agent search that does not."""

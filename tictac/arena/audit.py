@@ -32,7 +32,7 @@ class Audit:
     It is None where there is luck, a score, or other than two players.
     """
     exact: bool
-    """False if it gives no scores, so that its moves could only be sampled."""
+    """False if its moves were only sampled: it gives no scores, or they rest on luck or a clock."""
     losing_line: list[str] | None
     """The moves of a shortest game that beats it."""
     losing_start: str | None
