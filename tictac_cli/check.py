@@ -52,7 +52,7 @@ def _sentences(found: Check, has_returns: bool) -> Iterator[str]:
         yield f"max_plies cut off {found.cut_off} of the games, as draws."
     if has_returns:
         means = zip(names, found.mean_returns, strict=True)
-        returns = [f"{mean:,.2f}" + f" for {name}" * (not is_solo) for name, mean in means]
+        returns = [f"{mean:,.2f}" + ("" if is_solo else f" for {name}") for name, mean in means]
         yield f"The mean return was {_listed(returns)}."
     yield f"A game has {found.mean_plies:.1f} plies, and a position {found.mean_moves:.1f} moves."
     if found.rolls:

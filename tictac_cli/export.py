@@ -53,7 +53,8 @@ def command(
       tictac export runs/td --to serving --name bot
       tictac export runs/td --to site --format web
     """
-    is_one_place = kind == "web" or to.lower().endswith(FORMATS[kind].suffix or "\0")
+    suffix = FORMATS[kind].suffix
+    is_one_place = kind == "web" or (suffix and to.lower().endswith(suffix))
     if len(models) > 1 and (name is not None or is_one_place):
         raise click.UsageError("a --name, a site or a file takes one model at a time.")
     published = []

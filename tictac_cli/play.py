@@ -66,9 +66,9 @@ class _Table:
         agent.new_game(seed)
 
     def play(self) -> None:
-        role = "play alone, with hints from"
-        role = role if self._is_alone else f"are {titled(self._player)}, against"
-        click.echo(f"You {role} {self._agent.name}. Type help for help.")
+        against = f"You are {titled(self._player)}, against"
+        opening = "You play alone, with hints from" if self._is_alone else against
+        click.echo(f"{opening} {self._agent.name}. Type help for help.")
         while not (position := self.positions[-1]).outcome:
             if position.chances():
                 self._make(self._roll(position))

@@ -8,6 +8,7 @@ import click
 import tictac
 from tictac.learners.methods import METHODS
 from tictac.runs.options import options_of
+from tictac.runs.settings import Option
 from tictac.store.models import find_model
 from tictac_cli.common import json_option, print_json, reserved_stdout
 
@@ -39,15 +40,16 @@ def _method_command(method: str) -> click.Command:
 
 def method_options(method: str, as_lists: bool = False) -> list[click.Parameter]:
     """A method's options. `as_lists` leaves their values as text, which may hold commas."""
-    return [_option(method, name, as_lists) for name in options_of(METHODS[method])]
+    kind = METHODS[method]
+    tuned, classic = kind.of_recipe("tuned"), kind.of_recipe("classic")
+    return [
+        _option(name, option, getattr(tuned, name), getattr(classic, name), as_lists)
+        for name, option in options_of(kind).items()
+    ]
 
 
-def _option(method: str, name: str, as_list: bool) -> click.Option:
-    """An option whose default is None, so that a resumed run can tell what was really given."""
-    option = options_of(METHODS[method])[name]
-    tuned, classic = (
-        getattr(METHODS[method].of_recipe(recipe), name) for recipe in ("tuned", "classic")
-    )
+def _option(name: str, option: Option, tuned: Any, classic: Any, as_list: bool) -> click.Option:
+    """The defaults stand only in its help, so that a resumed run can tell what was really given."""
     differs = classic != tuned and name != "recipe"
     default = f"  [default: {tuned}{f'; classic: {classic}' if differs else ''}]"
     kind = click.Choice(option.choices) if option.choices else option.kind

@@ -13,12 +13,8 @@ from tictac.games.ttt.tree import graph, swap_sides, tree
 
 def test_the_reference_players():
     minimax, rules = tictac.audit("minimax"), tictac.audit("rules")
-    assert (minimax.positions, minimax.optimal, minimax.unbeatable, minimax.exact) == (
-        4520,
-        4520,
-        True,
-        True,
-    )
+    assert minimax.positions == minimax.optimal == 4520
+    assert minimax.unbeatable and minimax.exact
     assert (rules.optimal, rules.unbeatable, rules.losing_line) == (4472, True, None)
     assert minimax.vs_random["x"]["win"] <= 191 / 192
     assert minimax.vs_minimax["o"] == {"win": 0, "draw": pytest.approx(1), "loss": 0}
@@ -87,10 +83,7 @@ def test_the_usual_openings_cost_a_perfect_player_nothing():
 def test_nim_is_audited_only_where_it_can_be_won():
     perfect, hasty = (tictac.audit(each, NIM) for each in ("minimax", lambda position: 0))
     assert (perfect.positions, perfect.optimal, perfect.unbeatable) == (42, 42, True)
-    assert (perfect.vs_minimax["x"]["win"], perfect.vs_minimax["o"]["loss"]) == (
-        1,
-        pytest.approx(1),
-    )
+    assert perfect.vs_minimax["x"]["win"] == 1 == pytest.approx(perfect.vs_minimax["o"]["loss"])
     assert tictac.game(NIM).parse(" ".join(hasty.losing_line)).outcome == "o"
 
 
@@ -144,11 +137,7 @@ def test_pig_agrees_with_a_value_iteration_and_with_a_match():
 @pytest.mark.parametrize(("seats", "positions"), [(1, 6), (3, 6 + 6 * 6 + 36 * 6)])
 def test_a_game_with_scores_is_audited_where_a_player_chooses(seats, positions):
     perfect, modest = (tictac.audit(each, Bids(seats)) for each in ("minimax", lambda position: 0))
-    assert (perfect.positions, perfect.optimal, modest.optimal) == (
-        positions,
-        positions,
-        positions / 2,
-    )
+    assert perfect.positions == perfect.optimal == 2 * modest.optimal == positions
     players = "abc"[:seats]
     assert perfect.returns_vs_minimax == pytest.approx(dict.fromkeys(players, 4))
     assert modest.perfect_returns == pytest.approx(dict.fromkeys(players, 4))

@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import ROOT, cli_json
+from tests.support.common import PIG, cli_json
 from tictac.arena import ratings
 from tictac.store.record_files import claimed
 from tictac.store.records import GameRecord, rules_digest
 
-PIG = f"py:{ROOT}/examples/pig.py:Pig"
 TWO, THREE = tictac.game(f"{PIG}(goal=10)"), tictac.game(f"{PIG}(goal=10,seats=3)")
 
 

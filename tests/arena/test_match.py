@@ -28,17 +28,7 @@ def test_pairs_share_an_opening_and_swap_seats(tmp_path):
     result = tictac.match("greedy", "random", 20, seed=1, record=path)
     lines = path.read_text().splitlines(keepends=True)
     records = list(map(GameRecord.from_line, lines))
-    assert set(json.loads(lines[0])) == {
-        "format",
-        "game",
-        "start",
-        "moves",
-        "x",
-        "o",
-        "outcome",
-        "termination",
-        "match",
-    }
+    assert " ".join(json.loads(lines[0])) == "format game start moves x o outcome termination match"
     assert [record.to_line() for record in records] == lines
     assert [record.seats[0] for record in records] == ["greedy", "random"] * 10
     assert [record.moves[:4] for record in records[::2]] == [

@@ -68,17 +68,7 @@ def test_analyze_hides_tensorflows_chatter_and_takes_a_leading_dash(tmp_path):
     done = cli("analyze", "ttt-dqn", "--x/-x-/oo- o", "--json", "--svg", tmp_path / "a.svg")
     row = json.loads(done.stdout)
     assert done.stderr == ""
-    assert list(row) == [
-        "position",
-        "status",
-        "move",
-        "square",
-        "value",
-        "values",
-        "proved",
-        "scores",
-        "line",
-    ]
+    assert " ".join(row) == "position status move square value values proved scores line"
     assert (row["position"], row["move"], row["square"]) == ("..X/.X./OO. o", 8, "c3")
     assert ElementTree.parse(tmp_path / "a.svg").getroot().tag.endswith("svg")
 
@@ -105,12 +95,8 @@ def test_recorded_games_can_be_analysed(tmp_path):
     [result] = cli_json(
         "match", "ut3-td,depth=2", "random", "--games", 2, "--seed", 0, "--record", path
     )
-    assert (result["score"], result["elo"], result["elo_high"], result["forfeits"]) == (
-        1,
-        None,
-        None,
-        [0, 0],
-    )
+    assert (result["score"], result["forfeits"]) == (1, [0, 0])
+    assert result["elo"] is result["elo_high"] is None
     moves = [move for line in path.read_text().splitlines() for move in json.loads(line)["moves"]]
     assert [
         row["played"]
@@ -121,23 +107,9 @@ def test_recorded_games_can_be_analysed(tmp_path):
 
 def test_ctrl_c_reports_a_match_and_ends_its_jobs(tmp_path):
     path = tmp_path / "games.jsonl"
-    command = [
-        *TICTAC,
-        "match",
-        "greedy",
-        "random",
-        "--games",
-        "1000000",
-        "--jobs",
-        "2",
-        "--record",
-        path,
-        "--json",
-    ]
-    with psutil.Popen(
-        command,
-        stdout=subprocess.PIPE,
-    ) as process:
+    options = ["--games", "1000000", "--jobs", "2", "--record", path, "--json"]
+    command = [*TICTAC, "match", "greedy", "random", *options]
+    with psutil.Popen(command, stdout=subprocess.PIPE) as process:
         wait_until(lambda: path.exists() and path.read_text().count("\n") > 3)
         jobs = process.children()
         process.send_signal(signal.SIGINT)
@@ -223,12 +195,8 @@ def test_play_shorthand_and_leaving():
     done = cli("play", "--level", 1, stdin="5\n5-1\n9\nresign\n")
     moves = done.stdout.split("Moves: ")[1].split()
     assert "give the board too" in done.stdout
-    assert (moves[0], len(moves), moves[2][0] in "cfi", moves[2][1] in "369") == (
-        "d4",
-        4,
-        True,
-        True,
-    )
+    assert (moves[0], len(moves)) == ("d4", 4)
+    assert re.fullmatch("[cfi][369]", moves[2])
     assert cli("play", "random", "--as", "o").stdout.count("X plays") == 1
 
 

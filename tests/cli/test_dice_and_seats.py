@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 import tictac
-from tests.support.common import ROOT
+from tests.support.common import GAME_2048, ROOT
 from tictac.agents.ugi_server import serve
 from tictac.arena.review import review
 from tictac.core.survey import random_games
@@ -17,7 +17,6 @@ from tictac_cli.web.app import create_app
 from tictac_cli.web.roster import Roster
 
 PIG = f"py:{ROOT}/examples/pig.py:Pig(goal=10,seats=3)"
-GAME_2048 = f"py:{ROOT}/examples/twenty_forty_eight.py:Game2048"
 PURSES = f"py:{__file__}:Purses"
 
 

@@ -11,6 +11,7 @@ from tests.support.browser import web_server
 from tests.support.common import NIM, PIG, cli
 from tictac_cli.web import roster as roster_module
 from tictac_cli.web.app import create_app
+from tictac_cli.web.cli import address_of
 from tictac_cli.web.roster import MAX_SEARCHES, Roster
 
 
@@ -99,6 +100,13 @@ def test_a_second_server_on_a_port_is_refused():
     with web_server("random") as url:
         done = cli("web", "random", "--port", urlsplit(url).port)
     assert (done.returncode, "Choose another --port" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("host", "shown"), [("*", "127.0.0.1"), ("::", "[::1]"), ("[::1]", "[::1]"), ("box", "box")]
+)
+def test_the_address_that_is_printed_can_be_opened(host, shown):
+    assert address_of(host, 8000) == f"http://{shown}:8000/"
 
 
 def test_modules_get_their_type_whatever_the_system_says(roster):

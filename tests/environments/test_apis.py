@@ -9,10 +9,9 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 import tictac
-from tests.support.common import BOXES, NIM, ROOT, python
+from tests.support.common import BOXES, GAME_2048, NIM, ROOT, python
 
 PIG = f"py:{ROOT}/examples/pig.py:Pig(goal=10,seats=3)"
-GAME_2048 = f"py:{ROOT}/examples/twenty_forty_eight.py:Game2048"
 GAMES = ["ttt", "ut3", "connect4", NIM, BOXES, "openspiel:mancala", PIG, GAME_2048]
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

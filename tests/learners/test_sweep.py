@@ -16,17 +16,7 @@ from tictac.learners.sweeps.sweep import Trainer
 from tictac.store.models import CARD, NETWORK, find_model, versions
 from tictac.support.pool import Local, Pool
 
-OPTIONS = [
-    "qlearn",
-    "--recipe",
-    "classic",
-    "--games",
-    "20000",
-    "--discount",
-    "0.9,1",
-    "--seeds",
-    "2",
-]
+OPTIONS = ["qlearn", "--recipe=classic", "--games=20000", "--discount=0.9,1", "--seeds=2"]
 
 
 @pytest.mark.slow

@@ -107,11 +107,8 @@ class Agent(ABC):
         if not isinstance(position, Position):
             raise PositionError(f"{quoted(position)} is not a position. Make one with game.parse.")
         if position.game != self.game:
-            other = (
-                "other rules of that name"
-                if position.game.name == self.game.name
-                else position.game
-            )
+            is_namesake = position.game.name == self.game.name
+            other = "other rules of that name" if is_namesake else position.game
             raise AgentError(f"{self.name} plays {self.game}, not {other}.")
         if position.outcome:
             raise PositionError(f"there is no move to make in {position}: the game is over.")

@@ -5,14 +5,7 @@ import random
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 
-from tictac.agents.base import (
-    Agent,
-    Policy,
-    ScoringAgent,
-    best_moves,
-    shares,
-    winning_moves,
-)
+from tictac.agents.base import Agent, Policy, ScoringAgent, best_moves, shares, winning_moves
 from tictac.core.game import Position
 from tictac.core.scoring import LEVEL_LIMITS, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
 from tictac.core.searcher import Analysis, Limits, Stop

@@ -31,7 +31,6 @@ _ADDRESS = re.compile(
 )
 _LOGIN = re.compile(r"(https?://)(?:([^/]*)@)?(.*)", re.DOTALL)
 _MAX_ROWS = 250
-_LONE = ("value", "scores")
 _MAX_REPLY_BYTES = 16 * 2**20
 
 
@@ -82,20 +81,15 @@ class Server:
         rows: list[dict[str, Any]] = []
         while batch := instances[len(rows) : len(rows) + self._max_rows]:
             try:
-                reply = self._post({"signature_name": signature, "instances": batch})
+                reply = self._post(signature, batch)
             except _Refused:  # the server, or a proxy, may limit the size of a request
-                self._post({"signature_name": signature, "instances": batch[:1]})
+                self._post(signature, batch[:1])  # this fails too, if the size was not the cause
                 self._max_rows = max(1, len(batch) // 2)
                 continue
             answers = reply.get("predictions") if isinstance(reply, dict) else None
-            if isinstance(answers, list):  # the server leaves out the name of a lone output
-                answers = [
-                    row if isinstance(row, dict) else {_LONE[type(row) is list]: row}
-                    for row in answers
-                ]
             if not isinstance(answers, list) or len(answers) != len(batch):
                 raise self.confused()
-            rows += answers
+            rows += map(_named, answers)
         return rows
 
     def versions(self) -> list[str]:
@@ -109,7 +103,8 @@ class Server:
         """The error for a reply of the wrong shape."""
         return AgentError(f"{self.url} does not answer as a tictac model does.")
 
-    def _post(self, request: dict[str, Any]) -> Any:
+    def _post(self, signature: str, instances: list[dict[str, Any]]) -> Any:
+        request = {"signature_name": signature, "instances": instances}
         return self._send(json.dumps(request).encode())
 
     def _send(self, body: bytes | None) -> Any:
@@ -139,7 +134,8 @@ class Server:
 
     def _request(self, body: bytes | None) -> urllib.request.Request:
         headers = {"Content-Type": "application/json"}
-        request = urllib.request.Request(self._address + ":predict" * bool(body), body, headers)
+        address = f"{self._address}:predict" if body else self._address
+        request = urllib.request.Request(address, body, headers)
         if self._login:
             user, _, password = self._login.partition(":")
             token = base64.b64encode(unquote_to_bytes(f"{user}:{password}")).decode()
@@ -193,23 +189,16 @@ class ServedNetwork(EvaluatorAgent):
         return super().makeup(), self._server.versions()
 
     def _predict(self, planes: np.ndarray) -> np.ndarray:
-        rows = self._server.predict(
-            "serving_default", [{"planes": each} for each in planes.tolist()]
-        )
+        instances = [{"planes": each} for each in planes.tolist()]
+        rows = self._server.predict("serving_default", instances)
         try:
-            keys = [
-                key
-                for key in ("values" if "values" in rows[0] else "value", "scores")
-                if key in rows[0]
-            ]
+            value = "values" if "values" in rows[0] else "value"
+            keys = [key for key in (value, "scores") if key in rows[0]]
             outputs = np.array([np.hstack([row[key] for key in keys]) for row in rows], float)
         except (LookupError, TypeError, ValueError):
             raise self._server.confused() from None
-        if outputs.shape[1] - self.game.move_count * ("scores" in keys) not in (
-            0,
-            1,
-            self.game.value_count,
-        ):
+        values = outputs.shape[1] - (self.game.move_count if "scores" in keys else 0)
+        if values not in (0, 1, self.game.value_count):
             raise self._server.confused()
         return outputs
 
@@ -246,6 +235,11 @@ class ServedOpponent(Agent):
             if type(move) is not int or move not in position.legal_moves():
                 raise AgentError(f"{self.name} moved illegally in {position}: {quoted(move)}.")
         return moves
+
+
+def _named(row: Any) -> dict[str, Any]:
+    """One instance's outputs by name. TF Serving leaves the name out where there is only one."""
+    return row if isinstance(row, dict) else {"scores" if isinstance(row, list) else "value": row}
 
 
 def _reason(error: urllib.error.HTTPError) -> str:

@@ -3,9 +3,9 @@
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from importlib.metadata import version
 from itertools import chain, pairwise
 
+import tictac
 from tictac.agents.base import Agent
 from tictac.core.game import Position
 from tictac.core.searcher import Limits
@@ -47,7 +47,7 @@ def serve(load: Callable[[], Agent], lines: Iterable[str], say: Callable[[str], 
 
 
 def _introduce(say: Callable[[str], None]) -> None:
-    say(f"id name tictac {version('tictac')}")
+    say(f"id name tictac {tictac.__version__}")
     say("id author the tictac authors")
     say("ugiok")
 

@@ -22,6 +22,7 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
+import platformdirs
 
 import tictac
 from tictac.agents.base import Agent
@@ -194,8 +195,8 @@ def _pickled(thing: Any) -> list[Any]:
 
 def _own_key() -> bytes:
     """This user's key, which is made on first use. Where none can be kept, each is new."""
-    state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    path, key = Path(state, "tictac", "record.key"), secrets.token_bytes(_KEY_BYTES)
+    path = platformdirs.user_state_path("tictac", appauthor=False) / "record.key"
+    key = secrets.token_bytes(_KEY_BYTES)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.touch(0o600)

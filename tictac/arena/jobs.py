@@ -1,8 +1,9 @@
 """A match's games in several processes, since some opponents hold the GIL as they think."""
 
 from collections import deque
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import closing
 from functools import partial
 from operator import methodcaller
 from typing import Any
@@ -15,27 +16,22 @@ from tictac.support.workers import Worker, WorkerDied
 _TRIES = 3
 
 
-class Referees:
-    """A `Referee` in each of `jobs` processes. One that dies is replaced, and its game replayed."""
+def play_in_processes(
+    games: Iterable[tuple[int, Sequence[int]]], jobs: int, *arguments: Any
+) -> Iterator[Played]:
+    """Plays each number and opening, with a `Referee(*arguments)` in each of `jobs` processes.
 
-    def __init__(self, jobs: int, *arguments: Any) -> None:
-        self._pool = Pool(jobs, partial(Worker, "tictac.arena.referee:Referee", *arguments))
-
-    def play_all(self, games: Iterable[tuple[int, Sequence[int]]]) -> Generator[Played, None, None]:
-        """`Referee.play` of each number and opening, in their order."""
-        pending: deque[tuple[int, Future[Played]]] = deque()
-        for game in games:
-            pending.append(
-                (game[0], self._pool.submit(methodcaller("call", "play", *game), _TRIES))
-            )
-            if len(pending) > 2 * self._pool.size:
+    The games come back in their order. A process that dies is replaced, and its game replayed.
+    """
+    pending: deque[tuple[int, Future[Played]]] = deque()
+    with closing(Pool(jobs, partial(Worker, "tictac.arena.referee:Referee", *arguments))) as pool:
+        for number, opening in games:
+            job = methodcaller("call", "play", number, opening)
+            pending.append((number, pool.submit(job, _TRIES)))
+            if len(pending) > 2 * jobs:
                 yield _result(*pending.popleft())
         while pending:
             yield _result(*pending.popleft())
-
-    def close(self) -> None:
-        """Ends the processes, even in the middle of a game."""
-        self._pool.close()
 
 
 def _result(number: int, played: Future[Played]) -> Played:

@@ -2,32 +2,21 @@
 
 import logging
 import os
-import random
-from collections.abc import Container, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, nullcontext
-from dataclasses import dataclass, field, replace
-from itertools import starmap
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from tictac.agents.base import Agent
-from tictac.agents.loading import AgentLike, load_all
-from tictac.agents.spec import free_label
+from tictac.agents.loading import AgentLike
 from tictac.arena import ratings
-from tictac.arena.fingerprints import fingerprint
-from tictac.arena.jobs import Referees
-from tictac.arena.openings import opening_plies, varied_openings
-from tictac.arena.referee import Played, Referee, round_size
-from tictac.arena.resuming import Earlier, read_earlier
+from tictac.arena.plan import Plan
+from tictac.arena.referee import round_size
 from tictac.arena.tally import Tally, mean_share, wins_draws_losses
-from tictac.core.game import Game
 from tictac.core.registry import GameLike
 from tictac.core.rules import titled
-from tictac.store.record_files import RecordFile, claimed
-from tictac.store.records import GameRecord, Terms
 from tictac.support import checks
 from tictac.support.errors import SettingError, quoted
-from tictac.support.machine import MAX_JOBS
 from tictac.support.progress import progress_bar
 
 _log = logging.getLogger(__name__)
@@ -157,177 +146,81 @@ def match(
                 f"sprt tests a difference in Elo, which a game for one, such as {plan.game}, does "
                 "not have. Leave it out, and compare the mean returns."
             )
-        return plan.play(0, 1, bounds, progress)
+        return play_match(plan, 0, 1, bounds, progress)
 
 
-@dataclass(frozen=True)
-class Plan:
-    """Some agents, and the terms on which any two of them meet."""
+def play_match(
+    plan: Plan, a: int, b: int, sprt: tuple[float, float] | None, progress: bool
+) -> Match:
+    """Plays the match between two of a plan's agents, until it is over or Ctrl-C is pressed."""
+    labels, size = (plan.labels[a], plan.labels[b]), round_size(plan.game)
+    tally, verdict, interrupted = Tally(plan.game), sprt and "undecided", False
+    with (
+        progress_bar(" v ".join(labels), progress) as bar,
+        closing(plan.games_between(a, b)) as games,
+    ):
+        try:
+            for played in games:
+                # In a game for one, B's play of the same deal belongs to the same game.
+                plays = [played, next(games)] if len(plan.game.players) == 1 else [played]
+                tally.add(*plays)
+                for complaint in filter(None, (each.complaint for each in plays)):
+                    _log.warning("Game %d: %s", tally.games, complaint)
+                bar(tally.games / plan.games, tally.__str__)
+                if sprt and tally.is_round_over:
+                    ratio = ratings.log_likelihood_ratio(tally.evidence(), size, *sprt)
+                    if abs(ratio) >= ratings.SPRT_BOUND:
+                        verdict = "elo1" if ratio > 0 else "elo0"
+                        break
+        except KeyboardInterrupt:
+            interrupted = True
+    return _summarise(plan, labels, tally, verdict, interrupted)
 
-    sources: Sequence[AgentLike]
-    agents: Sequence[Agent]
-    labels: Sequence[str]
-    games: int
-    terms: Terms
-    jobs: int
-    record: RecordFile | None
-    fingerprints: Sequence[str]
-    """The agents', if their games are recorded."""
-    earlier: dict[tuple[str, str], Earlier]
-    _deals: dict[tuple[int, int], Played] = field(default_factory=dict)
-    """In a game for one, by agent and deal. An agent plays a deal once, whoever it meets."""
 
-    @property
-    def game(self) -> Game:
-        """What they all play."""
-        return self.agents[0].game
+def _summarise(
+    plan: Plan, labels: tuple[str, str], tally: Tally, verdict: str | None, interrupted: bool
+) -> Match:
+    def pace(agent: int) -> float | None:
+        moves = tally.moves[agent]
+        return float(1000 * tally.seconds[agent] / moves) if moves else None
 
-    @classmethod
-    @contextmanager
-    def settle(
-        cls,
-        sources: Sequence[AgentLike],
-        games: int,
-        game: GameLike | None,
-        openings: int | None,
-        seed: int | None,
-        jobs: int,
-        record: str | os.PathLike[str] | None,
-        resume: bool,
-    ) -> Iterator["Plan"]:
-        """Checks the terms, loads the agents, fills in what was left open, and holds the record."""
-        games = checks.whole_number("games", games, 1)
-        jobs = min(checks.whole_number("jobs", jobs, 1, MAX_JOBS), games)
-        seed = None if seed is None else checks.whole_number("seed", seed, 0)
-        if resume and record is None:
-            raise SettingError("resume needs the record file that holds the games so far.")
-        agents = load_all(sources, game)
-        rules, labels = agents[0].game, list[str]()
-        for agent in agents:
-            labels.append(free_label(agent.name, labels))
-        bits = 53 if rules.has_chance else 31  # too many for an agent to find the rolls by trial
-        terms = Terms(
-            random.SystemRandom().getrandbits(bits) if seed is None else seed,
-            opening_plies(agents, openings, games),
-            fair=openings is None and rules.parts.is_solved,
-        )
-        with nullcontext() if record is None else claimed(record) as file:
-            known = [fingerprint(agent, file.path) for agent in agents] if file else []
-            old_terms, earlier = (
-                read_earlier(file, rules, dict(zip(labels, known, strict=True)), seed, openings)
-                if file and resume
-                else (None, {})
-            )
-            yield cls(
-                sources, agents, labels, games, old_terms or terms, jobs, file, known, earlier
-            )
-
-    def play(self, a: int, b: int, sprt: tuple[float, float] | None, progress: bool) -> Match:
-        """Plays the match between two of the agents."""
-        labels = self.labels[a], self.labels[b]
-        tally, verdict, interrupted = Tally(self.game), sprt and "undecided", False
-        size = round_size(self.game)
-        with ExitStack() as stack:
-            bar = stack.enter_context(progress_bar(" v ".join(labels), progress))
-            try:
-                games = self._all_games(a, b, stack)
-                for plays in zip(*[games] * (size // len(self.game.players)), strict=True):
-                    tally.add(*plays)
-                    for complaint in filter(None, (played.complaint for played in plays)):
-                        _log.warning("Game %d: %s", tally.games, complaint)
-                    bar(tally.games / self.games, tally.__str__)
-                    if sprt and tally.is_round_over:
-                        ratio = ratings.log_likelihood_ratio(tally.evidence(), size, *sprt)
-                        if abs(ratio) >= ratings.SPRT_BOUND:
-                            verdict = "elo1" if ratio > 0 else "elo0"
-                            break
-            except KeyboardInterrupt:
-                interrupted = True
-        return self._summarise(labels, tally, verdict, interrupted)
-
-    def _all_games(self, a: int, b: int, stack: ExitStack) -> Iterator[Played]:
-        """A match's games in their order. Those that are not known yet are played and recorded."""
-        earlier = self.earlier.get((self.labels[a], self.labels[b]), Earlier())
-        is_solo = len(self.game.players) == 1
-        numbers, known = range(self.games * (1 + is_solo)), dict(earlier.proved)
-        deals = [(agent, deal) for deal in range(self.games * is_solo) for agent in (a, b)]
-        known |= {at: self._deals[deal] for at, deal in enumerate(deals) if deal in self._deals}
-        new_games = self._play_games(a, b, numbers, known, stack)
-        for number in numbers:
-            if not (played := known.get(number)):
-                played = next(new_games)
-                self._write(a, b, earlier.to_record(played.record))
-            if is_solo:
-                self._deals[deals[number]] = played
-            yield played
-
-    def _write(self, a: int, b: int, games: list[GameRecord]) -> None:
-        if self.record:
-            players = self.fingerprints[a], self.fingerprints[b]
-            for game in games:
-                self.record.append(replace(game, place=game.place._replace(fingerprints=players)))
-
-    def _play_games(
-        self, a: int, b: int, numbers: range, done: Container[int], stack: ExitStack
-    ) -> Iterator[Played]:
-        """The games that are not `done`, in their order. `stack` ends their processes."""
-        game, sources = self.game, [self.sources[a], self.sources[b]]
-        terms = [self.labels[a], self.labels[b]], game, self.terms
-        rounds = varied_openings(game, self.terms.openings, self.terms.seed, self.terms.fair)
-        openings = (each for each in rounds for _ in range(round_size(game)))
-        games = (each for each in zip(numbers, openings, strict=False) if each[0] not in done)
-        if self.jobs > 1:
-            if all(isinstance(source, str | os.PathLike) for source in sources):
-                referees = Referees(self.jobs, sources, *terms)
-                return stack.enter_context(closing(referees)).play_all(games)
-            _log.warning("Playing one game at a time: other jobs can load only texts and paths.")
-        referee = Referee([self.agents[a], self.agents[b]], *terms)
-        return starmap(stack.enter_context(closing(referee)).play, games)
-
-    def _summarise(
-        self, labels: tuple[str, str], tally: Tally, verdict: str | None, interrupted: bool
-    ) -> Match:
-        def pace(agent: int) -> float | None:
-            moves = tally.moves[agent]
-            return float(1000 * tally.seconds[agent] / moves) if moves else None
-
-        size, evidence = round_size(self.game), tally.evidence()
-        scores = tally.score, *ratings.estimate(evidence, size)[1:]
-        has_elo = len(self.game.players) > 1
-        elo, elo_low, elo_high = (ratings.elo(each, size) if has_elo else None for each in scores)
-        means, means_low, means_high = zip(*tally.mean_returns(), strict=True)
-        wins, draws, losses = wins_draws_losses(tally.results)
-        return Match(
-            *labels,
-            game=self.game.name,
-            seed=self.terms.seed,
-            games=tally.games,
-            distinct_games=len(tally.distinct),
-            wins=wins,
-            draws=draws,
-            losses=losses,
-            seats=[
-                Seat(player, *wins_draws_losses(results), mean_share(results))
-                for player, results in zip(self.game.players, tally.seats, strict=True)
-            ],
-            cut_off=tally.cut_off,
-            score=scores[0],
-            score_low=scores[1],
-            score_high=scores[2],
-            fair_share=1 / size,
-            elo=elo,
-            elo_low=elo_low,
-            elo_high=elo_high,
-            mean_returns=means,
-            mean_returns_low=means_low,
-            mean_returns_high=means_high,
-            forfeits=(int(tally.forfeits[0]), int(tally.forfeits[1])),
-            ms_per_move=(pace(0), pace(1)),
-            sprt=verdict,
-            interrupted=interrupted,
-            _evidence=evidence,
-            _has_returns=self.game.has_returns,
-        )
+    size, evidence = round_size(plan.game), tally.evidence()
+    scores = tally.score, *ratings.estimate(evidence, size)[1:]
+    has_elo = len(plan.game.players) > 1
+    elo, elo_low, elo_high = (ratings.elo(each, size) if has_elo else None for each in scores)
+    means, means_low, means_high = zip(*tally.mean_returns(), strict=True)
+    wins, draws, losses = wins_draws_losses(tally.results)
+    return Match(
+        *labels,
+        game=plan.game.name,
+        seed=plan.terms.seed,
+        games=tally.games,
+        distinct_games=len(tally.distinct),
+        wins=wins,
+        draws=draws,
+        losses=losses,
+        seats=[
+            Seat(player, *wins_draws_losses(results), mean_share(results))
+            for player, results in zip(plan.game.players, tally.seats, strict=True)
+        ],
+        cut_off=tally.cut_off,
+        score=scores[0],
+        score_low=scores[1],
+        score_high=scores[2],
+        fair_share=1 / size,
+        elo=elo,
+        elo_low=elo_low,
+        elo_high=elo_high,
+        mean_returns=means,
+        mean_returns_low=means_low,
+        mean_returns_high=means_high,
+        forfeits=(int(tally.forfeits[0]), int(tally.forfeits[1])),
+        ms_per_move=(pace(0), pace(1)),
+        sprt=verdict,
+        interrupted=interrupted,
+        _evidence=evidence,
+        _has_returns=plan.game.has_returns,
+    )
 
 
 def _check_sprt(sprt: Sequence[float]) -> tuple[float, float]:

@@ -10,7 +10,8 @@ import numpy as np
 
 from tictac.agents.loading import AgentLike
 from tictac.arena import ratings
-from tictac.arena.match import Match, Plan, figure
+from tictac.arena.match import Match, figure, play_match
+from tictac.arena.plan import Plan
 from tictac.arena.resuming import pairings
 from tictac.core.registry import GameLike
 from tictac.support import tables
@@ -106,7 +107,7 @@ def tournament(
         suppress(KeyboardInterrupt),
     ):
         for a, b in pairings(range(len(agents)), plan.game):
-            result = plan.play(a, b, None, progress)
+            result = play_match(plan, a, b, None, progress)
             if result.games:
                 matches[a, b] = result
             if result.interrupted:

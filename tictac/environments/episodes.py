@@ -38,17 +38,17 @@ class Episodes:
         self.paid = np.zeros(len(game.players))
         """Each seat's returns, as far as they have been given as rewards."""
         self.seed = None if seed is None else checks.whole_number("seed", seed, 0)
-        self.rng = [random.Random(self.seed), *(self._opponent.all_rngs if self._opponent else [])]
+        self.rngs = [random.Random(self.seed), *(self._opponent.all_rngs if self._opponent else [])]
         """All the sources of randomness. The first rolls, and seeds the others."""
 
     def reseed(self, seed: int) -> None:
         """Makes what follows, even within a game, depend on `seed`."""
-        for place, rng in enumerate(self.rng):
+        for place, rng in enumerate(self.rngs):
             rng.seed(f"{seed} {place}")
 
     def begin(self, seed: int | None = None) -> None:
         """Starts a game, and plays on until the learner is to move."""
-        rng = self.rng[0]
+        rng = self.rngs[0]
         if seed is not None:
             rng.seed(int(seed))
         seat = self._seat or rng.choice(self.game.players)
@@ -102,7 +102,7 @@ class Episodes:
         """Rolls, and lets the opponent move, until the learner is to choose."""
         while not (position := self.position).outcome:
             if position.chances():
-                self.position = position.after(position.random_move(self.rng[0]))
+                self.position = position.after(position.random_move(self.rngs[0]))
             elif self._opponent and position.turn != learner:
                 self.position = position.play(self._opponent.move(position))
             else:

@@ -53,10 +53,8 @@ class Environment(AECEnv):
         self._pass_turn()
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
-        player, planes = (
-            self.game.players[self.possible_agents.index(agent)],
-            self._last_seen[agent],
-        )
+        player = self.game.players[self.possible_agents.index(agent)]
+        planes = self._last_seen[agent]
         is_to_move = player == self.position.turn
         if not is_to_move and (view := getattr(self.game.rules, "waiting_planes", None)):
             planes = self.position.ask(view, player)

@@ -69,17 +69,17 @@ class Environment(py_environment.PyEnvironment):
 
     def seed(self, seed: int | None) -> list[int | None]:
         """Seeds the seats, the openings, the rolls and the opponent, from the next game on."""
-        self._episodes.rng[0].seed(None if seed is None else int(seed))
+        self._episodes.rngs[0].seed(None if seed is None else int(seed))
         return [seed]
 
     def get_state(self) -> Any:
         """All that `set_state` needs to repeat what follows."""
-        rng_states = [rng.getstate() for rng in self._episodes.rng]
+        rng_states = [rng.getstate() for rng in self._episodes.rngs]
         return self.position, self._episodes.paid, self._current_time_step, rng_states
 
     def set_state(self, state: Any) -> None:
         self._episodes.position, self._episodes.paid, self._current_time_step, rng_states = state
-        for rng, rng_state in zip(self._episodes.rng, rng_states, strict=True):
+        for rng, rng_state in zip(self._episodes.rngs, rng_states, strict=True):
             rng.setstate(rng_state)
 
     def close(self) -> None:

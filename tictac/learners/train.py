@@ -27,7 +27,7 @@ from tictac.runs.settings import CUSTOM, Settings
 from tictac.store.formats import read_versioned
 from tictac.store.models import check_source, find_model, network_file, versions
 from tictac.support import checks
-from tictac.support.errors import RunError, SettingError, TictacError, first_line
+from tictac.support.errors import RunError, SettingError, TictacError
 from tictac.support.workers import WorkerDied
 
 _log = logging.getLogger(__name__)
@@ -80,8 +80,6 @@ def train(
         raise WorkerDied(f"{error} {advice}") from None
     except MemoryError:
         raise RunError("there is too little memory for these settings. Lower batch.") from None
-    except OSError as error:
-        raise RunError(f"cannot write the run in {folder}: {first_line(error)}.") from error
     return open_run(folder)
 
 

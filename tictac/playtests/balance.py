@@ -23,7 +23,7 @@ from tictac.runs.folder import claimed
 from tictac.runs.options import check_options, new_settings
 from tictac.search.forest import MOST_ROLLS
 from tictac.support import checks
-from tictac.support.errors import RunError, SettingError, first_line, quoted
+from tictac.support.errors import RunError, SettingError, quoted
 from tictac.support.machine import MAX_JOBS, ONE_CORE, core_count
 from tictac.support.pool import Pool
 from tictac.support.progress import progress_bar
@@ -82,16 +82,13 @@ def balance(
         for at in range(seeds)
     ]
     players = [each for each in players if each.games != 0]
-    try:
-        with claimed(folder, _Ledger.noun, _Ledger.file):
-            terms = {"method": TD.method, "minutes": minutes, "seeds": seeds, "training": options}
-            ledger = _Ledger(folder, terms, variants)
-            measures, failures = _playtest(folder, variants, options, players, jobs, progress)
-            result = Balance.of(folder, measures, failures, players)
-            ledger.replace(result.files())
-            return result
-    except OSError as error:
-        raise RunError(f"cannot write the playtest in {folder}: {first_line(error)}.") from error
+    with claimed(folder, _Ledger.noun, _Ledger.file):
+        terms = {"method": TD.method, "minutes": minutes, "seeds": seeds, "training": options}
+        ledger = _Ledger(folder, terms, variants)
+        measures, failures = _playtest(folder, variants, options, players, jobs, progress)
+        result = Balance.of(folder, measures, failures, players)
+        ledger.replace(result.files())
+        return result
 
 
 def _playtest(

@@ -18,7 +18,7 @@ from tictac.core.dynamics import DRAW, shares_of_the_win
 from tictac.core.game import Game
 from tictac.core.survey import survey
 from tictac.engine.tree import Forest
-from tictac.learners.sweeps.sweep import finish_run
+from tictac.learners.sweeps.finishing import finish_run
 from tictac.playtests import exact
 from tictac.store.atomic import replacing
 from tictac.store.formats import MEGABYTE, read_arrays

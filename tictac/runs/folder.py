@@ -18,7 +18,7 @@ from tictac.runs.run import CONFIG
 from tictac.runs.settings import Settings
 from tictac.store.atomic import PARTIAL, replace_text
 from tictac.store.formats import FORMAT, read_versioned
-from tictac.support.errors import RunError
+from tictac.support.errors import RunError, first_line
 
 _LOCK = ".lock"
 _PACKAGES = ("tictac", "tensorflow", "keras", "numpy", "tf-agents", "cma")
@@ -26,10 +26,20 @@ _PACKAGES = ("tictac", "tensorflow", "keras", "numpy", "tf-agents", "cma")
 
 @contextmanager
 def claimed(folder: Path, what: str = "run", marker: str = CONFIG) -> Iterator[None]:
-    """Holds a folder that is new or empty, or whose `marker` file shows that it is a run's.
+    """Locks the folder of a run, a sweep or a playtest, and explains any failure to write there.
 
-    A sweep holds its folder in the same way. The system frees the lock if we are killed.
+    The folder must be new or empty, or have the `marker` file that shows it to be a `what`. The
+    system frees the lock if we are killed.
     """
+    try:
+        with _locked(folder, what, marker):
+            yield
+    except OSError as error:
+        raise RunError(f"cannot write the {what} in {folder}: {first_line(error)}.") from error
+
+
+@contextmanager
+def _locked(folder: Path, what: str, marker: str) -> Iterator[None]:
     is_new, had_lock = not os.path.lexists(folder), os.path.lexists(folder / _LOCK)
     if not is_new and not folder.is_dir():
         raise RunError(f"{folder} is a file, not a {what} folder.")

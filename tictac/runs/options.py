@@ -9,6 +9,7 @@ from typing import Any
 
 from tictac.core.game import Game
 from tictac.runs.settings import CUSTOM, Option, Settings
+from tictac.store import migrations
 from tictac.support import checks
 from tictac.support.errors import RunError, SettingError, did_you_mean, quoted
 
@@ -22,15 +23,20 @@ def options_of(kind: type[Settings]) -> dict[str, Option]:
     return {each.name: each.metadata["option"] for each in fields(kind) if each.metadata}
 
 
+def full_name(kind: type[Settings], key: str) -> str:
+    """The option that a name or an alias stands for."""
+    known = options_of(kind)
+    for name, option in known.items():
+        if key in (name, option.alias):
+            return name
+    raise SettingError(f"{kind.method} has no option {quoted(key)}.{did_you_mean(key, known)}")
+
+
 def check_options(kind: type[Settings], given: Mapping[str, Any]) -> dict[str, Any]:
     """The options that have a value, under their full names, each known and in range."""
-    known, method = options_of(kind), kind.method
-    aliases = {option.alias: name for name, option in known.items()}
-    checked: dict[str, Any] = {}
+    known, checked = options_of(kind), dict[str, Any]()
     for key, value in given.items():
-        name = aliases.get(key, key)
-        if name not in known:
-            raise SettingError(f"{method} has no option {quoted(key)}.{did_you_mean(key, known)}")
+        name = full_name(kind, key)
         if value is None:
             continue
         if name in checked:
@@ -90,7 +96,7 @@ def _word(value: Any) -> str:
 
 def _saved_settings(kind: type[Settings], config: Mapping[str, Any]) -> Settings:
     last_call = config.get("last_call")
-    config = {**kind.formerly, **config, **(last_call if isinstance(last_call, dict) else {})}
+    config = migrations.run_config(config) | (last_call if isinstance(last_call, dict) else {})
     checked = options_of(kind).keys() - ({"net"} if config.get("net") == CUSTOM else set())
     check_options(kind, {name: config.get(name) for name in checked})
     base = kind.of_recipe(config.get("recipe", "tuned"))

@@ -5,24 +5,18 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import keras
 import numpy as np
 
+import tictac
 from tictac.core.game import Game
 from tictac.exports.saved_model.publish import publish
 from tictac.runs import user_network
 from tictac.runs.callbacks import Callbacks
-from tictac.runs.checkpoint import (
-    Arrays,
-    Checkpoint,
-    pack,
-    unpack,
-    write_checkpoint,
-)
+from tictac.runs.checkpoint import Arrays, Checkpoint, pack, unpack, write_checkpoint
 from tictac.runs.folder import write_config
 from tictac.runs.optimizer import RunOptimizer
 from tictac.runs.options import command_lines
@@ -231,7 +225,7 @@ class Session:
             "recipe": self._settings.recipe,
             "architecture": network.name if self.user_network is None else CUSTOM,
             "command": " && ".join(self._commands) if is_by_command else None,
-            "tictac": version("tictac"),
+            "tictac": tictac.__version__,
             "cost": self.cost() | {"cores": core_count()} | facts.pop("cost", {}),
             "strength": strength,
         }

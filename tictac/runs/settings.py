@@ -70,8 +70,6 @@ class Settings:
     """The module with its `train(settings, session)`."""
     classic: ClassVar[dict[str, Any]]
     """How the recipe that was published differs."""
-    formerly: ClassVar[dict[str, Any]] = {}
-    """The values of a run that was saved before these were settings."""
     takes_network: ClassVar[bool] = False
     has_gradients: ClassVar[bool] = False
     recipe: str = option("tuned", str, "Ours, or as published.", choices=("tuned", "classic"))

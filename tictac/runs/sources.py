@@ -9,7 +9,8 @@ from typing import Any
 
 from tictac.runs.checkpoint import read_checkpoint
 from tictac.runs.settings import Settings
-from tictac.store.models import NETWORK, find_model, network_file
+from tictac.store import migrations
+from tictac.store.models import find_model, network_file, network_path
 from tictac.support.errors import ModelError
 
 
@@ -18,7 +19,7 @@ def digests(options: Mapping[str, Any]) -> dict[str, str]:
     paths = {"data": options.get("data")}
     if init := options.get("init"):
         with suppress(ModelError):
-            paths["init"] = network_file(init) or find_model(init).path / NETWORK
+            paths["init"] = network_path(init)
     return {
         name: digest(path)
         for name, path in paths.items()
@@ -41,20 +42,18 @@ def saved_digests(config: Mapping[str, Any]) -> dict[str, str]:
 def changed(
     folder: Path, kind: type[Settings], config: Mapping[str, Any], options: Mapping[str, Any]
 ) -> list[str]:
-    """Which of the `options` name other contents now than the run in `folder` learned from."""
+    """Which of `data` and `init` now hold something else than the run in `folder` learned from."""
     saved = saved_digests(config)
-    return [
-        name
-        for name, now in digests(options).items()
-        if (saved[name] != now if name in saved else _differs(folder, kind, name, options[name]))
-    ]
 
+    def has_changed(name: str, now: str) -> bool:
+        if name in saved:
+            return saved[name] != now
+        if (checkpoint := read_checkpoint(folder)) is None:
+            return False
+        source = options[name]  # the run is older than digests, so its checkpoint must tell
+        if name == "data":
+            return not kind.was_taught(source, checkpoint.arrays)
+        card = {} if network_file(source) else find_model(source).card
+        return migrations.had_other_parent(checkpoint.notes, card)
 
-def _differs(folder: Path, kind: type[Settings], name: str, source: str) -> bool:
-    """A run of release 2.0 or before has no digests, but its checkpoint tells nearly as much."""
-    if (checkpoint := read_checkpoint(folder)) is None:
-        return False
-    if name == "data":
-        return not kind.was_taught(source, checkpoint.arrays)
-    card = {} if network_file(source) else find_model(source).card
-    return card.get("cost") != (checkpoint.notes.get("parent") or card).get("cost")
+    return [name for name, now in digests(options).items() if has_changed(name, now)]

@@ -1,7 +1,7 @@
 """What earlier releases left out of the things that they saved, and how it is made up for."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,10 @@ from tictac.core.scoring import Output
 from tictac.core.survey import random_games
 
 _PROBES = 30
+_ONCE_FIXED: dict[str, dict[str, Any]] = {
+    "dqn": {"target_period": 50},
+    "transformer": {"prioritized": False},
+}
 
 
 def card_without_output(card: dict[str, Any]) -> dict[str, Any]:
@@ -42,6 +46,19 @@ def sweep_digests(results: Path, curves: Path) -> dict[str, list[str]]:
         for path, mark in ((results, b",run\n"), (curves, b"Matplotlib"))
         if path.exists() and mark in (contents := path.read_bytes())
     }
+
+
+def run_config(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Adds the settings that were still fixed when a run was saved, with the values they had."""
+    return {**_ONCE_FIXED.get(config["method"], {}), **config}
+
+
+def had_other_parent(notes: Mapping[str, Any], card: Mapping[str, Any]) -> bool:
+    """Whether a run began from another model than that of `card`, given its checkpoint's `notes`.
+
+    Release 2.0 saved no digest of the `init` model, but it did save what that had cost to train.
+    """
+    return bool(notes.get("parent")) and notes["parent"].get("cost") != card.get("cost")
 
 
 def td_checkpoint(arrays: dict[str, np.ndarray], has_parent: bool) -> None:

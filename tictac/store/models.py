@@ -86,9 +86,14 @@ def network_file(source: Any) -> Path | None:
     return path if is_network and not _is_in_a_version(path) else None
 
 
+def network_path(source: Any) -> Path:
+    """The `.keras` file that `source` is, or that its model holds."""
+    return network_file(source) or find_model(source).path / NETWORK
+
+
 def check_source(source: Any) -> None:
     """Refuses a model or a `.keras` file that is damaged, without the wait for TensorFlow."""
-    network_files.check(network_file(source) or find_model(source).path / NETWORK)
+    network_files.check(network_path(source))
 
 
 def find_model(source: Any) -> Model:

@@ -43,12 +43,16 @@ def command(
         server = waitress.create_server(
             app, sockets=sockets, threads=4 * MAX_SEARCHES, max_request_body_size=MAX_REQUEST_BYTES
         )
-        port = sockets[0].getsockname()[1]
-        shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
-            host, f"[{host}]" if ":" in host else host
-        )
-        click.echo(f"Open http://{shown}:{port}/ and press Ctrl-C here to stop.")
+        address = address_of(host, sockets[0].getsockname()[1])
+        click.echo(f"Open {address} and press Ctrl-C here to stop.")
         server.run()
+
+
+def address_of(host: str, port: int) -> str:
+    """The address at which a browser on this machine finds a server that listens on `host`."""
+    host = host.strip("[]")
+    host = {"0.0.0.0": "127.0.0.1", "*": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
 
 
 def listen(host: str, port: int) -> list[socket.socket]:

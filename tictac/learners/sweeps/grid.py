@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 import numpy as np
 
 from tictac.core.game import Game
-from tictac.runs.options import check_options, new_settings, options_of
+from tictac.runs.options import check_options, full_name, new_settings, options_of
 from tictac.runs.run import CONFIG
 from tictac.runs.settings import Option, Settings
 from tictac.store.models import check_source
@@ -82,9 +82,11 @@ def lay_out(kind: type[Settings], options: Mapping[str, Any], seeds: int, game: 
     """Every combination of the values, for `seeds` seeds from `seed`, or for a list of seeds."""
     lists: dict[str, list[Any]] = {}
     for key, given in options.items():
-        for name, values in _checked(kind, key, given).items():
-            if lists.setdefault(name, values) is not values:
+        name = full_name(kind, key)
+        if values := _values(kind, name, given):
+            if name in lists:
                 raise SettingError(f"{name} is given twice.")
+            lists[name] = values
     if "ray" in lists:
         raise SettingError("a sweep runs on this machine's cores, so it takes no ray.")
     first, *more = lists.pop("seed", [0])
@@ -107,24 +109,22 @@ def lay_out(kind: type[Settings], options: Mapping[str, Any], seeds: int, game: 
     return Grid(fixed, axes, [Trial(setting, seed) for seed in all_seeds for setting in grid])
 
 
-def _checked(kind: type[Settings], key: str, given: Any) -> dict[str, list[Any]]:
-    """An option's different values, under its full name; nothing if it has none."""
+def _values(kind: type[Settings], name: str, given: Any) -> list[Any]:
+    """An option's different values, each checked, from a list or from a text with commas."""
     if isinstance(given, str) and not os.path.exists(given):
-        known = options_of(kind)
-        option = known.get(key) or next((o for o in known.values() if o.alias == key), None)
-        given = [_typed(word.strip(), option) for word in given.split(",")]
+        given = [_typed(word.strip(), options_of(kind)[name]) for word in given.split(",")]
     values = given if isinstance(given, list | tuple | range | np.ndarray) else [given]
     if not 0 < len(values) <= MAX_RUNS:
-        raise SettingError(f"{key} takes 1 to {MAX_RUNS:,} values, not {len(values):,}.")
-    pairs = [pair for value in values for pair in check_options(kind, {key: value}).items()]
-    if pairs and len(pairs) < len(values):
-        raise SettingError(f"{key} cannot have None among its values.")
-    return {name: list(dict.fromkeys(value for _, value in pairs)) for name, _ in pairs[:1]}
+        raise SettingError(f"{name} takes 1 to {MAX_RUNS:,} values, not {len(values):,}.")
+    checked = [check_options(kind, {name: value}).get(name) for value in values]
+    if None in checked and set(checked) != {None}:
+        raise SettingError(f"{name} cannot have None among its values.")
+    return [value for value in dict.fromkeys(checked) if value is not None]
 
 
-def _typed(word: str, option: Option | None) -> Any:
-    """A word that is no number stays a word, for the option's own check to refuse."""
+def _typed(word: str, option: Option) -> Any:
+    """A word as the option's type. One that does not convert is left for `check_options`."""
     try:
-        return option.kind(word) if option else word
+        return option.kind(word)
     except ValueError:
         return word

@@ -14,25 +14,22 @@ from tictac.core import registry
 from tictac.core.check import check_quickly
 from tictac.core.game import Game
 from tictac.learners.methods import METHODS
+from tictac.learners.sweeps.finishing import finish_run
 from tictac.learners.sweeps.grid import Grid, Trial, lay_out, trials_in
 from tictac.learners.sweeps.ledger import SweepLedger
 from tictac.learners.sweeps.results import Sweep
-from tictac.learners.train import train
 from tictac.runs import sources
-from tictac.runs.checkpoint import STATE, read_checkpoint
-from tictac.runs.folder import claimed, wait_until_free
-from tictac.runs.options import new_settings, options_of
-from tictac.runs.run import CONFIG, Run, open_run
+from tictac.runs.folder import claimed
+from tictac.runs.options import options_of
+from tictac.runs.run import CONFIG, open_run
 from tictac.runs.settings import Settings
-from tictac.store.models import versions
 from tictac.support import checks
-from tictac.support.errors import RunError, TictacError, first_line
+from tictac.support.errors import RunError, TictacError
 from tictac.support.machine import MAX_JOBS, ONE_CORE, core_count
 from tictac.support.pool import Pool
 from tictac.support.progress import Report, progress_bar
 from tictac.support.workers import Worker
 
-_MOMENT = 0.001  # the least budget, in minutes
 _log = logging.getLogger(__name__)
 
 
@@ -64,31 +61,22 @@ def sweep(
     if not rules.is_built_in:
         check_quickly(rules)
     folder = checks.path("out", "runs/sweep" if out is None else out)
-    try:
-        with claimed(folder, "sweep", SweepLedger.file):
-            ledger = SweepLedger(folder, method, rules, grid)
-            earlier = trials_in(folder, kind, ledger.grid.axes)
-            grid = ledger.grid.ordered_like(earlier[0]) if earlier else ledger.grid
-            _check_sources(folder, kind, grid)
-            shared = ({"workers": 0} if "workers" in options_of(kind) else {}) | grid.fixed
-            trainer = f"{__name__}:Trainer", method, rules, folder, shared
-            with closing(Pool(jobs, partial(Worker, *trainer, env=ONE_CORE))) as pool:
-                failures = _train_all(grid, ledger, pool, progress)
-            _check_sources(folder, kind, grid)  # they may have changed between two runs
-            by_folder = {trial.folder: trial for trial in (*grid.trials, *earlier)}
-            whole = grid._replace(trials=list(by_folder.values()))
-            ledger.replace(Sweep.gather(folder, method, whole, ledger.finished, failures).files())
-            return Sweep.gather(folder, method, grid, ledger.finished, failures)
-    except OSError as error:
-        raise RunError(f"cannot write the sweep in {folder}: {first_line(error)}.") from error
-
-
-def _train_all(grid: Grid, ledger: SweepLedger, pool: Pool, progress: bool) -> dict[str, str]:
-    """Trains what has not finished. Returns why each run that failed did."""
-    waiting = (trial for trial in grid.trials if trial.folder not in ledger.finished)
-    calls = {trial.folder: ("train", trial) for trial in waiting}
-    with progress_bar("sweep", progress) as bar:
-        return run_all(calls, pool, lambda folder, _: ledger.add(folder), bar, len(grid.trials))
+    with claimed(folder, "sweep", SweepLedger.file):
+        ledger = SweepLedger(folder, method, rules, grid)
+        earlier = trials_in(folder, kind, ledger.grid.axes)
+        grid = ledger.grid.ordered_like(earlier[0]) if earlier else ledger.grid
+        _check_sources(folder, kind, grid)
+        shared = ({"workers": 0} if "workers" in options_of(kind) else {}) | grid.fixed
+        hire = partial(Worker, f"{__name__}:Trainer", method, rules, folder, shared, env=ONE_CORE)
+        waiting = (trial for trial in grid.trials if trial.folder not in ledger.finished)
+        calls = {trial.folder: ("train", trial) for trial in waiting}
+        with closing(Pool(jobs, hire)) as pool, progress_bar("sweep", progress) as bar:
+            failures = run_all(calls, pool, lambda run, _: ledger.add(run), bar, len(grid.trials))
+        _check_sources(folder, kind, grid)  # they may have changed between two runs
+        by_folder = {trial.folder: trial for trial in (*grid.trials, *earlier)}
+        whole = grid._replace(trials=list(by_folder.values()))
+        ledger.replace(Sweep.gather(folder, method, whole, ledger.finished, failures).files())
+        return Sweep.gather(folder, method, grid, ledger.finished, failures)
 
 
 def run_all(
@@ -146,46 +134,3 @@ class Trainer:
 
     def close(self) -> None:
         """It holds nothing."""
-
-
-def finish_run(
-    method: str, folder: Path, game: Game, options: dict[str, Any], callbacks: Any = None
-) -> None:
-    """A run that is already there is kept, and gets the rest of its budget if it has any."""
-    wait_until_free(folder)  # a trainer outlives a killed sweep by a moment
-    rest: dict[str, Any] | None = {}
-    if (folder / CONFIG).exists():
-        _check_same(run := open_run(folder), METHODS[method], game, options)
-        rest = _rest_of_budget(run)
-    if rest is not None:
-        train(method, folder, game=game, callbacks=callbacks, **options | rest)
-
-
-def _check_same(run: Run, kind: type[Settings], game: Game, options: dict[str, Any]) -> None:
-    """Refuses a run that these options did not start."""
-    wanted = new_settings(kind, options, game)
-    for name in ("method", *(each for each in options_of(kind) if each != "workers")):
-        found, value = run.config.get(name), getattr(wanted, name)
-        is_rounded = name == "minutes" and found and value and abs(found - value) < 0.01
-        if found != value and not is_rounded:
-            raise RunError(
-                f"{run.path} holds a run whose {name} is {found}, not {value}. Move it away."
-            )
-    registry.known_game(game.name, run.config.get("fingerprint", ""), game, str(run.path))
-
-
-def _rest_of_budget(run: Run) -> dict[str, float] | None:
-    """In `minutes` and `games`, since a run counts its own `steps`. None if it has finished."""
-    if (checkpoint := read_checkpoint(run.path)) is None:
-        return {}
-    if any(name.startswith("user_") for name in checkpoint.arrays):
-        raise RunError(f"{run.path} holds a run with its own optimizer or rate. Move it away.")
-    counters, config = checkpoint.notes["counters"], run.config
-    if checkpoint.notes["progress"] < 1:
-        done = {"minutes": counters["seconds"] / 60, "games": counters["games"]}
-        return {name: max(config[name] - done[name], _MOMENT) for name in done if config.get(name)}
-    if not versions(run.model_dir):  # It was cut off in its export, so it is trained anew.
-        (run.path / STATE).unlink()
-        return {}
-    is_rated = checkpoint.notes["reports"][-1]["step"] == counters["step"]
-    return None if is_rated else {"minutes": _MOMENT}

@@ -45,23 +45,19 @@ def train(settings: CMAES, session: Session) -> None:
 
     for _ in session.loop(state, measure):
         candidates = play(evolution.ask())
-        if settings.sampled_games:
-            losses = _sampled_losses(
-                moves, candidates, opponents, settings.sampled_games, session.rng
-            )
+        if games := settings.sampled_games or 0:
+            losses = _sampled_losses(moves, candidates, opponents, games, session.rng)
         else:
             losses = _exact_losses(moves, candidates, opponents)
         evolution.tell(losses)
-        session.count(1, len(losses) * (settings.sampled_games or 0), float(losses.mean()))
+        session.count(1, len(losses) * games, float(losses.mean()))
         if session.counters.step % settings.refresh == 0:
             champions.append(evolution.favourite)
             players = play(np.array(champions))
             opponents = _opponents(moves, settings, players)
             # The omniscient opponent finds any way to win, some of the time. The others may not.
-            if (
-                settings.opponent == "omniscient"
-                and not _exact_losses(moves, players[-1:], opponents)[0]
-            ):
+            is_tested = settings.opponent == "omniscient"
+            if is_tested and not _exact_losses(moves, players[-1:], opponents)[0]:
                 session.stop.set()
     session.export(
         network, grade(), opponent=settings.opponent, saw_the_solver=settings.opponent == "minimax"
@@ -77,9 +73,8 @@ class _Players:
 
     def unflatten(self, vectors: np.ndarray) -> list[np.ndarray]:
         """The layers' kernels and biases, each with the population as its first dimension."""
-        parts = np.split(
-            vectors, np.cumsum([np.prod(shape) for shape in self._shapes])[:-1], axis=1
-        )
+        ends = np.cumsum([np.prod(shape) for shape in self._shapes])
+        parts = np.split(vectors, ends[:-1], axis=1)
         return [part.reshape(-1, *shape) for part, shape in zip(parts, self._shapes, strict=True)]
 
     def __call__(self, vectors: np.ndarray) -> np.ndarray:

@@ -57,6 +57,5 @@ class Evolution:
     def state(self) -> Arrays:
         """What `saved` must hold."""
         arrays = {"start": self._start, "sigma": self._first_sigma, "losses": self._losses}
-        return {name: np.array(each) for name, each in arrays.items()} | {
-            "favourite": self.favourite
-        }
+        arrays["favourite"] = self.favourite
+        return {name: np.array(each) for name, each in arrays.items()}

@@ -29,8 +29,9 @@ def labelled_rows(kind: str) -> Iterator[dict[str, Any]]:
     """A row for each labelled move in each position of `ttt`, with its share of the target."""
     for position, weights in zip(tree().positions, built_in_labels(kind), strict=True):
         for move in weights.nonzero()[0]:
-            row = {"position": str(position), "move": TTT.move_name(move)}
-            row |= {
+            row = {
+                "position": str(position),
+                "move": TTT.move_name(move),
                 "share": f"{weights[move] / weights.sum():.12g}",
                 "value": str(round(solver.value(position))),
             }
@@ -48,10 +49,8 @@ def _games_not_lost() -> np.ndarray:
         through = np.where(goes_on, games[after], legal)
         counts[layer] = through - goes_on * won[after]
         games[layer] = through.sum(axis=1)
-        won[layer], lost[layer] = (
-            np.where(goes_on, lost[after], moves.wins[layer]).sum(axis=1),
-            (goes_on * won[after]).sum(axis=1),
-        )
+        won[layer] = np.where(goes_on, lost[after], moves.wins[layer]).sum(axis=1)
+        lost[layer] = (goes_on * won[after]).sum(axis=1)
     return counts
 
 

@@ -36,7 +36,6 @@ class DQN(_TicTacToe):
         "target_period": 50,
         "self_play": False,
     }
-    formerly: ClassVar[dict[str, Any]] = {"target_period": 50}
     has_gradients = True
 
     steps: int = steps_option(7000, "batches")
@@ -68,7 +67,6 @@ class Transformer(_TicTacToe):
         "anneal": False,
         "prioritized": False,
     }
-    formerly: ClassVar[dict[str, Any]] = {"prioritized": False}
     takes_network = has_gradients = True
 
     steps: int = steps_option(1600, "batches")
