@@ -17,8 +17,8 @@ from tictac_cli.common import game_option, json_option, print_json
 @click.argument("model")
 @click.option("--to", metavar="DIR", required=True, help="The folder of models to publish in.")
 @click.option("--name", help="The name to publish it under.  [default: its own]")
-@click.option("--nodes", default=100_000_000, help="The search in the likeliest position.")
-@click.option("--min-nodes", default=3_000_000, help="A line ends when it is worth less than this.")
+@click.option("--nodes", default=100_000_000, help="Nodes to search in the likeliest position.")
+@click.option("--min-nodes", default=3_000_000, help="A line ends when it would get fewer nodes.")
 @click.option("--jobs", type=int, help="Searches at once.  [default: one for each core]")
 @game_option
 @json_option
@@ -84,4 +84,4 @@ def command(
         click.echo(f"{export.name} version {path.name}, with {len(entries):,} positions: {path}")
     if interrupted:
         raise KeyboardInterrupt
-    notes.path.unlink(missing_ok=True)  # a second command may have shared them
+    notes.path.unlink(missing_ok=True)  # a twin of this command may have deleted them

@@ -84,7 +84,8 @@ def reserved_stdout() -> Iterator[TextIO]:
 def output_file(path: str, is_ours: Callable[[bytes], bool] | None = None) -> Iterator[IO[bytes]]:
     """Yields the file of an option such as `--out`, which no other command may write meanwhile.
 
-    It appears once it is whole. It replaces only an empty file, or one whose contents `is_ours`.
+    The file appears once it is complete. It replaces only an empty file, or one that `is_ours`
+    recognises by its contents.
     """
     target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
@@ -95,10 +96,10 @@ def output_file(path: str, is_ours: Callable[[bytes], bool] | None = None) -> It
     def check_is_free() -> None:
         size = os.path.getsize(path) if os.path.isfile(path) else 0
         if size and not (is_ours and size < 16 * MEGABYTE and is_ours(target.read_bytes())):
-            raise DataError(f"{path} already holds something else, so it was left alone.")
+            raise DataError(f"{path} already exists, so it was left alone. Name another file.")
 
     with ExitStack() as stack:
-        if os.path.isfile(path) or not os.path.exists(path):  # a device or a pipe loses nothing
+        if os.path.isfile(path) or not os.path.exists(path):  # a device or a pipe needs no lock
             lock = target.with_name(f".{target.name}.tictac-lock")
             try:
                 stack.enter_context(FileLock(lock, timeout=0))

@@ -31,7 +31,7 @@ from tictac_cli.common import game_option, json_option, print_json, reserved_std
 @click.option(
     "--runtime",
     metavar="DIR",
-    help="Has Pyodide and NumPy, for the site of a game in Python.  [default: they are fetched]",
+    help="Holds Pyodide and NumPy, for the site of a game in Python.  [default: fetch them]",
 )
 @game_option
 @json_option

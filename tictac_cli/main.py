@@ -36,7 +36,7 @@ def cli() -> None:
 
 
 def commands() -> click.Group:
-    """The group with all its commands. Importing them takes long enough to be interrupted."""
+    """Imports the commands. `main` does this, so that it can catch a Ctrl-C meanwhile."""
     for module in _COMMANDS.split():
         cli.add_command(import_module(f"tictac_cli.{module}").command)
     return cli
@@ -60,7 +60,7 @@ def main() -> NoReturn:
     except MemoryError:
         status = _fail("there is too little memory for this.")
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python complains as it flushes
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or flushing stdout at exit fails again
         where = f"{error.filename}: " if error.filename else ""
         status = 1 if isinstance(error, BrokenPipeError) else _fail(f"{where}{first_line(error)}.")
     sys.exit(status or 0)
@@ -72,9 +72,9 @@ def _fail(message: str) -> int:
 
 
 def _set_up_process() -> None:
-    """What the library must leave alone, since there the process is not ours."""
+    """Sets up TensorFlow, logging and signals, which the library leaves to whoever calls it."""
     os.environ.setdefault(LOG_LEVEL, ONLY_FATAL)
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # off by default on AMD, where it also pays
+    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")  # quicker, but off by default on AMD
     os.environ["KERAS_BACKEND"] = "tensorflow"
     # Otherwise the first process takes nearly all of a GPU's memory, and leaves its workers none.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")

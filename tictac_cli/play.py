@@ -93,7 +93,7 @@ class _Table:
         click.echo(f"{who} {before.move_name(move)}.")
 
     def _show(self, position: Position) -> None:
-        """Where the rules draw nothing, their state is all that tells how the game stands."""
+        """Draws the position. If the rules give nothing to draw, it prints their state."""
         click.echo()
         guide, state = self._game.guide, position.state
         if not (position.cells or guide.sketch(state) or guide.tally(state)):
@@ -101,7 +101,7 @@ class _Table:
         click.echo(coloured_board(position))
 
     def _take_turn(self, position: Position) -> bool:
-        """Asks until the position changes. False if the person has had enough."""
+        """Asks until a move is made or undone. Returns False if the person quits or resigns."""
         self._show(position)
         while self.positions[-1] is position:
             click.echo("Your move: ", nl=False)
@@ -128,10 +128,10 @@ class _Table:
             try:
                 self._make(self._game.notation.typed_move(position.state, typed))
             except MoveError as error:
-                click.echo(f"{error} Type help for help.", sys.stdout)  # in its own encoding
+                click.echo(f"{error} Type help for help.", sys.stdout)  # keeps stdout's encoding
 
     def _hint(self, position: Position) -> int:
-        """From the game's best analyst. Where there is none, the agent knows most."""
+        """Asks the game's best analyst, or the opponent if the game has no installed model."""
         is_scoring = isinstance(self._agent, ScoringAgent | LevelledAgent)
         if self._is_alone or (is_scoring and not self._game.parts.model):
             return self._agent.analyze(position).move

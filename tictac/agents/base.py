@@ -18,7 +18,7 @@ from tictac.core.survey import survey
 from tictac.support.errors import AgentError, PositionError, quoted
 
 SAMPLES = 20
-"""How often an agent is asked in one position, when its policy can only be observed."""
+"""How often the audit asks an agent about one position, if its moves can only be sampled."""
 _PROBES = 64
 
 
@@ -44,7 +44,7 @@ class Agent(ABC):
     is_repeatable = True
     """False if its scores come from sampling, and so differ each time."""
     promised_ms: float | None = None
-    """The time for a move that it has been told to keep by itself, which a referee checks."""
+    """The time for a move that a program was told to keep to. A referee holds it to that."""
 
     def __init__(self, name: str, game: Game) -> None:
         self.name, self.game = shown(name), game
@@ -54,7 +54,7 @@ class Agent(ABC):
         self._locks = PerProcess(threading.RLock)
 
     def __init_subclass__(cls) -> None:
-        """Whichever of these a subclass defines holds the lock, and gets only sound positions."""
+        """Wraps a subclass's methods, so that they hold the lock and check their position."""
         for name in vars(cls).keys() & {"move", "analyze"}:
             setattr(cls, name, _guarded(vars(cls)[name]))
         for name in vars(cls).keys() & {"new_game", "close"}:
@@ -92,7 +92,7 @@ class Agent(ABC):
 
     @property
     def lock(self) -> AbstractContextManager[object]:
-        """Whoever calls `policy` or `score` must hold this. The others take it themselves."""
+        """Callers of `policy` and `score` must hold this. The other methods take it themselves."""
         return self._locks.get()
 
     def makeup(self) -> object:
@@ -152,7 +152,7 @@ class ScoringAgent(Agent):
     estimates_value = True
     """Whether the best score is the value of the position."""
     limits = Limits()
-    """Those of its search, if it has one."""
+    """The limits of its search, if it searches."""
 
     @abstractmethod
     def score(
@@ -185,17 +185,17 @@ def best_moves(scores: dict[int, float], margin: float = TIE) -> list[int]:
 
 
 def winning_moves(position: Position) -> list[int]:
-    """The moves that win the game at once. Where there is a score, that may not be the aim."""
+    """The moves that win at once. A game with a score has none: there the aim is the score."""
     moves = [] if position.game.has_returns else position.legal_moves()
     return [move for move in moves if position.after(move).outcome == position.turn]
 
 
 def probes(game: Game) -> list[Position]:
-    """Some positions from all stages of a game, in which two networks would answer differently."""
+    """Positions from all stages of a game, whose answers tell one network from another."""
     positions = survey(game).decisions
     return positions[:: 1 + len(positions) // _PROBES]
 
 
 def shares(moves: Sequence[int]) -> dict[int, float]:
-    """How large a part of a list each move makes up."""
+    """The share of a list of moves that each move makes up."""
     return {move: count / len(moves) for move, count in Counter(moves).items()}

@@ -60,7 +60,7 @@ class LevelledAgent(Agent):
         return Policy(list(map(self._chances, positions, scores)), exact)
 
     def _capped(self, limits: Limits | None) -> Limits | None:
-        """A level looks no further ahead than it may, and makes no agent search that does not."""
+        """The limits, cut to this level's depth. An agent that does not search still does not."""
         if limits is None and not any(self._inner.limits):
             return None
         return (limits or self._inner.limits).no_deeper_than(LEVEL_LIMITS[self._level].depth)
@@ -70,7 +70,8 @@ class LevelledAgent(Agent):
             return shares(wins)
         scale = scale_of(self.game) if self._inner.estimates_value else 1
         if self._level == TOP_LEVEL:
-            varies = position.plies < OPENING_PLIES and not self.game.has_chance  # as luck does
+            # The top level varies its openings, unless luck already makes the games differ.
+            varies = position.plies < OPENING_PLIES and not self.game.has_chance
             return shares(best_moves(scores, OPENING_MARGIN * scale if varies else TIE))
         temperature = self.game.parts.temperatures[self._level - 1] * scale
         best = max(scores.values())

@@ -1,6 +1,6 @@
-"""Monte Carlo tree search with random playouts: the yardstick for a game that has no other.
+"""Monte Carlo tree search with random playouts: an opponent to measure against in any game.
 
-It shares nothing with the search of the networks, so that it can judge that one.
+It shares no code with the networks' search, so a fault in that search cannot hide in both.
 """
 
 import math

@@ -26,16 +26,16 @@ class NetworkAgent(EvaluatorAgent):
         output: str | None = None,
         is_shared: bool = True,
     ) -> None:
-        """A network `is_shared` if its owner may go on training it."""
+        """A network `is_shared` if its owner may train it on, so its weights are read anew."""
         super().__init__(name, game, limits)
         self._network, self._output = network, output_of(network, game, output)
         self.estimates_value, self._is_shared = self._output.has_value, is_shared
-        self.evaluator(game.planes([game.start()]))  # traces the network, off any clock
+        self.evaluator(game.planes([game.start()]))  # traces it now, and not in a timed move
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy holds the network as a file until it is asked to move.
+        """Pickles the network as a file's bytes, which the copy loads at its first move.
 
-        A process pool waits for ever on a worker that fails while it unpickles its task.
+        Loading it while unpickling could fail, and a process pool waits for ever on such a worker.
         """
         state = dict(vars(self), _is_shared=False)
         state.pop("_loaded", None)

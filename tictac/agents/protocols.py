@@ -55,7 +55,8 @@ class ProgramAgent(Agent):
 class UgiAgent(ProgramAgent):
     """An engine that speaks the Universal Game Interface, with our move names.
 
-    A `go` carries one limit. So where `ms` comes with `nodes` or `depth`, a `stop` keeps the time.
+    A `go` command carries only one limit. So if `ms` is given with `nodes` or `depth`, we send
+    `stop` when the time is up.
     """
 
     def __init__(
@@ -122,6 +123,6 @@ class UgiAgent(ProgramAgent):
 
 
 def _began_as_usual(position: Position) -> bool:
-    """Whether its moves were made from the start, and not from another that the game allows."""
+    """Whether a position's moves began at the usual start, and not, say, with O to move."""
     game = position.game
     return not game.parts.other_starts or game.replay(position.retrace()) == position

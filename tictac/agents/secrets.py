@@ -9,7 +9,7 @@ import re
 from tictac.support.errors import AgentError, quoted
 
 _MASK = "***"
-_SHORTEST_ECHO = 4  # a shorter piece, such as the 1 of THREADS=1, is in many a line by chance
+_SHORTEST_ECHO = 4  # shorter pieces, such as the 1 of THREADS=1, turn up in any text by chance
 
 _WORD = re.compile(r"""(?:"[^"]*"?|'[^']*'?|\\.|[^\s"'])+""", re.DOTALL)
 _SCHEME = re.compile(r"(?!py:)(\w{2,}:|(?=.*\s-\S))")  # or a command whose scheme was forgotten
@@ -20,9 +20,10 @@ _ADDRESS = re.compile(
 
 
 class Complaint(AgentError):
-    """A failure that a program or a server has explained, given its command or address as `text`.
+    """A failure of a program or a server, with what it `said`. `text` is its command or address.
 
-    Its words may hold any secret that it knows. So they are shown, but only the `gist` is stored.
+    What it said may hold any secret that it knows. So that is shown to the user, but records hold
+    only the `gist`.
     """
 
     def __init__(self, gist: str, said: str = "", text: str = "") -> None:
@@ -52,7 +53,7 @@ def hide_echoes(said: str, text: str) -> str:
 
 
 def _private_spans(text: str, command_start: int = 0) -> list[tuple[int, int]]:
-    """An address shows its host and its model, and a command shows the programs in it."""
+    """Where a text may be secret: all but an address's host and model, or a command's programs."""
     if address := _ADDRESS.match(text):
         return [address.span(name) for name, part in address.groupdict().items() if part]
     spans: list[tuple[int, int]] = []

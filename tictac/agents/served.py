@@ -151,7 +151,7 @@ class ServedAgent(ScoringAgent):
         self._server = server
 
     def makeup(self) -> object:
-        """A version's number can be used twice, so its answers count too."""
+        """A version's number can be reused for another model, so its answers count too."""
         return self.game, self._server.versions(), self.score(probes(self.game))
 
     def score(
@@ -172,7 +172,7 @@ class ServedAgent(ScoringAgent):
 
 
 class ServedNetwork(EvaluatorAgent):
-    """For a game that is served on planes. The rules, and any search, run here."""
+    """A served network that takes planes. The rules, and any search, run in this process."""
 
     def __init__(
         self, name: str, game: Game, server: Server, output: str | None, limits: Limits

@@ -18,7 +18,7 @@ from tictac.support.errors import (
     quoted,
 )
 
-_MOVES_LEFT = 20  # the share of the clock that one move may use is one over this
+_MOVES_LEFT = 20  # the clock is divided as if this many moves were still to come
 
 
 def serve(load: Callable[[], Agent], lines: Iterable[str], say: Callable[[str], None]) -> None:
@@ -73,7 +73,7 @@ class _Engine:
                 self._agent.new_game()
                 self._position = self._agent.game.start()
             case "position":
-                self._position = None  # until it is read: a move for the old one would mislead
+                self._position = None  # if it is refused, `go` must not use the old one
                 self._position = self._read_position(words)
             case "go":
                 self._go(words)
@@ -98,7 +98,7 @@ class _Engine:
             self._thinker.join()
 
     def finish(self) -> None:
-        """Lets the search end by itself, if it ever would."""
+        """Waits for the search to end, or stops it if it has no limit."""
         if self._thinker and not self._is_endless:
             self._thinker.join()
         self.close()

@@ -23,7 +23,7 @@ class Audit:
     """
 
     positions: int
-    """Those that can follow the start, and in which a player chooses."""
+    """How many positions in which a player chooses can be reached from the start."""
     optimal: int
     """In how many of them every move that it might make keeps the game's value."""
     unbeatable: bool | None
@@ -69,7 +69,7 @@ def audit(agent: AgentLike, game: registry.GameLike | None = None) -> Audit:
 
 
 def audit_chances(ways: list[tuple[Graph, np.ndarray]], exact: bool = True) -> Audit:
-    """Audits the chance that each move and roll has with an agent, in the graph of each start."""
+    """Audits an agent, given each start's graph with the chance of each of its moves and rolls."""
     graph, chances = ways[0]
     game = graph.game
     defeats = [
@@ -103,9 +103,10 @@ def perfect_play(graph: Graph) -> tuple[np.ndarray, dict[str, float]]:
 
 
 def expected_shares(graph: Graph, mine: np.ndarray, theirs: np.ndarray) -> list[float]:
-    """Each seat's share of the win, if its moves have `mine` for chances and all others `theirs`.
+    """Each seat's expected share of the win, if it plays by `mine` and the others by `theirs`.
 
-    A game that goes round until `max_plies` is shared evenly.
+    Both give a chance for each move of the graph. A game that goes round until `max_plies` is
+    shared evenly.
     """
     even, is_end = 1 / len(graph.game.players), graph.target == FINISHED
     return [

@@ -1,4 +1,4 @@
-"""What is certain of each move's result, from every line as far ahead as a fixed effort reaches."""
+"""Sure bounds on each move's result, from a search of every line to a small depth."""
 
 import math
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from tictac.core.game import Game, Position
 from tictac.core.rules import State
 from tictac.core.searcher import Stop
 
-_MOST_MOVES = 20_000  # all of tic-tac-toe
-_MOST_REPLIES = 60_000  # the second ply shows a loss at once, so it is worth more: 15 by 15 cells
+_MOST_MOVES = 20_000  # enough for all of tic-tac-toe
+_MOST_REPLIES = 60_000  # enough for two plies on 15 by 15 cells, which show a loss at once
 
 
 class Bounds(NamedTuple):
@@ -44,7 +44,10 @@ def result_bounds(position: Position, stop: Stop = None) -> dict[int, Bounds]:
 
 
 def _back_up(game: Game, state: State, children: list[Bounds], me: int) -> Bounds:
-    """With a third player or a score, what is best for another need not be worst for `me`."""
+    """A state's bounds for the seat `me`, from those of its children.
+
+    With a third player or a score, another's best move need not be the worst one for `me`.
+    """
     if chances := game.dynamics.chances(state):
         return Bounds(*np.average(children, axis=0, weights=list(chances.values())).tolist())
     lows, highs = zip(*children, strict=True)

@@ -1,7 +1,7 @@
 """A digest of what an agent is made of, by which a record knows who has played its games.
 
-It errs on one side. Two agents that play alike may get different fingerprints, which costs only
-some games that are played again.
+Two agents that play alike may get different fingerprints. That is the safe error, since it only
+means that some games are played again.
 """
 
 import hashlib
@@ -35,12 +35,12 @@ from tictac.core.rules_code import nested
 from tictac.store.models import is_keras_model
 
 _KEY_BYTES = 32
-_MOST_NAMES = 5000  # beyond it the texts are a table, and not worth looking for on the disk
+_MOST_NAMES = 5000  # more texts than this are data, and are not looked up as names of files
 _PLUMBING = (
     *(random.Random, np.random.Generator, np.random.RandomState),
     *(type(threading.Lock()), type(threading.RLock()), io.IOBase, logging.Logger),
 )
-"""What these hold differs from one process to the next, and makes no other player."""
+"""These are left out, since they differ from one process to the next while the agent does not."""
 
 
 def fingerprint(agent: Agent, record: Path) -> str:
@@ -68,7 +68,7 @@ class _Digest(Sources):
         self._seen: dict[int, tuple[int, object]] = {}
         self._texts: set[str] = set()
         self._folder = Path()
-        """That of the source file that was met last."""
+        """The folder of the source file that was met last."""
 
     def add(self, *things: Any) -> None:
         for thing in things:
@@ -85,7 +85,7 @@ class _Digest(Sources):
                 self.note("end")
 
     def _add_text(self, thing: str | os.PathLike[str]) -> None:
-        """It may name a file. The folder of a source file counts only by what is named in it."""
+        """Takes in a text, and any file that it names, but never the whole folder of a script."""
         self.note(text := os.fspath(thing))
         if self.is_private and text not in self._texts and len(self._texts) < _MOST_NAMES:
             self._texts.add(text)
@@ -194,7 +194,7 @@ def _pickled(thing: Any) -> list[Any]:
 
 
 def _own_key() -> bytes:
-    """This user's key, which is made on first use. Where none can be kept, each is new."""
+    """This user's key, which is made on first use. If it cannot be saved, it is new each time."""
     path = platformdirs.user_state_path("tictac", appauthor=False) / "record.key"
     key = secrets.token_bytes(_KEY_BYTES)
     with suppress(OSError):

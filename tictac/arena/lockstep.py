@@ -19,11 +19,14 @@ from tictac.engine.tree import Forest
 from tictac.search.forest import MOST_ROLLS
 
 ALLOWANCE = 0.1
-"""What a player may give up to vary a whole game, in `stakes`: 5 points, if there are two seats."""
+"""How much value a player may give up in one game so that games differ, in units of `stakes`.
 
-_ROLLS_THAT_VARY = 4  # in a game: with as many, the dice make the games differ by themselves
+With two seats, that is five percentage points of its chance to win.
+"""
+
+_ROLLS_THAT_VARY = 4  # with this many rolls in a game, the dice make the games differ by themselves
 _NODES_AT_ONCE, _MOST_REMEMBERED, _MOST_GAMES = 500_000, 100_000, 512
-_HORIZON = 30  # plies: a search sees no `max_plies` that is further off
+_HORIZON = 30  # a `max_plies` that is more plies away than this does not affect a search
 
 
 class Choice(NamedTuple):
@@ -33,9 +36,9 @@ class Choice(NamedTuple):
     values: np.ndarray
     """The final return that each seat can expect after each: `[moves, players]`."""
     costs: list[float]
-    """How far each is from the best. It is infinite if it lets a proof go, or hastens a loss."""
+    """How much worse each is than the best. To give up a proof, or lose sooner, is infinite."""
     best: int
-    """A place in `moves`."""
+    """The index of the best move in `moves`."""
 
 
 class Player:
@@ -110,8 +113,9 @@ class Playout:
         self.offers: list[list[int]] = []
         """The legal moves of each turn."""
         self.chosen: set[int] = set()
+        """The moves that were made."""
         self.rolls: set[int] = set()
-        """Those that were on offer."""
+        """The rolls that were on offer."""
 
     def play(self, move: int, values: np.ndarray | None = None) -> None:
         """Makes a move or a roll. If nobody has valued it, the prospects stay as they were."""
@@ -172,7 +176,7 @@ def _roll(playouts: list[Playout], judge: Player, rng: random.Random) -> None:
 
 
 def _move(playouts: list[Playout], rng: random.Random) -> None:
-    """A player takes any move that what is left of its allowance will pay for."""
+    """Moves in each game. A player picks at random among the moves that its allowance covers."""
     thinking = defaultdict(list)
     for playout in playouts:
         playout.offers.append(legal := playout.position.legal_moves())

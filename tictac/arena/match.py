@@ -31,7 +31,7 @@ class Seat:
     draws: int
     losses: int
     share: float
-    """Of the wins. Those who draw a game share it."""
+    """Its share of the wins. Those who draw a game share it."""
 
     def __str__(self) -> str:
         return f"{titled(self.player)} won {self.wins}, drew {self.draws} and lost {self.losses}"
@@ -65,7 +65,7 @@ class Match:
     """The share of the wins, from 0 to 1. Those who draw a game share it."""
     score_low: float
     score_high: float
-    """With `score_low`, the 95% interval, as every `_low` and `_high` are."""
+    """Each `_low` and `_high` are the ends of a 95% interval."""
     fair_share: float
     """The score of an agent that is as strong as B: a third, if there are three seats."""
     elo: float | None
@@ -73,7 +73,7 @@ class Match:
     elo_low: float | None
     elo_high: float | None
     mean_returns: tuple[float, ...]
-    """In the game's own units, for one seat."""
+    """A's and B's mean final return in one seat, in the game's own units."""
     mean_returns_low: tuple[float, ...]
     mean_returns_high: tuple[float, ...]
     forfeits: tuple[int, int]

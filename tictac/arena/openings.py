@@ -1,4 +1,4 @@
-"""Random openings, which make the games of a match differ where no luck does."""
+"""Random openings, which make the games of a match differ in a game without luck."""
 
 import math
 import operator
@@ -18,7 +18,7 @@ from tictac.support.errors import SettingError
 
 _ATTEMPTS = 1000
 _ATTEMPTS_AT_A_NEW_ONE = 20
-_SHARE_OF_FAIR = 0.3  # of the openings of a solved game, roughly
+_SHARE_OF_FAIR = 0.3  # roughly, of the random openings of a solved game
 
 
 def random_opening(game: Game, moves: int, rng: random.Random) -> Position:
@@ -34,10 +34,10 @@ def random_opening(game: Game, moves: int, rng: random.Random) -> Position:
 
 
 def varied_openings(game: Game, plies: int, seed: int, fair: bool) -> Iterator[tuple[int, ...]]:
-    """The moves of one opening after another. One recurs only when new ones have grown scarce.
+    """Yields the moves of one opening after another, and repeats one only if new ones are scarce.
 
-    A `fair` one keeps the game's value, so that a perfect player loses nothing by it. Where there
-    is luck they recur freely, since a taste for new ones would load the dice.
+    A `fair` one keeps the game's value, so that a perfect player loses nothing by it. In a game
+    with luck they may repeat freely, since preferring new ones would bias the rolls.
     """
     seen, attempts = MoveLists(), _ATTEMPTS_AT_A_NEW_ONE
     for number in count():

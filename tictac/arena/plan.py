@@ -39,10 +39,10 @@ class Plan:
     jobs: int
     record: RecordFile | None
     fingerprints: Sequence[str]
-    """The agents', if their games are recorded."""
+    """Each agent's fingerprint, if the games are recorded."""
     earlier: dict[tuple[str, str], Earlier]
     _deals: dict[tuple[int, int], Played] = field(default_factory=dict)
-    """In a game for one, by agent and deal. An agent plays a deal once, whoever it meets."""
+    """In a game for one, each agent's play of each deal, which a tournament uses again."""
 
     @property
     def game(self) -> Game:
@@ -62,7 +62,7 @@ class Plan:
         record: str | os.PathLike[str] | None,
         resume: bool,
     ) -> Iterator["Plan"]:
-        """Checks the terms, loads the agents, fills in what was left open, and holds the record."""
+        """Checks the options, loads the agents, fills in the defaults, and locks the record."""
         games = checks.whole_number("games", games, 1)
         jobs = min(checks.whole_number("jobs", jobs, 1, MAX_JOBS), games)
         seed = None if seed is None else checks.whole_number("seed", seed, 0)

@@ -15,7 +15,7 @@ RISK = 0.05
 """How often an interval misses the truth."""
 _ELO_PER_NAT = 400 / math.log(10)
 SPRT_BOUND = math.log(0.95 / 0.05)
-"""Either verdict is then wrong at most 5% of the time."""
+"""The log-likelihood ratio at which the SPRT stops, for a risk of 5% either way."""
 
 
 class Estimate(NamedTuple):
@@ -66,8 +66,8 @@ def estimate(
 ) -> Estimate:
     """The score of some `round_counts`, or of counts of other `scores` that run from 0 to 1.
 
-    Wilson's interval is given as many coin flips as would have their variance, so it stays inside
-    [0, 1] and never shrinks to nothing.
+    The interval is Wilson's, for the number of coin flips that would have the same variance as the
+    rounds. So it stays inside [0, 1], and never shrinks to nothing.
     """
     if not rounds.any():
         return Estimate(math.nan, 0.0, 1.0)
@@ -123,7 +123,7 @@ def fit_ratings(points: np.ndarray, games: np.ndarray) -> np.ndarray:
 
 
 def _with_prior(rounds: np.ndarray, seats: int) -> np.ndarray:
-    """For small samples, one more round: a fair share of it is all won, and the rest all lost."""
+    """Adds one imaginary round, part all won and part all lost, so that no variance is 0."""
     return rounds + np.r_[1 - 1 / seats, np.zeros(len(rounds) - 2), 1 / seats]
 
 
@@ -135,7 +135,10 @@ def _moments(rounds: np.ndarray, seats: int, scores: np.ndarray) -> tuple[float,
 
 
 def _student(freedom: float, risk: float) -> float:
-    """The two-sided critical value of t. As an angle, t has a power of the cosine for a density."""
+    """The two-sided critical value of Student's t, by numerical integration.
+
+    With t = sqrt(freedom) * tan(angle), the angle's density is cos(angle) ** (freedom - 1).
+    """
     angles = np.linspace(0, min(math.pi / 2, 10 / math.sqrt(freedom)), 2001)
     areas = np.r_[0, np.cumsum(np.cos((angles[:-1] + angles[1:]) / 2) ** (freedom - 1))]
     return math.sqrt(freedom) * math.tan(np.interp(1 - risk, areas / areas[-1], angles))

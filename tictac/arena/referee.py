@@ -19,7 +19,7 @@ TIME_MARGIN_MS = 200
 
 
 def round_size(game: Game) -> int:
-    """How many games share an opening and rolls. A has each seat once, and so has B if alone."""
+    """How many games share an opening and rolls: one for each seat, or two in a game for one."""
     return max(len(game.players), 2)
 
 
@@ -33,11 +33,11 @@ class Played(NamedTuple):
 
     record: GameRecord
     shares: Returns
-    """Of the win."""
+    """Each seat's share of the win."""
     returns: Returns
     seconds: list[float]
     moves: list[int]
-    """Those that `seconds` were spent on."""
+    """How many moves each seat made in its `seconds`."""
     forfeiter: int | None
     """The seat that failed to move, if one did."""
     complaint: str

@@ -25,16 +25,16 @@ class Earlier:
     """The recorded games between two labels, by their number."""
 
     proved: dict[int, Played] = field(default_factory=dict)
-    """Those whose fingerprints show that today's agents played them. They count as they are."""
+    """The games whose fingerprints show that today's agents played them. They are not replayed."""
     unproved: dict[int, GameRecord | None] = field(default_factory=dict)
-    """The others, which are played again. None is one that today's rules do not allow."""
+    """The other games, which are replayed. None stands for one that today's rules do not allow."""
     _repeated: list[GameRecord] = field(default_factory=list)
 
     def to_record(self, game: GameRecord) -> list[GameRecord]:
-        """What the file lacks once a game has been played.
+        """The games to append to the file, now that `game` has been played.
 
-        It lacks nothing while the games repeat the unproved ones. When one does not, those were
-        another player's, and all of today's are recorded beside them.
+        While the games repeat the unproved ones, nothing is appended. Once one differs, the old
+        ones must have been another player's, so all of today's are appended.
         """
         if game.place.number not in self.unproved:
             return [game]
@@ -51,7 +51,7 @@ class Earlier:
 
 
 def pairings(agents: Sequence[T], game: Game) -> Iterator[tuple[T, T]]:
-    """Each A and B. With more than two seats their parts differ, so each agent takes both."""
+    """Each pair of A and B. With more than two seats, their parts differ, so both orders play."""
     return (permutations if len(game.players) > 2 else combinations)(agents, 2)
 
 
@@ -97,7 +97,11 @@ def read_earlier(
 
 
 def _games_in(file: RecordFile, game: Game) -> Iterator[tuple[str, Place]]:
-    """Each line of a game with its place, and with the labels that A and B would have today."""
+    """Each line that records this game, with its place in its match.
+
+    Records without fingerprints are from releases that showed more of a command. Their labels are
+    changed to those that the same agents have today.
+    """
     renamed: dict[Terms | None, dict[str, str]] = defaultdict(dict)
     for line, fields in file.lines():
         if fields["game"] != game.name or not has_rules_of(fields, game):
@@ -108,7 +112,7 @@ def _games_in(file: RecordFile, game: Game) -> Iterator[tuple[str, Place]]:
             name = re.sub(r"#\d+\Z", "", label)
             if place.fingerprints:
                 today[label] = label
-            elif label not in today:  # a release that wrote none also hid less of a command
+            elif label not in today:
                 is_same = shown(name) == name and label not in today.values()
                 today[label] = label if is_same else free_label(shown(name), today.values())
         yield line, place._replace(labels=tuple(map(today.__getitem__, place.labels)))

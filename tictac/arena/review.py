@@ -27,7 +27,7 @@ class ReviewedMove(NamedTuple):
     analysis: Analysis
     played: int
     sure_costs: dict[int, float] | None = None
-    """Where the scores come from sampling, what each move is shown to cost without them."""
+    """If the scores come from sampling, what each move is certain to cost."""
 
     @property
     def cost(self) -> float:
@@ -37,7 +37,7 @@ class ReviewedMove(NamedTuple):
     @property
     def verdict(self) -> str | None:
         """`blunder`, `mistake`, `inaccuracy`, or None for a fair move."""
-        if self.analysis.value is None:  # such scores are preferences, which lose no game
+        if self.analysis.value is None:  # the scores are only preferences, so nothing has a cost
             return None
         cost = self.cost if self.sure_costs is None else self.sure_costs[self.played]
         scale = scale_of(self.analysis.position.game)
@@ -49,9 +49,9 @@ def judge(
 ) -> tuple[Analysis, dict[int, float] | None]:
     """An agent's analysis, and the `sure_costs` that go with it.
 
-    Whatever cost a verdict needed, the noise of a sampled score would sometimes cross it. So such
-    scores give no verdicts, and a search of every line, which samples nothing, gives them instead.
-    A move that is sure to lose costs all that another may still reach.
+    Noise would sometimes carry a sampled score past the threshold of a verdict. So for an agent
+    that samples, the costs come from `result_bounds`, which does not. A move that is sure to lose
+    is charged the best result that another move may still reach.
     """
     if agent.is_repeatable:
         return agent.analyze(position, stop=stop), None
@@ -103,7 +103,7 @@ def _after_luck(position: Position, chance: float = 1) -> Iterator[tuple[Positio
 
 
 class _Deadline(threading.Event):
-    """A stop that sets itself."""
+    """A `Stop` that is set once some seconds have passed."""
 
     def __init__(self, seconds: float) -> None:
         super().__init__()

@@ -21,7 +21,7 @@ _MOST_FILES = 10_000
 
 
 class Sources:
-    """It runs nothing. A `folder` is where some code's neighbours lie, beside the current one.
+    """Hashes code without running it. Files are looked for in a given `folder` and the current one.
 
     Logs and the `record` are left out, since the match itself changes them.
     """
@@ -31,7 +31,7 @@ class Sources:
         self._paths = {os.path.realpath(record)}
 
     def note(self, *plain: object) -> None:
-        """Takes in some values that `repr` tells whole."""
+        """Takes in plain values, whose `repr` shows all of them."""
         self.hash.update(ascii(plain).encode())
 
     def add_command(self, words: list[str]) -> None:
@@ -80,7 +80,7 @@ class Sources:
                 self.add_name(constant, folder)
 
     def _add_pieces(self, text: str, folder: Path) -> None:
-        """As in `--net=big.nn`, `-wbig.nn`, `py:bot.py:move` and `$HERE/engine`."""
+        """Takes in each file named within a text, as in `--net=a.nn`, `-wa.nn` or `$HERE/bot`."""
         for piece in re.findall(r"\$\w+|[\w./\\~+-]+", re.sub(r"(?<=[)}\"])/", " ", text)):
             self.add_name(re.sub(r"\A(-.|\$)", "", piece), folder)
         for piece in re.findall(r"\$\w+/([\w./+-]+)", text):
@@ -114,7 +114,7 @@ class Sources:
                 self._add_contents(contents, path.resolve())
 
     def _add_contents(self, contents: bytes, path: Path) -> None:
-        """A script counts with all that it imports or names."""
+        """Takes in a file's contents. For a script, also all that it imports or names."""
         interpreter = contents.partition(b"\n")[0] if contents.startswith(b"#!") else b""
         if path.suffix == ".py" or b"python" in interpreter:
             with suppress(SyntaxError, ValueError):

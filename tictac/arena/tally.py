@@ -1,4 +1,4 @@
-"""What a match keeps of its games: sums, and eight bytes for each game that is new."""
+"""The running totals of a match. Of each game it keeps only a digest, to count distinct games."""
 
 import bisect
 import hashlib
@@ -97,11 +97,11 @@ class Tally:
         return mean_share(self.results)
 
     def evidence(self) -> np.ndarray:
-        """The `round_counts`, as far as they are independent."""
+        """The `round_counts`, scaled down by the share of the games that were repeats."""
         return (self._rounds + ratings.round_counts(self._points, self._size)) * self._novelty
 
     def mean_returns(self) -> list[ratings.Estimate]:
-        """B's is that of one of its seats. Where a win is all there is, the score tells both."""
+        """A's and B's mean return in one seat. Without `returns`, both follow from the score."""
         game, means = self._game, (self._returns / (self.games or np.nan)).tolist()
         if len(game.players) > 1 and not game.has_returns:
             _, *ends = ratings.estimate(self.evidence(), self._size)
@@ -116,7 +116,7 @@ class Tally:
 
     @property
     def _novelty(self) -> float:
-        """Without luck, a repeated game shows nothing new. With it, each is a fair sample."""
+        """The share of the games that are evidence. Without luck, a repeated game is none."""
         return 1 if self._game.has_chance else len(self.distinct) / max(self.games, 1)
 
     def __str__(self) -> str:
@@ -129,5 +129,5 @@ def mean_share(results: Counter[float]) -> float:
 
 
 def wins_draws_losses(results: Counter[float]) -> tuple[int, int, int]:
-    """A win that is shared is a draw."""
+    """Counts games by their share of the win. A win that is shared is a draw."""
     return results[1], results.total() - results[1] - results[0], results[0]

@@ -1,4 +1,4 @@
-"""All play all."""
+"""A tournament, in which every agent plays a match against every other."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -137,7 +137,7 @@ def _standings(
     }
     elos: list[Any] = _ratings(count, matches, seats) if seats > 1 else [[None] * 3] * count
     order = sorted(mean_returns, key=lambda me: -(elos[me] if seats > 1 else mean_returns[me])[0])
-    total = np.sum if seats > 1 else np.max  # alone, an agent shows the same games to all
+    total = np.sum if seats > 1 else np.max  # alone, it plays the same games in every match
     for me in order:
         score = float(np.average(scores[me], weights=games[me]))
         against = [float(scores[me, b]) if games[me, b] else None for b in order]
@@ -146,9 +146,9 @@ def _standings(
 
 
 def _ratings(count: int, matches: dict[tuple[int, int], Match], seats: int) -> list[Any]:
-    """Each agent's Elo and its interval. The Luce model makes each match one of two players."""
+    """Each agent's Elo and its interval. The Luce model turns each match into one of two seats."""
     rng, games = np.random.default_rng(0), np.zeros((count, count))
-    points = np.zeros((1 + _RESAMPLES, count, count))  # what happened, and then what might have
+    points = np.zeros((1 + _RESAMPLES, count, count))  # the real points, then the resampled ones
     for (a, b), result in matches.items():
         plausible = ratings.plausible_scores(result._evidence, seats, _RESAMPLES, rng)
         shares, played = np.append(result.score, plausible), seats * result._evidence.sum()

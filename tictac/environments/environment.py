@@ -1,4 +1,4 @@
-"""`tictac.environment`. It is apart from its classes, so that only a call needs their libraries."""
+"""`tictac.environment`, which imports the library of an API only when that API is asked for."""
 
 import math
 from importlib import import_module

@@ -36,7 +36,7 @@ class Episodes:
         self._opponent = None if opponent is None else load(opponent, game)
         self.is_self_play = opponent is None and len(game.players) > 1
         self.paid = np.zeros(len(game.players))
-        """Each seat's returns, as far as they have been given as rewards."""
+        """The part of each seat's return that it has already been given as rewards."""
         self.seed = None if seed is None else checks.whole_number("seed", seed, 0)
         self.rngs = [random.Random(self.seed), *(self._opponent.all_rngs if self._opponent else [])]
         """All the sources of randomness. The first rolls, and seeds the others."""
@@ -63,9 +63,10 @@ class Episodes:
         raise SettingError(f"every game ends before {titled(seat)} has a move.")
 
     def act(self, move: int) -> tuple[list[float], bool]:
-        """Makes a move and plays on. Returns what each seat has gained, and if that is the end.
+        """Makes a move and plays on. Returns each seat's reward, and whether the game is over.
 
-        An illegal move is the end. It costs its player a win's worth, which the others share.
+        An illegal move ends the game. Its player loses as much as a win is worth, and the others
+        share that.
         """
         if move not in self.position.legal_moves():
             stake, others = scale_of(self.game), len(self.paid) - 1
@@ -110,9 +111,10 @@ class Episodes:
 
 
 def _picture(drawing: str, first: str) -> np.ndarray:
-    """A text as uint8 `[height, width, 3]`.
+    """A picture of a text, as uint8 `[height, width, 3]`.
 
-    A video's frames have one size, so the `first` sets it, and a text that needs more is shrunk.
+    All the frames of a video must have one size. So the `first` text sets the size, and a later one
+    that needs more room is shrunk.
     """
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure

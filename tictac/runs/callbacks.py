@@ -15,7 +15,7 @@ _RATE_SETTERS = (keras.callbacks.LearningRateScheduler, keras.callbacks.ReduceLR
 
 
 class Callbacks:
-    """Tells callbacks of the reports that a run adds to those that it began with."""
+    """Passes each new report of a run to the callbacks. Those of earlier calls are not passed."""
 
     def __init__(
         self, given: Sequence[Any] | None, reports: list[dict[str, Any]], trains_network: bool
@@ -63,9 +63,10 @@ class Callbacks:
         self.chose_weights = restores or not self._has_weights(latest)
 
     def _logs(self, epoch: int) -> dict[str, Any]:
-        """Every measure is there from the start, since a logger takes its columns from the first.
+        """A report as Keras's `logs`. They have every key, since a logger's columns are fixed.
 
-        Until it has a value it is NaN, and the loss is infinite, so that any real loss is better.
+        A measure that has no value yet is NaN. The loss is then infinite, so that any real loss is
+        better.
         """
         return {
             key: (math.inf if key == "loss" else math.nan) if value is None else value
@@ -78,7 +79,10 @@ class Callbacks:
         )
 
     def _call(self, hook: str, *arguments: Any) -> None:
-        """Only meanwhile does the network have an optimizer, which an export must not hold."""
+        """Calls a hook of each callback. The network has an optimizer only during the call.
+
+        Callbacks expect to find one there, but an exported network must not hold it.
+        """
         for callback in self._callbacks:
             name, weights = type(callback).__name__, self._network.get_weights()
             if hook == "on_epoch_end":
@@ -122,7 +126,10 @@ def _check(callback: Any) -> None:
 
 
 def _uses_of_batches(callback: keras.callbacks.Callback) -> list[str]:
-    """Keras's own callbacks have batch hooks that rest until an option asks for them."""
+    """The options and hooks by which a callback works on batches.
+
+    Keras's own callbacks have batch hooks too, but those do nothing unless an option asks.
+    """
     options = [
         key for key in ("save_freq", "update_freq") if getattr(callback, key, "epoch") != "epoch"
     ]

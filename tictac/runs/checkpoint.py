@@ -25,7 +25,7 @@ _NOTES: dict[str, Any] = {
 
 
 class Saved(dict[str, np.ndarray]):
-    """A checkpoint's arrays. One that is asked for and is not there means damage."""
+    """A checkpoint's arrays. Asking for one that is missing reports the checkpoint as damaged."""
 
     def __missing__(self, name: str) -> np.ndarray:
         raise RunError(f"the checkpoint is damaged: it has no {name}.")

@@ -38,7 +38,7 @@ def draw_curves(metrics: Sequence[Mapping[str, Any]], title: str, file: IO[bytes
         return np.array([report.get(key) for report in metrics], float)
 
     def has(key: str) -> bool:
-        """Whether it has ever been more than nothing."""
+        """Whether any report has a value for it other than 0."""
         return bool(np.nan_to_num(column(key)).any())
 
     panels = [

@@ -1,4 +1,4 @@
-"""Taking hold of a run folder, and writing down what the run is."""
+"""Locking a run folder, and writing its `config.json`."""
 
 import json
 import os
@@ -82,7 +82,8 @@ def _take_lock(folder: Path, seconds: float) -> FileLock:
 def write_config(folder: Path, settings: Settings, game: Game, totals: dict[str, float]) -> None:
     """Writes `config.json`, which is what makes a folder a run.
 
-    Its budgets are the `totals` of all calls. `last_call` has this call's, for the next to repeat.
+    Its budgets are the `totals` of all calls. `last_call` has this call's own budget, which the
+    next call repeats if it is given none.
     """
     versions = {}
     for package in _PACKAGES:

@@ -63,18 +63,18 @@ class RunOptimizer:
 
     def schedule(self, rate: float) -> None:
         """Sets the rate that the method wants, if that is still up to the method."""
-        if not self.is_users and rate != self._rate:  # which spares a step the assignment
+        if not self.is_users and rate != self._rate:  # assigning a rate takes time
             self.keras.learning_rate = self._rate = rate
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        """Once a callback has set the rate, the schedule leaves it alone."""
+        """Notes whether a callback changes the rate meanwhile. If so, the schedule stops."""
         before = self.fixed_rate
         yield
         self._is_steered |= self.fixed_rate != before
 
     def state(self) -> Arrays:
-        """What `saved` must hold, beside the optimizer's own variables."""
+        """The arrays for a checkpoint, beside the optimizer's own variables."""
         config = {_CONFIG: np.array(json.dumps(self._config))} if self._config else {}
         return config | ({_RATE: np.array(self.fixed_rate)} if self._is_steered else {})
 
@@ -91,13 +91,13 @@ def _config_of(optimizer: Any) -> dict[str, Any]:
 
 
 def _builder(config: dict[str, Any], given: Any) -> Callable[[], Any]:
-    """A class of the user's own is found only if it is registered, or is `given` again."""
+    """Gives a function that rebuilds it. A user's class must be registered, or `given` again."""
     if objection := network_files.objection_to(config):
         raise RunError(f"the optimizer holds {objection}.")
     parts = [given, getattr(given, "_learning_rate", None)]
     own = {type(part).__name__: type(part) for part in parts}
 
-    def build() -> Any:  # Keras changes the configuration that it is given
+    def build() -> Any:  # it passes a copy, since Keras changes what it is given
         return keras.saving.deserialize_keras_object(deepcopy(config), own, safe_mode=True)
 
     try:

@@ -1,4 +1,4 @@
-"""From what a user asks for, and what a run has saved, to settings."""
+"""Making a run's settings from the options that are given, and from those that it has saved."""
 
 import os
 import shlex

@@ -31,7 +31,7 @@ _HEADLINES = {
 
 
 class Reports:
-    """Starts from the reports in the checkpoint: whatever came after it is dropped."""
+    """A run's reports. They start as the checkpoint's, so any that came after it are dropped."""
 
     def __init__(self, folder: Path, title: str, history: list[dict[str, Any]]) -> None:
         self._folder, self.title, self.history = folder, title, history
@@ -39,7 +39,7 @@ class Reports:
         self._drawn: int | None = None  # how many reports the picture shows
 
     def open(self) -> None:
-        """Rewrites the files. Until now, reports are only collected."""
+        """Rewrites the files from the reports. Before this is called, `add` writes nothing."""
         folder, history = self._folder, self.history
         replace_text(folder / METRICS, "".join(json.dumps(report) + "\n" for report in history))
         board = folder / TENSORBOARD

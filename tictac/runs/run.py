@@ -1,4 +1,4 @@
-"""A run folder, as its reader sees it."""
+"""Reading a run folder."""
 
 import io
 import os

@@ -22,7 +22,7 @@ class Budget:
 
     start: Counters
     limits: dict[str, float]
-    """By counter."""
+    """The value at which each of the `Counters` ends the call, by its name."""
     first_progress: float
 
     @classmethod
@@ -46,7 +46,7 @@ class Budget:
         return cls(Counters(**vars(done)), limits, progress)
 
     def after_start_up(self, seconds: float) -> Self:
-        """A limit on time covers the start-up too, beyond a grace of 5%, for up to half of it."""
+        """Takes a slow start-up out of a budget of time: what exceeds 5% of it, up to a half."""
         if "seconds" not in self.limits:
             return self
         allowed = self.limits["seconds"] - self.start.seconds

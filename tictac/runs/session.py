@@ -32,7 +32,7 @@ from tictac.support.progress import progress_bar
 
 CHECKPOINT_SECONDS = 20
 _CURVES_SECONDS = 60
-_REPORT_GROWTH = 1.15  # of the steps between two reports: often at first, when most happens
+_REPORT_GROWTH = 1.15  # reports grow further apart, since most happens early
 _LINEAGE = ("command", "tictac", "cost", "parent")  # what a card repeats of the `init` model
 
 
@@ -73,7 +73,9 @@ class Session:
         if self._own:
             settings = replace(settings, net=CUSTOM)  # type: ignore[call-arg]
         elif getattr(settings, "net", None) == CUSTOM:
-            raise RunError(f"cannot go on with {folder}: it saved nothing. Give its network again.")
+            raise RunError(
+                f"cannot go on with {folder}: it has no checkpoint. Give your network again."
+            )
         self._settings, self._show_progress, self._called = settings, show_progress, called
         self.user_network = self._own.copy if self._own else None
         self.parent: Model | None = None
@@ -95,7 +97,7 @@ class Session:
         self._network = network
         if self.saved:
             unpack("network", network.weights, self.saved)
-            self.rng.bit_generator.state = self._rng_state  # building the network drew from it
+            self.rng.bit_generator.state = self._rng_state  # building the network has advanced it
         elif source := self._settings.init:
             copy_weights(source, network, self.game)
             self.parent = None if network_file(source) else find_model(source)
@@ -161,7 +163,7 @@ class Session:
         return self.stop.is_set() or self.seconds_left() <= 0
 
     def seconds_left(self) -> float:
-        """Of this call's budget."""
+        """The seconds that are left of this call's budget; infinite if it has no time limit."""
         return self.budget.limits.get("seconds", math.inf) - self.tick()
 
     def tick(self) -> float:

@@ -13,7 +13,7 @@ CUSTOM = "custom"
 
 
 class Option(NamedTuple):
-    """What users are told of a setting, and what they may give."""
+    """A setting's help text, and the values that a user may give it."""
 
     kind: type
     help: str
@@ -69,7 +69,7 @@ class Settings:
     trainer: ClassVar[str]
     """The module with its `train(settings, session)`."""
     classic: ClassVar[dict[str, Any]]
-    """How the recipe that was published differs."""
+    """The settings in which the `classic` recipe differs from `tuned`."""
     takes_network: ClassVar[bool] = False
     has_gradients: ClassVar[bool] = False
     recipe: str = option("tuned", str, "Ours, or as published.", choices=("tuned", "classic"))
@@ -85,7 +85,7 @@ class Settings:
 
     @staticmethod
     def was_taught(data: str, saved: Mapping[str, Any]) -> bool:
-        """Whether a checkpoint's arrays hold what the file `data` holds now."""
+        """Whether the file `data` still holds what a checkpoint's arrays say was taught."""
         return True
 
     def suited_to(self, game: Game, net: str | None) -> Self:

@@ -1,4 +1,4 @@
-"""The files that a run learns from, known by their contents, since a name can outlive those."""
+"""Knowing a run's `data` and `init` by their contents, which can change under the same name."""
 
 import hashlib
 import os
@@ -34,7 +34,7 @@ def digest(path: str | Path) -> str:
 
 
 def saved_digests(config: Mapping[str, Any]) -> dict[str, str]:
-    """Those that a run's `config.json` holds."""
+    """The digests that a run's `config.json` holds."""
     saved = config.get("digests")
     return saved if isinstance(saved, dict) else {}
 

@@ -22,7 +22,7 @@ class UserNetwork(NamedTuple):
 
 
 def settle(given: Any, game: Game, output: str | None, saved: Arrays) -> UserNetwork | None:
-    """The network that is `given` to a new run, or the one that a `saved` run began with."""
+    """The user's network: that `given` to a new run, or that which a `saved` run began with."""
     if given is not None:
         output = output_of(given, game, output)
     if _FILE in saved:

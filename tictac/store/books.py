@@ -19,7 +19,7 @@ _LEGAL = ord("*")
 
 @lru_cache(maxsize=16)
 def _symmetries(game: Game) -> np.ndarray:
-    """A game with a kernel lists the identity first, and says where each cell comes from."""
+    """For each symmetry, the cell that each cell comes from. The identity is first."""
     return np.array([view.moves for view in views_of(game, game.planes([game.start()])[0])])
 
 

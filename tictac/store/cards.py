@@ -28,9 +28,9 @@ def read(path: Path) -> Card:
 
 
 def write(path: Path, card: Card) -> None:
-    """Saves a card. Its commands name files alone, since their folders are private."""
+    """Saves a card. Its commands name files without their folders, which may be private."""
     card = json.loads(json.dumps(card), object_hook=_without_folders)  # at every depth
-    card = {"format": FORMAT} | card | {"format": FORMAT}
+    card = {"format": FORMAT} | card | {"format": FORMAT}  # it stands first, and is today's
     path.write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
 
 

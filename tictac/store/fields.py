@@ -10,13 +10,13 @@ from tictac.core.game import Game, Position
 from tictac.store.tables import DELIMITERS, delimiters, split
 from tictac.support.errors import TictacError
 
-_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[?!])")  # but `#NAME?` is what a spreadsheet left of a row
+_COMMENT = re.compile(r"\s*#(?![A-Z/0]+[?!])")  # a spreadsheet's `#NAME?` is a row, not a comment
 _WORD = re.compile(r"(?i)\b(?!start|[xob]+\b)([^\W\d_]{3,}|[^\W\d_xo]{2})\b|\ufffd{3}")
 """A word that no position holds, not even a mistyped one."""
 
 
 class Fields:
-    """The game has the first say, so its moves may look like comments, quotes or numbers."""
+    """Tries a text as a position first, since moves may look like comments, quotes or numbers."""
 
     def __init__(self, game: Game) -> None:
         self._game, self._cell_count = game, len(game.start().cells)
@@ -31,7 +31,7 @@ class Fields:
             return None
 
     def meant(self, field: str) -> str:
-        """A field as it stands, if that is a position, or else without what was added to it."""
+        """The position's text in a field, less any apostrophe, quotes or separators around it."""
         text = field.strip()
         boards = (self.cells(split(text, each)) for each in DELIMITERS)
         readings = chain([text, text.removeprefix("'"), tidy(text)], boards)
@@ -48,7 +48,7 @@ class Fields:
         return field.lstrip().startswith("{") or bool(self.parse(self.meant(field)))
 
     def is_comment(self, text: str) -> bool:
-        """Where moves begin with `#` too, a comment has a space after it."""
+        """Whether a text is a comment. In a game whose moves begin with `#`, that needs a space."""
         may_be_moves = self._has_hash_moves and (text.strip()[1:2].strip() or self.is_entry(text))
         return bool(_COMMENT.match(text)) and not may_be_moves
 
@@ -73,7 +73,7 @@ class Fields:
 
 
 def tidy(field: str) -> str:
-    """A field as it was meant, before AutoCorrect or a spreadsheet had their way with it."""
+    """A field without the spaces, quotes and `.0` that AutoCorrect or a spreadsheet may add."""
     text = field.strip()
     if text.startswith("{"):
         return text.rstrip(",")

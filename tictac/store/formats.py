@@ -65,7 +65,7 @@ def read_versioned(path: Path, error: type[TictacError]) -> dict[str, Any]:
 
 @contextmanager
 def open_archive(path: Path, limit: int, error: type[TictacError]) -> Iterator[zipfile.ZipFile]:
-    """Yields a zip file that unpacks to at most `limit` bytes. Any failure inside is damage."""
+    """Yields a zip file that unpacks to at most `limit` bytes. Any failure is called damage."""
     try:
         with zipfile.ZipFile(path) as archive:
             if (size := sum(member.file_size for member in archive.infolist())) > limit:

@@ -1,4 +1,4 @@
-"""What earlier releases left out of the things that they saved, and how it is made up for."""
+"""Reading the files of earlier releases: each function fills in what some of them lack."""
 
 import hashlib
 from collections.abc import Callable, Mapping
@@ -21,7 +21,11 @@ _ONCE_FIXED: dict[str, dict[str, Any]] = {
 
 
 def card_without_output(card: dict[str, Any]) -> dict[str, Any]:
-    """Release 1.0 did not note the output, and rated a run that had a parent far too low."""
+    """Brings a card of release 1.0 up to date, in place.
+
+    That release did not note the output. It also rated a run that had a parent far too low, so such
+    a rating is dropped.
+    """
     if card["method"] == "cmaes":
         card["output"] = Output.RANKING.value
     if "parent" in card and isinstance(strength := card.get("strength"), dict):
@@ -30,7 +34,10 @@ def card_without_output(card: dict[str, Any]) -> dict[str, Any]:
 
 
 def served_game(given: Game | None, agrees: Callable[[list[Position]], bool]) -> Game | None:
-    """A SavedModel of release 1.0 has no `about`, but it `agrees` with how one game's games end."""
+    """The game of a served model of release 1.0, which has no `about` signature to say so.
+
+    `agrees` tells whether the model's referee gives some finished games the outcomes that we do.
+    """
     if given and not given.parts.tensor_rules:
         return given
     for game in map(registry.game, registry.names()):
@@ -40,7 +47,7 @@ def served_game(given: Game | None, agrees: Callable[[list[Position]], bool]) ->
 
 
 def sweep_digests(results: Path, curves: Path) -> dict[str, list[str]]:
-    """A sweep of release 2.0 noted none. Its files are known by their header and their maker."""
+    """The digests that a sweep of release 2.0 did not note, for results that look like ours."""
     return {
         path.name: [hashlib.sha256(contents).hexdigest()]
         for path, mark in ((results, b",run\n"), (curves, b"Matplotlib"))

@@ -36,11 +36,11 @@ class Model:
 
     @property
     def game(self) -> Game:
-        """The game that it plays, if that is no game of a user's."""
+        """The game that it plays. A model of a user's game needs `game_given` instead."""
         return self.game_given(None)
 
     def game_given(self, given: registry.GameLike | None) -> Game:
-        """The game that it plays, which must be the `given` one, and must be given if a user's."""
+        """The game that it plays, checked against the `given` one. A user's game must be given."""
         rules = None if given is None else registry.game(given)
         return registry.known_game(*self.identity, rules, self.name)
 
@@ -133,6 +133,6 @@ def _is_in_a_version(path: Path) -> bool:
 
 
 def _name_of(folder: Path) -> str:
-    """A model folder's name; that of its run, if it is a run's."""
+    """A model's name: that of its folder, or of the run that the folder belongs to."""
     in_run = folder.name == "model" and os.path.exists(folder.parent / "config.json")
     return folder.parent.name if in_run else folder.name

@@ -1,4 +1,4 @@
-"""Checking a `.keras` file before Keras, which takes seconds to import, is let near it."""
+"""Checking a `.keras` file without Keras, which is slow to import and builds what a file names."""
 
 import json
 import re
@@ -95,7 +95,7 @@ def _parts(config: Any) -> Iterator[dict[str, Any]]:
 
 
 def _objection(part: dict[str, Any]) -> str | None:
-    """Why a part is not admitted. Outside its own packages Keras finds only what is registered."""
+    """Why a part is refused, or None. Outside its packages Keras builds only what is registered."""
     kind, module = part["class_name"], part.get("module") or ""
     name = f"{module}.{part['config'] if kind == 'function' else kind}"
     if module.startswith("keras") and not _NETWORK_PARTS.fullmatch(name):

@@ -66,11 +66,12 @@ class _File:
         return self._list(chain(top, self._lines))
 
     def _read_top(self) -> tuple[list[tuple[int, str]], Header | None]:
-        """The lines up to the first entry, and the last header among them: titles can mislead."""
+        """The lines up to the first entry, and their last header, as a title may look like one."""
         top, header = [], None
         for number, line in islice(self._lines, _TOP_LINES):
             top.append((number, line))
-            # One word, such as `Start`, may be a title. A pipe's writer may be awaiting an answer.
+            # A single word, such as `Start`, may be a title, so we read on. We do not on stdin,
+            # whose writer may be waiting for the answer to that word.
             may_be_title = not header and self._path != "-" and tidy(line).isalnum()
             fields: list[str] = split(line, header.delimiter) if header else []
             if found := Header.read(number, line):
@@ -118,7 +119,7 @@ class _File:
                 raise self._error(header.line, f"the header has more than one {name} column.")
         if with_moves and "move" not in columns:
             raise self._error(header.line, "the header has no move column.")
-        is_unproved = True  # so far the column could as well hold single moves, or counts
+        is_unproved = True  # all its fields so far are so short that they may be moves or counts
         for number, fields in header.rows(lines, partial(self._is_row, header), self._path):
             text = self._position(header, fields)
             if self._fields.is_comment(fields[0]) and not self._fields.is_entry(text):
@@ -134,7 +135,7 @@ class _File:
             yield Row(number, text, found.get("move", ""), found.get("share"), row.is_record)
 
     def _position(self, header: Header, fields: Sequence[str]) -> str:
-        """A row's position, which has one column, or one for each cell."""
+        """The text of a row's position, from its one column or from a column for each cell."""
         if (at := header.column("position")) is not None:
             return fields[at] if at < len(fields) else ""
         named = dict(zip(header.names, fields, strict=False))

@@ -20,7 +20,7 @@ _TEXT = re.compile(rb'("(?:[^"\\]|\\.)*+"?)(:?)')
 
 
 class RecordFile:
-    """Nothing in the file changes until a game is appended."""
+    """An open record file. Nothing in it changes until a game is appended."""
 
     def __init__(self, path: Path, file: IO[bytes]) -> None:
         self.path, self._file = path, file
@@ -76,7 +76,7 @@ class RecordFile:
 
 @contextmanager
 def claimed(path: str | os.PathLike[str]) -> Iterator[RecordFile]:
-    """Holds a file that is new, blank or a record. The lock is on the file, under any name."""
+    """Locks a file that is new, blank or a record. The lock also holds under its other names."""
     path = checks.path("record", path)
     is_stream = os.path.exists(path) and not os.path.isfile(path)
     with _writing(path):
@@ -109,7 +109,11 @@ def _is_game(line: bytes) -> bool:
 
 
 def _is_cut_off(line: bytes) -> bool:
-    """Whether a line is the start of one that a match writes, key for key, and no more."""
+    """Whether a line is the beginning of a recorded game, whose writing was cut off.
+
+    Such a line is overwritten, so the test is strict: it must have our keys in our order, no more
+    brackets than a game has, and a brace that is still open.
+    """
     keys = [json.dumps(key).encode() for key in KEYS]
     found = [text for text, colon in _TEXT.findall(line) if colon]
     outside = _TEXT.sub(b"", line)

@@ -20,7 +20,7 @@ _PROBED_PLIES = 3000
 
 
 class Terms(NamedTuple):
-    """What fixes the games of a match, beside its agents."""
+    """What decides the games of a match, apart from its agents."""
 
     seed: int
     openings: int
@@ -35,9 +35,9 @@ class Place(NamedTuple):
     number: int = 0
     """From 0. A has the first seat in game 0, the next in game 1, and so on."""
     labels: tuple[str, ...] = ()
-    """Those of A and B."""
+    """The labels of A and B."""
     fingerprints: tuple[str, ...] = ()
-    """Those of A and B, which say who played where a label cannot."""
+    """The fingerprints of A and B, which tell apart agents that have the same label."""
 
     @classmethod
     def of(cls, fields: dict[str, Any]) -> Self:
@@ -56,7 +56,7 @@ KEYS = (
     *("format", "game", "start", "moves", *_TEXTS, "seats", "returns", "rules"),
     *("match", *Terms._fields, *Place._fields[1:]),
 )
-"""Those that a match's line may have, in the order in which they are written."""
+"""The keys that a recorded game may have, in the order in which they are written."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class GameRecord:
     place: Place
 
     def to_line(self) -> str:
-        """The game as a line of a record file. Where X and O win or lose, less need be said."""
+        """The game as a line of JSON. Where X and O only win or lose, it has fewer keys."""
         game, (terms, number, labels, fingerprints) = self.start.game, self.place
         fields = {"format": FORMAT, "game": game.name, "start": str(self.start)}
         fields["moves"] = list(self._names())
@@ -138,10 +138,10 @@ class GameRecord:
 
 @per_game
 def rules_digest(game: Game) -> str:
-    """What tells a user's rules from others of their name, such as those with other parameters.
+    """A digest that tells a user's rules from others of the same name, such as `Pig(goal=50)`.
 
-    It is a digest of seeded random games, and so survives a change to `planes` or to the board.
-    Records hold it, so it may never change.
+    It covers the moves and results of seeded random games, and so survives a change to `planes` or
+    to the board. Records hold it, so the way that it is computed may never change.
     """
     if game.text == game.name:
         return ""
@@ -156,7 +156,7 @@ def rules_digest(game: Game) -> str:
 
 
 def has_rules_of(fields: dict[str, Any], game: Game) -> bool:
-    """Whether a line was played by these rules, as far as it tells."""
+    """Whether a recorded game was played by these rules. One that does not say is taken to be."""
     return "rules" not in fields or fields["rules"] == rules_digest(game)
 
 

@@ -1,4 +1,4 @@
-"""A CSV or Markdown table as people save it: any common separator, and names of their own."""
+"""Reading a CSV or Markdown table, with any common separator and common names for its columns."""
 
 import csv
 import re
@@ -70,7 +70,7 @@ class Header(NamedTuple):
             is_rule = (number, self.delimiter) == (self.line + 1, "|")  # as Markdown has
             if not "".join(fields).strip("-: " if is_rule else None):
                 continue
-            if number == self.line or as_names(fields) == self.names:  # files may be joined
+            if number == self.line or as_names(fields) == self.names:  # joined files repeat it
                 continue
             if width == 1:  # no columns to tell apart, so the commas are the position's own
                 fields = [self.delimiter.join(fields).rstrip(self.delimiter)]
@@ -100,13 +100,13 @@ class Header(NamedTuple):
 
 
 def delimiters(line: str) -> str:
-    """What may divide a line that has no header. Among numbers, spaces may."""
+    """The separators that a line without a header may have. Between numbers, a space may be one."""
     return DELIMITERS + " " * bool(re.fullmatch(r"[-+0-9.\s]*", line))
 
 
 def split(line: str, delimiter: str) -> list[str]:
     """The fields of one line. The last keeps the line's end if its quotation mark is open."""
-    line = re.sub(r"\n(?!\Z)", " ", line)  # a field of a table may be split in its turn
+    line = re.sub(r"\n(?!\Z)", " ", line)  # a quoted field may have several lines
     fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
     return [field.strip(" \t") for field in fields]
 

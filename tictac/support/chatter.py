@@ -11,7 +11,7 @@ LOG_LEVEL, ONLY_FATAL = "TF_CPP_MIN_LOG_LEVEL", "3"
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Holds TensorFlow to its log level while it loads or converts, when it does not obey that."""
+    """Silences what TensorFlow prints as it loads or converts, which ignores its log level."""
     if os.environ.get(LOG_LEVEL) != ONLY_FATAL:
         yield
         return

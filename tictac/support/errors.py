@@ -94,7 +94,7 @@ def is_users_file(path: str) -> bool:
 
 
 def summary(error: BaseException) -> str:
-    """An exception's type and gist, and the last line of the user's own that it came through."""
+    """An exception's type and message, and the last line of the user's code in its traceback."""
     frames = traceback.extract_tb(error.__traceback__)
     own = [frame for frame in frames if is_users_file(frame.filename)]
     text = f"{type(error).__name__} ({first_line(error)})"

@@ -1,4 +1,4 @@
-"""This computer's cores, and who gets them first."""
+"""Counting this computer's cores, and sharing them among threads and processes."""
 
 import os
 import sys

@@ -42,13 +42,14 @@ class Local:
             raise RunError(f"a worker crashed: {summary(error)}.") from error
 
     def close(self) -> None:
-        """A call that is running ends by itself within seconds."""
+        """Does nothing, since a call that is running ends by itself within seconds."""
 
 
 class Pool:
-    """Gives each job a worker to itself: on a thread, or at once if the `size` is 0.
+    """Runs each job on a thread, with a worker to itself. With a `size` of 0 it uses no thread.
 
-    A worker whose job fails is closed. If the pool `replaces` it, a later job hires another.
+    `hire` makes a worker when one is needed. A worker whose job fails is closed, and if the pool
+    `replaces` it, a later job hires another. `gives_way` lowers the threads' priority.
     """
 
     def __init__(
@@ -70,7 +71,7 @@ class Pool:
             self._idle.put(self._take())
 
     def submit(self, job: Callable[[Callee], T], tries: int = 1) -> Future[T]:
-        """Starts a job. If its worker dies, another has one of the remaining `tries`."""
+        """Starts a job. If its worker dies, it goes to another, up to `tries` times in all."""
         if self._threads:
             return self._threads.submit(self._run, job, tries)
         future: Future[T] = Future()

@@ -16,7 +16,7 @@ def as_text(rows: list[list[str]], left: int) -> str:
 
 
 def as_html(rows: list[list[str]]) -> str:
-    """The texts stay text."""
+    """An HTML table, with every cell escaped."""
     header, *body = ([html.escape(cell) for cell in row] for row in rows)
     lines = "".join(f"<tr><td>{'</td><td>'.join(row)}</td></tr>" for row in body)
     return f"<table><tr><th>{'</th><th>'.join(header)}</th></tr>{lines}</table>"

@@ -109,7 +109,7 @@ def create_app(roster: Roster, host_names: Sequence[str] = ()) -> Flask:
 
 
 def _refuse_strangers(names: set[str]) -> None:
-    """Keeps other sites out: a foreign name is DNS rebinding, a foreign origin a forged call."""
+    """Refuses an unknown host name (DNS rebinding), and a request from another site (CSRF)."""
     try:
         host = urlsplit(f"//{request.host}").hostname or ""
         if host not in names:

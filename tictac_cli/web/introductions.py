@@ -1,4 +1,4 @@
-"""Plain words for the levels and the opponents."""
+"""What the page tells a player about each opponent."""
 
 from typing import NamedTuple
 

@@ -26,7 +26,7 @@ _ANALYST_NODES = 10_000
 
 @dataclass
 class Entry:
-    """An agent for one game. Each request has a copy to itself, so no two share a search."""
+    """An agent for one game. Each request borrows a copy of it, so no two share a search."""
 
     text: str
     game: Game
@@ -37,7 +37,7 @@ class Entry:
     is_analyst: bool = False
 
     def load(self) -> Agent:
-        """A new copy. An analyst counts nodes and not time, so that its answers can be repeated."""
+        """Loads a new copy. An analyst is limited by nodes and not time, so that it repeats."""
         agent = tictac.load(self.text, self.game)
         if self.is_analyst and isinstance(agent, ScoringAgent) and agent.limits.ms:
             nodes = KERNEL_NODES if isinstance(agent, EngineAgent) else _ANALYST_NODES
@@ -57,7 +57,7 @@ class Roster:
                 for text in texts
                 for each in ([only] if only else games_of(text))
             ]
-        else:  # known to load, so each waits until it is wanted
+        else:  # the installed models need no check, so each is loaded only when it is first used
             models = (find_model(name) for name in installed_names())
             self.opponents = [Entry(m.name, m.game) for m in models if only in (None, m.game)]
         if only and not self.opponents:
@@ -69,7 +69,7 @@ class Roster:
         self.analysts = {name: self._analyst(each) for name, each in self.games.items()}
 
     def _analyst(self, game: Game) -> Entry:
-        """The game's own. Where there is none, an opponent that scores moves knows most."""
+        """The game's best analyst. Without an installed model, an opponent that scores moves."""
         scoring = [entry for entry in self.opponents if entry.game == game and entry.has_levels]
         text = scoring[0].text if scoring and not game.parts.model else best_analyst(game)
         return Entry(text, game, is_analyst=True)

@@ -21,7 +21,7 @@ _MOMENT = 0.001  # the least budget, in minutes
 def finish_run(
     method: str, folder: Path, game: Game, options: dict[str, Any], callbacks: Any = None
 ) -> None:
-    """A run that is already there is kept, and gets the rest of its budget if it has any."""
+    """Trains a run to its end. One that is already there gets only the rest of its budget."""
     wait_until_free(folder)  # a trainer outlives a killed sweep by a moment
     rest: dict[str, Any] | None = {}
     if (folder / CONFIG).exists():
@@ -45,7 +45,11 @@ def _check_same(run: Run, kind: type[Settings], game: Game, options: dict[str, A
 
 
 def _rest_of_budget(run: Run) -> dict[str, float] | None:
-    """In `minutes` and `games`, since a run counts its own `steps`. None if it has finished."""
+    """The `minutes` and `games` that a run has left, or None if it has finished.
+
+    It is empty if the run needs no other budget: one that goes on knows how many `steps` it has
+    left.
+    """
     if (checkpoint := read_checkpoint(run.path)) is None:
         return {}
     if any(name.startswith("user_") for name in checkpoint.arrays):

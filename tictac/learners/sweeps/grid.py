@@ -31,7 +31,7 @@ class Trial(NamedTuple):
 
     @property
     def folder(self) -> str:
-        """Within the sweep's. Every character that a file system could mind is escaped."""
+        """Its folder within the sweep's, with any unusual character of a value escaped."""
         pairs = (f"{name}-{quote(str(value), '')}" for name, value in self.setting.items())
         return f"{'_'.join(pairs) or 'default'}/seed-{self.seed}"
 
@@ -53,7 +53,7 @@ class Grid(NamedTuple):
         )
 
     def ordered_like(self, model: Trial) -> "Grid":
-        """The same runs with their options in another's order, which names their folders."""
+        """The same runs with their options in `model`'s order, which decides folders' names."""
         return self._replace(
             trials=[
                 Trial({name: trial.setting[name] for name in model.setting}, trial.seed)

@@ -1,4 +1,4 @@
-"""The file that says what a folder of runs is for, and which of its results are ours to replace."""
+"""The file in which a sweep or a playtest notes its options, and the results that it wrote."""
 
 import hashlib
 import json
@@ -71,7 +71,7 @@ class Ledger:
 
 
 class SweepLedger(Ledger):
-    """A sweep may be called again with more or fewer values and seeds, but with no other change."""
+    """`sweep.json`. When a sweep is called again, only its values and seeds may change."""
 
     noun, file, results = "sweep", "sweep.json", (RESULTS, CURVES)
 

@@ -46,7 +46,7 @@ class Sweep:
     rows: list[dict[str, Any]]
     """For each run: its setting, `seed`, `status`, last report and `run` folder."""
     _reports: dict[str, list[list[dict[str, Any]]]] = field(repr=False)
-    """By setting, those of each run that has finished."""
+    """For each setting, the reports of each run that has finished."""
 
     @classmethod
     def gather(
@@ -65,7 +65,9 @@ class Sweep:
             failure = failures.get(trial.folder)
             status = OK if history else f"failed: {failure}" if failure else "unfinished"
             row = trial.setting | {"seed": trial.seed, "status": status}
-            rows.append(row | (history or [{}])[-1] | row | {"run": str(folder / trial.folder)})
+            last = history[-1] if history else {}
+            row |= {key: value for key, value in last.items() if key not in row}
+            rows.append(row | {"run": str(folder / trial.folder)})
             label = " ".join(f"{name}={value}" for name, value in trial.setting.items())
             reports.setdefault(label or method, []).extend([history] if history else [])
         return cls(folder, method, rows, reports)
@@ -92,7 +94,7 @@ class Sweep:
         return table
 
     def _draw(self, file: IO[bytes]) -> None:
-        """Against training steps. A run that has stopped early keeps its last value."""
+        """Plots each measure by training step. A run that stopped early keeps its last value."""
         from matplotlib import colormaps
         from matplotlib.figure import Figure
 

@@ -86,9 +86,9 @@ def run_all(
     bar: Report,
     total: int,
 ) -> dict[str, str]:
-    """Has the workers make some named calls, which are the last of a `total`, until Ctrl-C.
+    """Has the workers make some named calls, until Ctrl-C. Returns why each that failed did.
 
-    Each name goes to `finished` with its answer. Returns why each call that failed did.
+    `finished` gets each name with its answer. The bar shows the calls as the last of a `total`.
     """
     running = {pool.submit(methodcaller("call", *call)): name for name, call in calls.items()}
     done, failures = total - len(calls), {}
@@ -133,4 +133,4 @@ class Trainer:
         finish_run(self._method, self._folder / trial.folder, self._game, options)
 
     def close(self) -> None:
-        """It holds nothing."""
+        """A worker must have this, but a trainer has nothing to release."""

@@ -19,14 +19,14 @@ from tictac.runs.session import Session
 
 _HALL_SIZE = 8
 _DOUBT = 1.1 * OPENING_MARGIN
-"""A move this near to the best counts as played too, so the top level's variety is safe."""
+"""Moves this close to the best count as played, since the top level may open with any of them."""
 
 
 def train(settings: CMAES, session: Session) -> None:
     """Runs generations until the favourite, the strategy's mean, cannot be beaten by its copy."""
     size = settings.width, settings.depth
     network = session.adopt(evolved_network(*size, canonical=settings.symmetric, seed=session.rng))
-    # Only the order of its outputs is put to the test.
+    # Evolution selects only for the order of its outputs, so they are no values.
     label(network, (session.game.name, ""), Output.RANKING)
     moves = tree().by_class() if settings.symmetric else tree()
     grade, play = Grader(network), _Players(moves, network)
@@ -55,7 +55,7 @@ def train(settings: CMAES, session: Session) -> None:
             champions.append(evolution.favourite)
             players = play(np.array(champions))
             opponents = _opponents(moves, settings, players)
-            # The omniscient opponent finds any way to win, some of the time. The others may not.
+            # Only the omniscient opponent tries every way to win, so only it can end the run.
             is_tested = settings.opponent == "omniscient"
             if is_tested and not _exact_losses(moves, players[-1:], opponents)[0]:
                 session.stop.set()

@@ -8,7 +8,7 @@ from tictac.runs.checkpoint import Arrays
 
 
 class Evolution:
-    """It is saved as the losses that it was told, and resumed by replay."""
+    """A CMA-ES. A checkpoint holds the losses that it was told, and resuming tells them again."""
 
     def __init__(self, settings: CMAES, start: np.ndarray, saved: Arrays) -> None:
         self._settings = settings
@@ -16,8 +16,9 @@ class Evolution:
         for losses in saved.get("losses", ()):
             self.ask()
             self.tell(losses)
+        # With another version of cma or of BLAS, that may lead elsewhere.
         if saved and not np.allclose(self.favourite, saved["favourite"]):
-            self._begin(saved["favourite"], self.sigma)  # another version of cma, or of BLAS
+            self._begin(saved["favourite"], self.sigma)
 
     def _begin(self, start: np.ndarray, sigma: float) -> None:
         settings, noise = self._settings, np.random.default_rng(self._settings.seed)
@@ -55,7 +56,7 @@ class Evolution:
         self._losses.append(losses)
 
     def state(self) -> Arrays:
-        """What `saved` must hold."""
+        """The arrays for a checkpoint."""
         arrays = {"start": self._start, "sigma": self._first_sigma, "losses": self._losses}
         arrays["favourite"] = self.favourite
         return {name: np.array(each) for name, each in arrays.items()}

@@ -23,7 +23,7 @@ def train(settings: DQN, session: Session) -> None:
     """Drives `dqn_agent.Learner`, and copies its weights into a Keras 3 network to export."""
     network = session.adopt(q_network(settings.width, settings.depth, seed=session.rng))
     grade, optimizer = Grader(network), session.optimizer
-    # This one only keeps the learning rate. The child steps with one of its own.
+    # This optimizer only holds the learning rate. The child process trains with its own.
     optimizer.choose(lambda: keras.optimizers.Adam(settings.lr))
     users = cloudpickle.dumps(optimizer.builder) if optimizer.builder else None
     seed = int(session.rng.integers(2**31))
@@ -39,7 +39,7 @@ def train(settings: DQN, session: Session) -> None:
             network.set_weights(agent.call("weights"))
             return grade()
 
-        agent.call("weights")  # waits for it to start, off the clock
+        agent.call("weights")  # waits for the child to start, before the loop
         for progress in session.loop(state, measure):
             steps = session.left("step", _STEPS_PER_TURN)
             optimizer.schedule(settings.lr * (warm_cosine(progress) if settings.self_play else 1))

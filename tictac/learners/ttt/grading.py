@@ -1,4 +1,4 @@
-"""Reports on a tic-tac-toe learner. This is where the solver is; no learner reads the result."""
+"""Measuring a tic-tac-toe learner with the solver, for reports only. No learner reads them."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ class Grader:
         self._predict = predictor(network, TTT)
 
     def choices(self) -> np.ndarray:
-        """The moves that a network with a number for each likes best, without the rules' help."""
+        """The moves that a policy network ranks first, with no check for a win in one."""
         return tree().best_chances(self._predict(tree().planes), margin=0) > 0
 
     def chances(self) -> np.ndarray:

@@ -20,7 +20,7 @@ from tictac.runs.session import Session
 from tictac.support.errors import DataError, ModelError
 
 _STEPS_PER_TURN = 20
-_LEAST_ODDS = 0.5  # of the mean error
+_LEAST_ODDS = 0.5  # every position's error is raised by this share of the mean, so none is ignored
 _log = logging.getLogger(__name__)
 
 
@@ -101,7 +101,7 @@ def _new_network(settings: Transformer, rng: np.random.Generator) -> keras.Model
 
 
 def _examples(settings: Transformer, session: Session) -> tuple[np.ndarray, np.ndarray]:
-    """The labels, and which positions are held out. All eight images of one share its fate."""
+    """The labels, and which positions are held out. Symmetric positions are held out together."""
     labels = _labels(settings, session.saved)
     labelled = labels.any(axis=1)
     if session.saved:
@@ -116,7 +116,7 @@ def _examples(settings: Transformer, session: Session) -> tuple[np.ndarray, np.n
 
 
 def _labels(settings: Transformer, saved: Arrays) -> np.ndarray:
-    """A run that goes on teaches its file as it stands, or as it last stood if it is gone."""
+    """The labels to teach. A run that goes on reads its file again, unless that is gone."""
     if not settings.data:
         return built_in_labels(settings.labels)
     if saved and settings.data != "-" and not os.path.exists(settings.data):
