@@ -152,6 +152,19 @@ def test_it_takes_the_place_of_a_built_in_games_site_and_gives_it_back(tmp_path)
 
 
 @slow
+def test_a_first_move_that_is_named_start_is_kept(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    table = "const Rules rules = {"
+    naming = """static void name_of(int move, Text name) {
+        snprintf(name, sizeof(Text), move ? "%d" : "start", move);
+    }"""
+    model, game = model_of(edited_pig(table, f"{naming}\n{table} .move_name = name_of,"))
+    site = tictac.export(model, "site", format="web", game=game)
+    code = 'return (await bot.step("start", 0)).next_position;'
+    assert game.parse(in_node(site.absolute(), code)) == game.start().play(0)
+
+
+@slow
 def test_a_whole_game_online_and_then_offline_in_which_names_stay_text(tmp_path, page, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table, word = "const Rules rules = {", '</script>*/"<em>'

@@ -6,6 +6,7 @@ import { seeded } from "../dice.js";
 import { once, readJson } from "../files.js";
 import { loadBot } from "./bot.js";
 
+const LEAD_IN = /^\s*(start(\s+|$))?(moves:?(\s+|$))?/i;
 const [INSPECT, NOT_LEGAL, TIE] = [-1, -2, 1e-6];
 const [MAX_LENGTH, MOST_ROLLS] = [64 * 1024, 300];
 
@@ -146,14 +147,16 @@ class Player {
     if (typeof text !== "string") throw new TypeError("A position is given as text.");
     if (text.length > MAX_LENGTH) throw new RangeError("That position is longer than 64 KB.");
     if (!text.trim()) throw new RangeError("That is no position: it is empty.");
-    const moves = text.replace(/^\s*(start(\s+|$))?(moves:?(\s+|$))?/i, "");
+    const moves = text.replace(LEAD_IN, "");
     const names = moves.split(new RegExp(`[${this.model.partingLetters}]`));
     return names.map((name) => name.trim()).filter(Boolean);
   }
 
   #write(line) {
     const names = line.slice(1).map(({ name }) => name);
-    return names.join(this.model.separator) || "start";
+    const moves = names.join(this.model.separator);
+    const isMistakable = moves.replace(LEAD_IN, "") !== moves; // as with a move named "start"
+    return isMistakable ? `start moves ${moves}` : moves || "start";
   }
 
   #nameOf(given) {
