@@ -15,6 +15,7 @@ from tictac.core.rules import titled
 from tictac.playtests.measures import Measures
 from tictac.playtests.samples import over_players
 from tictac.playtests.sessions import VS_HALFWAY, VS_RANDOM, VS_TENTH, WEAKER
+from tictac.support.errors import listed
 
 MARGIN = 0.05
 """A share that is this near to an even one is fair."""
@@ -212,10 +213,3 @@ def ranged(estimate: Sequence[float], is_share: bool = True) -> str:
     if not digits:  # rounding must not make it look certain
         low, high = min(low, 0.99), max(high, 0.01)
     return f"{score:.{digits}%} ({100 * low:.{digits}f} to {100 * high:.{digits}f})"
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    """Names as text, such as `a, b and c`. A long list is cut short."""
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

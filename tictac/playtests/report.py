@@ -11,11 +11,11 @@ from typing import Any, Self
 from tictac.arena.match import figure
 from tictac.core.rules import titled
 from tictac.playtests import plots
-from tictac.playtests.findings import Findings, fairest, listed, ranged
+from tictac.playtests.findings import Findings, fairest, ranged
 from tictac.playtests.measures import Measures
 from tictac.playtests.sessions import Terms
 from tictac.support import tables
-from tictac.support.errors import printable
+from tictac.support.errors import listed, printable
 
 REPORT, RESULTS = "report.html", "results.json"
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from tictac.agents.loading import load
 from tictac.agents.searcher import SearchAgent
-from tictac.arena.lockstep import Player, Playout, Seating, play_out, stakes
 from tictac.arena.referee import round_size, seating
 from tictac.arena.tally import digest_of
 from tictac.core.dynamics import DRAW, shares_of_the_win
@@ -20,6 +19,7 @@ from tictac.core.survey import survey
 from tictac.engine.tree import Forest
 from tictac.learners.sweeps.finishing import finish_run
 from tictac.playtests import exact
+from tictac.playtests.lockstep import Player, Playout, Seating, play_out, stakes
 from tictac.store.atomic import replacing
 from tictac.store.formats import MEGABYTE, read_arrays
 from tictac.support.errors import RunError

@@ -3,7 +3,7 @@
 import difflib
 import sysconfig
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 _NOT_THE_USERS = (
@@ -108,3 +108,10 @@ def did_you_mean(word: object, choices: Iterable[str]) -> str:
     """A sentence that suggests the nearest choice, led by a space; empty if none is near."""
     nearest = difflib.get_close_matches(str(word)[:100].lower(), list(choices), n=1)
     return f" Did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def listed(names: Sequence[str], most: int = 8) -> str:
+    """Names as text, such as `a, b and c`. A long list is cut short."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
