@@ -171,6 +171,39 @@ def test_a_counter_that_the_planes_leave_out_is_no_luck():
         check_for_hidden_luck(tictac.game(Seeded()))
 
 
+class Columns(tictac.Rules):
+    """Discs fall into six columns. The state keeps their heights, which the planes only imply."""
+
+    name, move_count = "columns", 6
+
+    def start(self):
+        return 0, (0,) * 6, 0
+
+    def turn(self, state):
+        return "xo"[state[0].bit_count() % 2]
+
+    def legal_moves(self, state):
+        return range(6)
+
+    def play(self, state, move):
+        discs, heights, copy = state
+        discs |= copy | 1 << 6 * heights[move] + move
+        return discs, tuple(height + (at == move) for at, height in enumerate(heights)), discs
+
+    def outcome(self, state):
+        return "draw" if state[0] >> 30 else None
+
+    def planes(self, state):
+        return [state[0] >> bit & 1 for bit in range(36)]
+
+
+def test_a_cache_of_what_the_planes_show_is_no_luck(monkeypatch):
+    check_for_hidden_luck(game := tictac.game(Columns()))
+    monkeypatch.setattr("tictac.core.hidden_luck._follows_the_move", lambda *_: False)
+    with pytest.raises(tictac.TictacError, match="item 2"):  # which looks like a seed otherwise
+        check_for_hidden_luck(game)
+
+
 def test_training_refuses_a_seed_in_the_state(tmp_path):
     with pytest.raises(tictac.TictacError, match="give the luck with `chances`"):
         tictac.train("td", tmp_path, game=Seeded())

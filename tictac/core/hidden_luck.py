@@ -3,6 +3,7 @@
 import dataclasses
 import random
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from tictac.core.game import Game
@@ -11,7 +12,7 @@ from tictac.core.rules_code import Program, nested
 from tictac.core.survey import survey
 from tictac.support.errors import RulesError, quoted
 
-_TRIALS, _FEWEST_SURPRISES = 100, 8
+_TRIALS, _FEWEST_SURPRISES, _FEW = 100, 8, 10
 _SOURCES_OF_LUCK = {"random", "Random", "RandomState", "default_rng", "hash", "hashlib"}
 _SHORTEST_DECK = 6
 _MOST_PARTS = 12  # a longer tuple is a board
@@ -49,16 +50,38 @@ def check_for_hidden_luck(game: Game) -> None:
 
 
 def _could_be_luck(game: Game, key: Any) -> bool:
-    """A small counter that the planes leave out is no seed, unless the rules draw numbers."""
+    """Whether a part looks like a seed or a deck, and not like a counter or a cache.
+
+    A cache, such as the heights of columns, only repeats what the planes show.
+    """
+    if _follows_the_move(game, key):
+        return False
     codes = (code for each in Program(game.rules).functions for code in nested(each.__code__))
     parts = [_parts(position.state)[key] for position in survey(game).positions]
+    largest = max(game.rules.max_plies, 1000)
     return (
         any(_SOURCES_OF_LUCK.intersection(code.co_names) for code in codes)
-        or any(
-            isinstance(part, int) and abs(part) > max(game.rules.max_plies, 1000) for part in parts
-        )
-        or any(isinstance(part, tuple | str) and len(part) >= _SHORTEST_DECK for part in parts)
+        or any(isinstance(part, int) and abs(part) > largest for part in parts)
+        or _is_shuffled(_parts(game.start().state)[key])
     )
+
+
+def _follows_the_move(game: Game, key: Any) -> bool:
+    """Whether most moves leave a part a value of their own. A seed is only drawn from, or not."""
+    choices = (each for each in survey(game).decisions if len(each.legal_moves()) > 2)
+    values = [
+        {_parts(position.after(move).state)[key] for move in position.legal_moves()[:_FEW]}
+        for position in islice(choices, _FEW)
+    ]
+    return sum(len(each) > 2 for each in values) > len(values) / 2
+
+
+def _is_shuffled(part: Any) -> bool:
+    if not isinstance(part, tuple | str) or len(part) < _SHORTEST_DECK:
+        return False
+    with suppress(TypeError):  # cards need have no order
+        return list(part) not in (sorted(part), sorted(part, reverse=True))
+    return len(set(part)) > 1
 
 
 def _parts(state: Any) -> dict[Any, Any]:
