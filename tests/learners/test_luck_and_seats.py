@@ -5,11 +5,12 @@ import runpy
 import time
 
 import keras
+import numpy as np
 import pytest
 
 import tictac
 from tests.support.common import GAME_2048, PIG, ROOT, cli
-from tests.support.games import ScoredTree, Wide
+from tests.support.games import ScoredTree, Tree, Wide
 from tests.support.networks import constant_network
 from tests.support.rest_double import call, rest_double
 from tictac.core.survey import survey
@@ -103,6 +104,15 @@ def test_a_long_game_is_learned_from_before_it_ends():
     played = actor.play(weights, Assignment(8, 8, 40, nodes=1, epsilon=0, seed=0))
     assert (played.tally["games"], played.unfinished, len(played.rows)) == (0, 8, 8 * 21)
     assert played.targets.max() > 8
+
+
+@pytest.mark.parametrize(("players", "after_a_slip"), [("ab", []), ("abc", [1 - 0.75 * 1.5])])
+def test_only_a_game_for_three_learns_what_follows_a_slip(players, after_a_slip):
+    actor, weights = actor_for(Tree(players, start=("a", ["a", "slip"]), slip=("b", ["b"])))
+    played = actor.play(weights, Assignment(20, 20, 2, nodes=1, epsilon=1, seed=0))
+    assert np.unique(played.targets[:, 0].round(1)).tolist() == pytest.approx(
+        [*after_a_slip, 1], abs=0.05
+    )
 
 
 def test_self_play_holds_no_more_memory_as_it_goes_on():

@@ -69,6 +69,8 @@ class SelfPlay:
         self._longest = min(game.rules.max_plies, 2 * survey(game).length)
         self._opening_plies = np.zeros(0, int)  # of each game that is going on
         self._numbers = count()
+        # Several rivals can stop any threat, so only their slips show what one is worth.
+        self._is_on_policy = len(game.players) > 2
 
     def play(self, job: Assignment) -> Experience:
         """Plays on, with whatever weights the forest now has."""
@@ -105,7 +107,8 @@ class SelfPlay:
             rolled = forest.values(children[is_roll]) - before.returns[is_roll]
             baselines[ply, lane[is_roll]] = rolled
             rewards[ply, lane] = after.returns - before.returns
-            traces[ply, lane, 0] = goes_on * np.where(is_roll, 1, self._settings.lam * is_best)
+            lam = self._settings.lam * (is_best | self._is_on_policy)
+            traces[ply, lane, 0] = goes_on * np.where(is_roll, 1, lam)
             discounts[ply, lane, 0] = np.where(is_roll, 1, self._settings.discount)
             lanes.append(lane)
             ends.append(after.take(np.flatnonzero(~goes_on)))

@@ -114,6 +114,8 @@ class TD(Settings):
                 "length_scaling": 0.0,
                 "epsilon": round(min(self.epsilon, 5 / sample.length), 3),
             }
+        if len(game.players) > 2:  # searching rivals stop each other, and draws teach little
+            own |= {"nodes": 1, "batch": 256, "reuse": 2.0}
         if game.has_chance:  # the dice explore by themselves, and make the targets noisy
             own |= {"epsilon": 0.0, "opening_plies": 0, "batch": 512, "lr": 0.003, "reuse": 3.0}
             own |= {"nodes": _NODES_WITH_DICE, "lam": 0.65} if is_tuned else {}

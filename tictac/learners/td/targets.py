@@ -17,9 +17,9 @@ def lambda_returns(
     baseline is the value itself, which gives the familiar `(1 - λ) * value + λ * return`. For a
     roll it is the value of that roll, which takes the luck out of the target.
 
-    A `trace` is λ; it is 0 at the end of a game, and after a random move, since what follows one
-    says nothing about good play. The first three are `[plies, games, players]`, in what is still
-    to be won, and the last two are `[plies, games, 1]`.
+    A `trace` is λ. It is 0 at the end of a game, and after a random move whose results are not to
+    be learned. The first three are `[plies, games, players]`, in what is still to be won, and the
+    last two are `[plies, games, 1]`.
     """
     returns, following = np.zeros_like(values), np.zeros_like(values[0])
     for ply in reversed(range(len(values))):
