@@ -48,13 +48,13 @@ def _sentences(found: Check, has_returns: bool) -> Iterator[str]:
     if not (is_solo and has_returns):
         wins = [f"{name} {count}" for name, count in zip(names, found.wins, strict=True)]
         wins[0] = f"{names[0]} won {found.wins[0]}"
-        yield f"{listed(wins)}; {found.draws} were drawn."
+        yield f"{listed(wins, len(names))}; {found.draws} were drawn."
     if found.cut_off:
         yield f"max_plies cut off {found.cut_off} of the games, as draws."
     if has_returns:
         means = zip(names, found.mean_returns, strict=True)
         returns = [f"{mean:,.2f}" + ("" if is_solo else f" for {name}") for name, mean in means]
-        yield f"The mean return was {listed(returns)}."
+        yield f"The mean return was {listed(returns, len(names))}."
     yield f"A game has {found.mean_plies:.1f} plies, and a position {found.mean_moves:.1f} moves."
     if found.rolls:
         yield f"{found.rolls:.0%} of the plies are rolls."
