@@ -45,10 +45,8 @@ class Symmetries:
 
         `by_move` has a number for each move of each row, and is permuted to match the planes.
         """
-        count, flat = (
-            len(self.sources) + 1,
-            planes.reshape(len(planes), -1),
-        )  # one part is left as is
+        count = len(self.sources) + 1  # one part is left as it is
+        flat = planes.reshape(len(planes), -1)
         ends = (np.arange(count + 1) * len(planes) + rng.integers(count)) // count
         for number, sources in enumerate(self.sources):
             rows = slice(*ends[number : number + 2])

@@ -38,8 +38,8 @@ class Modules:
         self._mentioned: set[str] = set()
         self._waiting: list[tuple[ast.FunctionDef, Path, str]] = []
         text = game.text.removeprefix("py:")
-        where = split_parameters(text)[0].rpartition(":")[0]
-        self._mentioned.add(split_parameters(text)[0].rpartition(":")[2])
+        where, _, name = split_parameters(text)[0].rpartition(":")
+        self._mentioned.add(name)
         self._own_package = where.partition(".")[0]
         if where.endswith(".py"):
             file, self._own_package = game.recipe.args[0].file, ""  # type: ignore[attr-defined]
