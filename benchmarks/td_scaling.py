@@ -73,7 +73,7 @@ def rates() -> None:
         rows = rng.integers(len(played.rows), size=settings.batch)
         began = time.perf_counter()
         inputs, shares = boards.examples(played.rows.take(rows), rng)
-        learner.step(inputs, played.targets[rows], shares)
+        learner.steps(1, inputs, played.targets[rows], shares)
         times.append(time.perf_counter() - began)
     learning = settings.batch / np.median(times)
     print(f"the learner trains on {learning:,.0f} positions/s")

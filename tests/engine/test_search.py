@@ -133,7 +133,45 @@ def test_ctrl_c_stops_a_search_whose_memory_does_not_grow():
     assert agent.move(endgames(UT3)[0]) in endgames(UT3)[0].legal_moves()
 
 
-def test_stop_ends_a_search_that_has_no_other_limit():
-    agent, stop = load("ut3-td", depth=81), threading.Event()
+@pytest.mark.parametrize("threads", [1, 3])
+def test_stop_ends_a_search_that_has_no_other_limit(threads):
+    agent, stop = load("ut3-td", depth=81, threads=threads), threading.Event()
     threading.Timer(0.1, stop.set).start()
     assert agent.move(UT3.start(), stop=stop) in UT3.start().legal_moves()
+
+
+@pytest.mark.parametrize("model", UT3_MODELS)
+def test_threads_that_share_a_table_prove_what_one_thread_does(model):
+    alone, together = load(model, depth=81), load(model, depth=81, threads=4)
+    for position in endgames(alone.game, cells=20)[:40]:
+        truth = {move: round(score) for move, score in alone.analyze(position).scores.items()}
+        assert {
+            move: round(each) for move, each in together.analyze(position).scores.items()
+        } == truth
+        assert truth[together.move(position)] == max(truth.values())
+
+
+def test_a_helper_leaves_its_findings_in_the_table_and_ends_with_the_search():
+    def entries_after_a_search(threads):
+        agent = tictac.load("ut3-td", nodes=300_000, threads=threads)
+        agent.analyze(UT3.start())
+        return agent.searcher.memory[-(2**24) :].view("u8")[::4].astype(bool).sum()
+
+    before = threading.active_count()
+    assert entries_after_a_search(8) > entries_after_a_search(1)
+    assert threading.active_count() == before
+
+
+def test_several_threads_do_not_claim_to_repeat_themselves():
+    for options in ("nodes=100", "nodes=100,level=4"):
+        agents = (load(f"ut3-td,{options},threads={threads}") for threads in (1, 2))
+        assert [agent.policy([UT3.start()]).exact for agent in agents] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"),
+    [("ut3-td,threads=0", "threads must be from 1"), ("mcts,threads=2", "has no option threads")],
+)
+def test_threads_that_cannot_be_had_are_refused(agent, message):
+    with pytest.raises(tictac.TictacError, match=message):
+        tictac.load(agent)

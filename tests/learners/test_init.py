@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 import tictac
-from tests.support.common import PIG
+from tests.support.common import PIG, UT3
+from tictac.core.survey import survey
 from tictac.networks.default import mlp_network
 from tictac.networks.interface import label
 from tictac.runs.parent import adapted
@@ -58,3 +59,20 @@ def test_a_rating_is_not_carried_over_to_other_rules(tmp_path, without_export):
     cards.write(parent / CARD, find_model(parent).card | {"output": "value", "strength": strength})
     run = tictac.train("td", tmp_path / "run", game="ut3-count", init=parent, games=1, workers=0)
     assert (run.metrics[0]["gain"], "rating" in run.metrics[0]) == (0, False)
+
+
+def test_a_pattern_network_keeps_its_parents_width_and_goes_on_with_it(tmp_path, without_export):
+    (parent := tictac.layers.pattern_network("ut3", 12)).save(path := tmp_path / "narrow.keras")
+    for options in ({"init": path}, {}):
+        tictac.train("td", tmp_path / "run", games=1, nodes=1, workers=0, **options)
+    assert [network.count_params() for network, _ in without_export] == [parent.count_params()] * 2
+
+
+@pytest.mark.slow
+def test_a_pattern_network_of_another_width_takes_after_its_parent(tmp_path, without_export):
+    options = {"init": "ut3-td", "width": 96, "games": 1, "workers": 0, "lr": 1e-9}
+    tictac.train("td", tmp_path / "run", **options)
+    [(child, _)], parent = without_export, tictac.keras_model("ut3-td")
+    planes = UT3.planes(survey(UT3).positions[::10])
+    assert child.count_params() != parent.count_params()
+    assert np.abs(child(planes) - parent(planes)).mean() < 0.05

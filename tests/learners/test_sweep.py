@@ -182,7 +182,7 @@ def test_the_table_has_students_intervals_and_text_stays_text(tmp_path):
             "1,200 runs, and a sweep may have 1,000",
         ),
         (["qlearn", "--game", "ut3"], "game must be"),
-        (["td", "--net", "conv,pattern", "--width", "8"], "pattern network's size"),
+        (["td", "--net", "conv,pattern", "--depth", "2"], "pattern network's depth"),
         (["td", "--init", "ut3-td,nothing"], "no model named 'nothing'"),
     ],
 )

@@ -85,6 +85,22 @@ def test_lambda_1_teaches_the_result_and_lambda_0_the_next_value(self_play):
     assert len(set(values.targets[past_opening, 0])) > 100
 
 
+def test_lambda_may_begin_at_1(self_play):
+    young, results = self_play(lam=0, lam_half_life=100), self_play(lam=1)
+    np.testing.assert_array_equal(young.targets, results.targets)
+    settings = TD(lam=0.6, lam_half_life=100)
+    assert [settings.lam_at(step) for step in (100, 200, 10**6)] == pytest.approx([0.8, 0.7, 0.6])
+
+
+def test_self_play_gets_the_mean_of_a_pattern_networks_latest_weights():
+    network = tictac.layers.pattern_network(UT3, 4)
+    learner = Learner(network, Output.VALUE, RunOptimizer(None, {}), {})
+    first = learner.playing_weights(970)["output.bias"]
+    network.set_weights([each + 1 for each in network.get_weights()])
+    assert learner.playing_weights(1000)["output.bias"] == pytest.approx(first + 0.5)
+    assert learner.weights()["output.bias"] == pytest.approx(first + 1)
+
+
 def test_alpha_scales_the_step_from_the_networks_own_value(self_play):
     none, half, whole = (self_play(alpha=alpha).targets for alpha in (1e-9, 0.5, 1))
     assert np.abs(whole - none).max() > 0.1
@@ -250,7 +266,7 @@ def test_a_crashed_worker_or_a_nan_ends_the_run_with_no_export(
         patch.setattr(Actor, "play", lambda *_: 1 / 0)
         with pytest.raises(tictac.TictacError, match="worker crashed: ZeroDivisionError"):
             tictac.train("td", tmp_path / "crash", workers=2)
-    monkeypatch.setattr(Learner, "step", lambda *_: float("nan"))
+    monkeypatch.setattr(Learner, "steps", lambda *_: float("nan"))
     with pytest.raises(tictac.TictacError, match="the loss became nan"):
         tictac.train("td", tmp_path / "nan", workers=2)
     assert without_export == []

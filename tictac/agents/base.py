@@ -154,6 +154,11 @@ class ScoringAgent(Agent):
     limits = Limits()
     """The limits of its search, if it searches."""
 
+    @property
+    def races(self) -> bool:
+        """Whether its scores depend on how fast it runs."""
+        return bool(self.limits.ms)
+
     @abstractmethod
     def score(
         self, positions: Sequence[Position], limits: Limits | None = None, stop: Stop = None

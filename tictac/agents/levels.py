@@ -56,7 +56,7 @@ class LevelledAgent(Agent):
 
     def policy(self, positions: Sequence[Position]) -> Policy:
         scores = self._inner.score(positions, self._capped(None))
-        exact = self.is_repeatable and not self._inner.limits.ms  # a clock makes scores vary
+        exact = self.is_repeatable and not self._inner.races
         return Policy(list(map(self._chances, positions, scores)), exact)
 
     def _capped(self, limits: Limits | None) -> Limits | None:

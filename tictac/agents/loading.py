@@ -271,9 +271,13 @@ def _in_keras(
 
 
 def _in_engine(weights: Weights, game: Game, own_book: books.Book | None) -> _Kind:
-    def build(name: str, game: Game, book: int = 1, output: str = "value", **limits: Any) -> Agent:
+    def build(
+        name: str, game: Game, book: int = 1, threads: int = 1, output: str = "value", **limits: Any
+    ) -> Agent:
         if output != "value":
             raise SettingError(f"{name} returns a value, not {output}.")
-        return EngineAgent(name, game, weights, Limits(**limits), own_book if book else None)
+        return EngineAgent(
+            name, game, weights, Limits(**limits), own_book if book else None, threads
+        )
 
-    return _Kind(build, game, (*Limits._fields, "book", "output"))
+    return _Kind(build, game, (*Limits._fields, "threads", "book", "output"))

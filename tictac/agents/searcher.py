@@ -50,8 +50,8 @@ class SearchAgent(ScoringAgent):
         return [analysis.scores for analysis in analyses]
 
     def policy(self, positions: Sequence[Position]) -> Policy:
-        """A search uses no chance, so one move says all, unless a clock limits it."""
-        return Policy([{self.move(each): 1.0} for each in positions], exact=not self.limits.ms)
+        """A search uses no chance, so one move says all, unless it is a race."""
+        return Policy([{self.move(each): 1.0} for each in positions], exact=not self.races)
 
 
 class EngineAgent(SearchAgent):
@@ -63,11 +63,21 @@ class EngineAgent(SearchAgent):
     searcher: EngineSearcher
 
     def __init__(
-        self, name: str, game: Game, weights: Weights, limits: Limits, book: Book | None = None
+        self,
+        name: str,
+        game: Game,
+        weights: Weights,
+        limits: Limits,
+        book: Book | None = None,
+        threads: int = 1,
     ) -> None:
         super().__init__(name, game, limits if any(limits) else _ENGINE_LIMITS)
-        self.searcher, self._book = EngineSearcher(kernel_of(game), weights, self.limits), book
-        self._weights = weights
+        self.searcher = EngineSearcher(kernel_of(game), weights, self.limits, threads)
+        self._weights, self._book, self._threads = weights, book, threads
+
+    @property
+    def races(self) -> bool:
+        return super().races or self._threads > 1
 
     def forest(self) -> Forest:
         forest = KernelForest(KernelSimulator(self.game))
@@ -76,7 +86,8 @@ class EngineAgent(SearchAgent):
 
     def makeup(self) -> object:
         entries = self._book.entries.values() if self._book else ()
-        return self.game, self.limits, dict(self._weights), repr(list(entries))
+        makeup = self.game, self.limits, dict(self._weights), repr(list(entries))
+        return makeup if self._threads == 1 else (*makeup, self._threads)
 
     def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
         ms, nodes, depth = limits or self.limits

@@ -11,12 +11,14 @@ from tictac.agents.secrets import hide_secrets
 from tictac.core.scoring import TOP_LEVEL, USER_OUTPUTS
 from tictac.support import checks
 from tictac.support.errors import SettingError, did_you_mean, printable, quoted
+from tictac.support.machine import MAX_JOBS
 
 _DAY = 24 * 60 * 60
 _OPTIONS: dict[str, Callable[[str, Any], Any]] = {
     "ms": partial(checks.number, low=0.01, high=365 * _DAY * 1000),
     "nodes": partial(checks.whole_number, low=1, high=10**18),
     "depth": partial(checks.whole_number, low=1, high=1000),
+    "threads": partial(checks.whole_number, low=1, high=MAX_JOBS),
     "book": partial(checks.whole_number, low=0, high=1),
     "level": partial(checks.whole_number, low=1, high=TOP_LEVEL),
     "sims": partial(checks.whole_number, low=2, high=10**9),

@@ -14,7 +14,8 @@ from tictac.core.survey import random_games
 from tictac.engine import native
 from tictac.store.formats import MEGABYTE, checked_array, read_arrays
 from tictac.store.models import PATTERN_WEIGHTS, Model
-from tictac.support.errors import ModelError
+from tictac.support import checks
+from tictac.support.errors import ModelError, SettingError
 
 Weights: TypeAlias = Mapping[str, np.ndarray]
 
@@ -29,6 +30,7 @@ HEAD_SHAPES: dict[str, tuple[int, ...]] = {
     "output.bias": (1,),
 }
 """The weights that every pattern network ends with."""
+_MOST_WEIGHT_BYTES = 8 * MEGABYTE  # the largest line game has 3
 
 
 class Moves(NamedTuple):
@@ -50,6 +52,8 @@ class Kernel(ABC):
     board_dtype: np.dtype
     """The C `Board`."""
     perft_depth: int
+    most_width = 0
+    """Of the pattern network, if it has a width that can be chosen."""
 
     def __init__(self, game: Game, library: Any = None) -> None:
         self.game, self._library = game, library
@@ -59,10 +63,17 @@ class Kernel(ABC):
     def parameters(self) -> list[int]:
         """For the C `set_rules`."""
 
-    @property
     @abstractmethod
-    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
-        """The pattern network's weights, in the order of Keras and of the C `fold_rows`."""
+    def weight_shapes(self, weights: Weights) -> dict[str, tuple[int, ...]]:
+        """The shapes that a pattern network's weights should have, in the order of Keras and C."""
+
+    def check_size(self, width: int | None = None, depth: int | None = None) -> None:
+        """Refuses a size of the pattern network that the engine cannot run."""
+        if depth or (width and not self.most_width):
+            fixed = f"the pattern network's {'depth' if depth else 'width'} in {self.game}"
+            raise SettingError(f"the engine fixes {fixed}. Choose another net.")
+        if width:
+            checks.whole_number("the pattern network's width", width, 1, self.most_width)
 
     def bench_positions(self) -> list[Position]:
         """Where `tictac bench` times the search."""
@@ -128,12 +139,16 @@ class Kernel(ABC):
         self.library.tt_planes(self.rules, *self._batch(boards), planes, size)
         return planes
 
-    def flatten(self, weights: Weights) -> np.ndarray:
-        """A pattern network's weights as the C takes them."""
-        shapes = self.weight_shapes
+    def tensors(self, weights: Weights) -> list[np.ndarray]:
+        """The parts of `flatten`. Any of whole numbers are sizes."""
+        shapes = self.weight_shapes(weights)
         if {name: array.shape for name, array in weights.items()} != shapes:
             raise ModelError(f"the pattern network was made for another game than {self.game}.")
-        return np.concatenate([weights[name].ravel() for name in shapes], dtype=np.float32)
+        return [weights[name].ravel() for name in shapes]
+
+    def flatten(self, weights: Weights) -> np.ndarray:
+        """A pattern network as the C takes it."""
+        return np.concatenate(self.tensors(weights), dtype=np.float32)
 
     def fold(self, weights: Weights, network: np.ndarray | None = None) -> np.ndarray:
         """The C `Network` of some weights. One that is given is overwritten."""
@@ -145,9 +160,9 @@ class Kernel(ABC):
 
     def read_weights(self, model: Model) -> Weights:
         """A model's pattern network, checked."""
-        path, shapes = model.path / PATTERN_WEIGHTS, self.weight_shapes
-        size = sum(4 * int(np.prod(shape)) for shape in shapes.values())
-        arrays = read_arrays(path, size + MEGABYTE, ModelError)
+        path = model.path / PATTERN_WEIGHTS
+        arrays = read_arrays(path, _MOST_WEIGHT_BYTES, ModelError)
+        shapes = self.weight_shapes(arrays)
         for name, shape in shapes.items():
             if not np.isfinite(checked_array(path, arrays, name, np.float32, shape)).all():
                 raise ModelError(f"{path} is damaged: {name} holds NaN or infinity.")

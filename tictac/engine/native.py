@@ -46,6 +46,7 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {  # the result, and then the arguments
     "fold": (c_int, _Array, _Array, _Array, c_size_t),
     "search_size": (c_size_t, c_int),
     "set_search": (c_int, _Array, c_int),
+    "join": (c_int, _Array, _Array, c_int),
     "forget": (c_int, _Array),
     "search": (c_int, _Array, _Array, _Array, c_double, c_double, c_int, c_int, _Array),
     "walk_size": (c_size_t,),

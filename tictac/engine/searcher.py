@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -34,20 +33,18 @@ _REPORT = np.dtype(
 class EngineSearcher:
     """With a `depth` it looks at every move that deep. Without one it is selective.
 
-    Its transposition table is sized for searches within the `usual` limits.
+    Its transposition table is sized for searches within the `usual` limits. All its `threads`
+    share that table, and each has the limits to itself.
     """
 
-    def __init__(self, kernel: Kernel, weights: Weights, usual: Limits) -> None:
-        self._kernel, self._arguments = kernel, (kernel, weights, usual)
+    def __init__(self, kernel: Kernel, weights: Weights, usual: Limits, threads: int = 1) -> None:
+        self._kernel, self._arguments = kernel, (kernel, weights, usual, threads)
         self._network = kernel.fold(weights)
-        entries = max(1, _nodes_within(usual, otherwise=0) // _NODES_PER_ENTRY)
+        entries = max(1, threads * _nodes_within(usual, otherwise=0) // _NODES_PER_ENTRY)
         bits = min(max(int(math.log2(entries)), _FEWEST_TABLE_BITS), _MOST_TABLE_BITS)
-        self.memory = native.allocate(kernel.library.tt_search_size(bits))
-        if bits == _FEWEST_TABLE_BITS:
-            self.memory.fill(0)  # the system hands pages over now, and not on a move's clock
-        kernel.library.tt_set_search(self.memory, bits)
-        self._is_stopped = self.memory[:4].view(np.int32)
-        self._reports = np.zeros(1, _REPORT)
+        self.memory = self._new_search(bits)
+        self._helpers = [self._new_search(0) for _ in range(threads - 1)]
+        self._reports = np.zeros(threads, _REPORT)
         self.report = self._reports[0]
         """Of the last search."""
 
@@ -71,30 +68,48 @@ class EngineSearcher:
         line = report["line"][: report["line_length"]].tolist()
         return Analysis(position, move, scores[move], proved, scores, line)
 
+    def _new_search(self, table_bits: int) -> np.ndarray:
+        """A C `Search`, with its table behind it."""
+        memory = native.allocate(self._kernel.library.tt_search_size(table_bits))
+        if table_bits <= _FEWEST_TABLE_BITS:
+            memory.fill(0)  # the system hands pages over now, and not on a move's clock
+        self._kernel.library.tt_set_search(memory, table_bits)
+        return memory
+
     def _run(self, position: Position, limits: Limits, stop: Stop, scores_all: bool) -> None:
         """A long search gets a thread, so that this one can pass Ctrl-C and `stop` on to it."""
+        library, searches = self._kernel.library, [self.memory, *self._helpers]
         seconds, nodes = (limits.ms or math.inf) / 1000, limits.nodes or math.inf
-        search = partial(
-            self._kernel.library.tt_search,
-            *(self.memory, self._network, self._kernel.pack([position])),
-            *(seconds, nodes, min(limits.depth or 0, 1000), scores_all, self._reports),
-        )
-        self._is_stopped[0] = bool(stop and stop.is_set())
-        if _nodes_within(limits, otherwise=math.inf) <= _BRIEF_NODES or limits.depth in (1, 2):
-            search()
+        board, depth = self._kernel.pack([position]), min(limits.depth or 0, 1000)
+
+        def search(thread: int) -> None:
+            arguments = board, seconds, nodes, depth, scores_all, self._reports[thread:]
+            library.tt_search(searches[thread], self._network, *arguments)
+
+        _set_stopped(searches, bool(stop and stop.is_set()))
+        is_brief = _nodes_within(limits, otherwise=math.inf) <= _BRIEF_NODES
+        if depth in (1, 2) or (is_brief and not self._helpers):
+            search(0)
             return
-        with ThreadPoolExecutor(1, "tictac-search") as thread:
+        for thread, helper in enumerate(self._helpers, 1):
+            library.tt_join(helper, self.memory, thread)
+        with ThreadPoolExecutor(len(searches), "tictac-search") as threads:
             try:
-                running = thread.submit(search)
-                while wait([running], _POLL_SECONDS if stop else 0.05).not_done:
+                leader, *_ = (threads.submit(search, thread) for thread in range(len(searches)))
+                while wait([leader], _POLL_SECONDS if stop else 0.05).not_done:
                     if stop and stop.is_set():
                         break
             finally:
-                self._is_stopped[0] = True
-        running.result()
+                _set_stopped(searches, True)
+        leader.result()
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._arguments
+
+
+def _set_stopped(searches: list[np.ndarray], is_stopped: bool) -> None:
+    for search in searches:
+        search[:4].view(np.int32)[0] = is_stopped
 
 
 def _nodes_within(limits: Limits, otherwise: float) -> float:

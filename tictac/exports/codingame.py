@@ -8,13 +8,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from tictac.engine.build import PACKAGE
-from tictac.engine.kernel import Weights, kernel_of
+from tictac.engine.kernel import kernel_of
 from tictac.exports.library.joining import TOKEN, lines_of
 from tictac.exports.source import Source
 from tictac.support.errors import ModelError
 
 MAX_CHARACTERS = 100_000
-_FIRST_CHARACTER, _ZERO = 0x4E00, 2**13  # as in packed_weights.c
+_FIRST_CHARACTER, _ZERO = 0x4E00, 2**9  # as in packed_weights.c
 _CHARACTERS_PER_LINE = 2000
 
 # The site gives the compiler no flags, so the file asks for them itself.
@@ -30,7 +30,7 @@ _PREAMBLE = """\
 
 def make(source: Source) -> dict[str, bytes]:
     """The contents of the bot's file, by its ending."""
-    tensors, packed = _pack(source.weights, list(kernel_of(source.game).weight_shapes))
+    tensors, packed = _pack(kernel_of(source.game).tensors(source.weights))
     code = _abbreviate(_shrink(lines_of(PACKAGE / "games" / str(source.game.parts.bot), set())))
     code = code.replace("TICTAC_TENSORS", tensors).replace("TICTAC_WEIGHTS", packed)
     text = _PREAMBLE.format(name=json.dumps(source.name)) + code
@@ -41,17 +41,23 @@ def make(source: Source) -> dict[str, bytes]:
     return {".c": text.encode()}
 
 
-def _pack(weights: Weights, names: list[str]) -> tuple[str, str]:
-    """The size and the step of each tensor, and a string with a character for each weight."""
-    tensors, characters = [], ""
-    for name in names:
-        step = float(np.abs(weights[name]).max()) / (_ZERO - 1) or 1.0
-        numbers = np.rint(weights[name].ravel() / step).astype(int) + _ZERO + _FIRST_CHARACTER
-        tensors.append(f"{{{len(numbers)},{step:.9e}}}")
-        characters += "".join(map(chr, numbers))
+def _pack(tensors: list[np.ndarray]) -> tuple[str, str]:
+    """The size and the step of each tensor, and a string with two characters for three weights."""
+    steps = [
+        1.0 if each.dtype.kind == "i" else float(np.abs(each).max()) / (_ZERO - 1) or 1.0
+        for each in tensors
+    ]
+    table = ",".join(
+        f"{{{len(each)},{step:.9e}}}" for each, step in zip(tensors, steps, strict=True)
+    )
+    numbers = np.concatenate([each / step for each, step in zip(tensors, steps, strict=True)])
+    numbers = np.pad(np.rint(numbers).astype(int), (0, -len(numbers) % 3)) + _ZERO
+    words = numbers.reshape(-1, 3) @ (2 * _ZERO) ** np.arange(3)
+    halves = np.column_stack(np.divmod(words, 2**15)) + _FIRST_CHARACTER
+    characters = "".join(map(chr, halves.ravel()))
     starts = range(0, len(characters), _CHARACTERS_PER_LINE)
     lines = (f'"{characters[start : start + _CHARACTERS_PER_LINE]}"' for start in starts)
-    return ",".join(tensors), "\n".join(lines)
+    return table, "\n".join(lines)
 
 
 def _shrink(lines: Iterator[str]) -> str:

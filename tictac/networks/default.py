@@ -12,6 +12,7 @@ from tictac.core.game import Game
 from tictac.core.perspective import turn_flags
 from tictac.core.registry import GameLike
 from tictac.core.survey import scale_of, survey
+from tictac.engine.kernel import kernel_of
 from tictac.networks.interface import heads_of
 from tictac.networks.layers import ByTurn, PopArt, Seed, Thermometer, dense, glorot
 from tictac.support.errors import SettingError
@@ -23,21 +24,26 @@ _NARROW, _LARGEST_PLAIN_INPUT = 32, 7
 
 def new_network(game: Game, net: str, seed: Seed, **size: int) -> keras.Model:
     """An untrained network of the kind `net`: the game's own design, unless a size is given."""
-    if net in game.parts.networks and not size:
-        return pkgutil.resolve_name(game.parts.networks[net])(game, np.random.default_rng(seed))
-    if net == "pattern":
+    if net == "pattern" and net not in game.parts.networks:
         raise SettingError(f"{game} has no pattern network. Choose conv, mlp or nnue.")
+    if net == "pattern":
+        kernel_of(game).check_size(**size)
+    if net == "pattern" or (net in game.parts.networks and not size):
+        build = pkgutil.resolve_name(game.parts.networks[net])
+        return build(game, np.random.default_rng(seed), **size)
     builders: dict[str, Any] = {"conv": conv_network, "mlp": mlp_network, "nnue": nnue_network}
     return builders[net](game, seed=seed, **size)
 
 
-def pattern_network(game: GameLike, *, seed: Seed = 0) -> keras.Model:
+def pattern_network(game: GameLike, width: int | None = None, *, seed: Seed = 0) -> keras.Model:
     """The value network that the engine runs, for `ut3`, `ut3-count` or a line game.
 
+    In ultimate, `width` is that of the encoder of the small boards.
+
     >>> tictac.layers.pattern_network("ut3").count_params()
-    54785
+    61889
     """
-    return new_network(registry.game(game), "pattern", seed)
+    return new_network(registry.game(game), "pattern", seed, **({"width": width} if width else {}))
 
 
 def conv_network(game: GameLike, width: int = 16, depth: int = 3, *, seed: Seed = 0) -> keras.Model:

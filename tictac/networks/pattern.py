@@ -48,16 +48,43 @@ class PatternBody(layers.Layer):
         return tf.tanh(self.dense["output"](hidden))
 
 
+class SizedBody(PatternBody):
+    """A body that comes in several sizes for one game."""
+
+    def sized_for(self, weights: Weights) -> PatternBody:
+        """An untrained body of this kind that can take some weights."""
+        raise NotImplementedError
+
+    def take_after(self, parent: Any) -> None:
+        """Comes as close as it can to a body of this kind that has another size."""
+        raise NotImplementedError
+
+
 def assemble(game: Game, inputs: PatternInputs, body: PatternBody) -> keras.Model:
     """A pattern network of its two layers."""
     return keras.Sequential([keras.Input(game.plane_shape), inputs, body], name=PATTERN)
+
+
+def sized_for(network: keras.Model, weights: Weights) -> keras.Model:
+    """An untrained pattern network like this one, but of the size that some weights have."""
+    if not isinstance(body(network), SizedBody):
+        return network
+    parts = keras.Input(network.input_shape[1:]), network.layers[0]
+    return keras.Sequential([*parts, body(network).sized_for(weights)], name=PATTERN)
+
+
+def differ_only_in_size(a: keras.Model, b: keras.Model) -> bool:
+    """Whether two networks are pattern networks of one kind, whose bodies come in several sizes."""
+    is_alike = is_pattern_network(a) and is_pattern_network(b) and type(body(a)) is type(body(b))
+    return is_alike and isinstance(body(a), SizedBody)
 
 
 def is_pattern_network(network: keras.Model) -> bool:
     """Whether the engine can run a network. It cannot run what a user's subclass may compute."""
     if not isinstance(network, keras.Sequential):
         return False
-    return [type(layer).__base__ for layer in network.layers] == [PatternInputs, PatternBody]
+    bases = [type(layer).__base__ for layer in network.layers]
+    return bases in ([PatternInputs, PatternBody], [PatternInputs, SizedBody])
 
 
 def body(network: keras.Model) -> Any:

@@ -34,8 +34,6 @@ _FEWEST_NODES, _KERNEL_NODES = 100, 2000
 _MINUTES, _KERNEL_MINUTES = 1.5, 3.0
 _KERNEL_TRAINING = {"batch": 512, "nodes": 60, "reuse": 1.0}
 """Options for a game with a kernel. With td's defaults, a short run gets too few steps."""
-_DICE_TRAINING = {"lam": 0.85}
-"""Options for a game with dice. In a short run, results must reach the early moves sooner."""
 
 
 def balance(
@@ -75,8 +73,6 @@ def balance(
     minutes = minutes or (_KERNEL_MINUTES if has_kernel else _MINUTES)
     options = _options(training or {}, max(minutes / seeds, 0.001))
     options = _KERNEL_TRAINING | options if has_kernel else options
-    if any(variant.game.has_chance for variant in variants):
-        options = _DICE_TRAINING | options
     for variant in variants:
         new_settings(TD, options, variant.game)
 

@@ -49,7 +49,7 @@ def new_settings(kind: type[Settings], given: Mapping[str, Any], game: Game) -> 
     """The settings of a new run, from checked options."""
     recipe = kind.of_recipe(given.get("recipe", "tuned")).suited_to(game, given.get("net"))
     settings = _apply(recipe, {**given, "game": game.name}).spread_over_cores(given)
-    settings.check()
+    settings.check(game)
     return settings
 
 

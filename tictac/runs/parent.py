@@ -11,7 +11,7 @@ import numpy as np
 
 from tictac.core.game import Game
 from tictac.core.survey import survey
-from tictac.networks import files
+from tictac.networks import files, pattern
 from tictac.networks.interface import is_labelled, label
 from tictac.networks.layers import Thermometer
 from tictac.support.errors import ModelError
@@ -22,12 +22,15 @@ _log = logging.getLogger(__name__)
 def copy_weights(source: str, network: keras.Model, game: Game) -> None:
     """Gives a run's `network` the weights of the model that `source` names."""
     parent = files.keras_model(source)
-    if [each.shape for each in parent.weights] != [each.shape for each in network.weights]:
+    if [each.shape for each in parent.weights] == [each.shape for each in network.weights]:
+        network.set_weights(parent.get_weights())
+    elif pattern.differ_only_in_size(parent, network):
+        pattern.body(network).take_after(pattern.body(parent))
+    else:
         raise ModelError(
             f"cannot start from {source}: its network has another shape. Give the options that it "
             "was trained with, or leave init out if the game's planes or players have changed."
         )
-    network.set_weights(parent.get_weights())
     if is_labelled(parent) and not _has_learned(parent, game):
         _log.info("%s learned other rules, so its weights are only a place to start.", source)
 

@@ -96,8 +96,8 @@ class Settings:
         """The settings with this machine's defaults, for options that are not `given`."""
         return self
 
-    def check(self) -> None:
-        """Refuses options that do not go together."""
+    def check(self, game: Game) -> None:
+        """Refuses options that do not go together, or with the game."""
 
 
 def decayed(epsilon: float, half_life: int | None, games: int) -> float:

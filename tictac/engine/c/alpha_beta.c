@@ -7,6 +7,7 @@
 typedef struct {
     int32_t is_stopped;  // Another thread may set this at any time. It must come first.
     bool is_selective;
+    int thread;  // 0 for the search whose result counts, and from 1 for those that help it.
     const Network *network;
     Table table;
     int64_t nodes, max_nodes, next_check;  // A node is a move that has been evaluated.
@@ -25,9 +26,9 @@ typedef struct {
 typedef struct {
     Frame *frame;
     int ply, trust, count;
-    bool is_principal;             // Whether its window is wider than a null window.
-    int16_t evals[MAX_MOVES];      // Beside the frame's moves.
-    int16_t cached[CACHED_EVALS];  // What the table had, and will get.
+    bool is_principal;         // Whether its window is wider than a null window.
+    int16_t evals[MAX_MOVES];  // Beside the frame's moves.
+    Entry entry;               // What the table had, and will get.
 } Node;
 
 static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta);
@@ -84,7 +85,7 @@ static int search_horizon(Search *search, int ply, int beta) {
 
 INLINE int cached_eval(const Search *search, const Node *node, Move move) {
     int slot = eval_slot(&search->network->rules, &node->frame->position, move);
-    return slot < 0 ? NO_EVAL : node->cached[slot];
+    return slot < 0 ? NO_EVAL : node->entry.evals[slot];
 }
 
 // Each iteration meets the same moves again, so their evaluations are kept. One still is a node.
@@ -92,7 +93,7 @@ INLINE int evaluate_once(Search *search, Node *node, Move move) {
     int slot = eval_slot(&search->network->rules, &node->frame->position, move);
     int score = cached_eval(search, node, move);
     if (score == NO_EVAL) score = static_eval(search->network, node->frame, move, true).score;
-    if (slot >= 0) node->cached[slot] = (int16_t)score;
+    if (slot >= 0) node->entry.evals[slot] = (int16_t)score;
     search->nodes++;
     return later(score, node->ply);
 }
@@ -165,6 +166,17 @@ INLINE int search_move(Search *search, const Node *node, int index, int reduced,
     return score;
 }
 
+// Moves a cached evaluation toward the score of a search, unless that is a bound on the wrong side.
+INLINE void correct_eval(const Search *search, Node *node, int index, int score, int alpha,
+                         int beta) {
+    const Frame *frame = node->frame;
+    int slot = eval_slot(&search->network->rules, &frame->position, frame->moves[index]);
+    int eval = node->evals[index], surprise = clamp(score - eval, -MOST_SURPRISE, MOST_SURPRISE);
+    if (slot < 0 || (surprise < 0 ? score >= beta : score <= alpha)) return;
+    eval += surprise * search->network->correction / 256;
+    node->entry.evals[slot] = (int16_t)clamp(eval, -MAX_EVAL, MAX_EVAL);
+}
+
 // The score of the frame at `ply`: exact between alpha and beta, and a bound outside.
 static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta) {
     const Rules *rules = &search->network->rules;
@@ -186,21 +198,19 @@ static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta) {
     if (!is_selective) depth = MIN(depth, longest);
     node.trust = trust_in(rules, position);
 
-    // Step 3. Transposition table lookup.
-    const Entry *entry = probe(&search->table, search->keys[ply]);
-    if (entry && ply > 0) {
-        int score = later(entry->score, ply), margin = 2 * INFINITE;
+    // Step 3. Transposition table lookup. What comes first is done while the entry is on its way.
+    node.count = list_moves(rules, position, node.frame->moves);
+    accumulator_of(search->network, node.frame);
+    if (probe(&search->table, search->keys[ply], &node.entry) && ply > 0) {
+        int score = later(node.entry.score, ply), margin = 2 * INFINITE;
         if (may_prune && !node.is_principal)
             margin = TABLE_MARGIN_PER_PLY * FULL_TRUST / node.trust;
-        if (cuts_off(entry, score, depth, is_selective, alpha, beta, margin)) return score;
+        if (cuts_off(&node.entry, score, depth, is_selective, alpha, beta, margin)) return score;
     }
-    Move best_move = entry ? entry->move : NO_MOVE;
-    for (int slot = 0; slot < CACHED_EVALS; slot++)
-        node.cached[slot] = entry ? entry->evals[slot] : NO_EVAL;
+    Move best_move = node.entry.move;
 
     // Step 4. Staged move ordering. The table's move often cuts off before the others are
     // evaluated.
-    node.count = list_moves(rules, position, node.frame->moves);
     bool has_table_move = move_to_front(node.frame->moves, node.count, best_move);
     if (has_table_move) node.evals[0] = (int16_t)evaluate_once(search, &node, best_move);
     int common_reduction = search->reductions.for_moves[node.count] +
@@ -233,9 +243,12 @@ static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta) {
         if (reduced) {
             score = search_move(search, &node, index, reduced, full, alpha, beta);
             if (is_stopped(search)) return 0;
+
+            // Step 9. Later iterations order and reduce the move by what this one has found.
+            if (may_prune) correct_eval(search, &node, index, score, alpha, beta);
         }
 
-        // Step 9. A new best move, or a beta cut-off.
+        // Step 10. A new best move, or a beta cut-off.
         best = MAX(best, score);
         if (score <= alpha) continue;
         alpha = score;
@@ -247,15 +260,12 @@ static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta) {
         }
     }
 
-    // Step 10. Transposition table store.
-    Entry *slot = slot_of(&search->table, search->keys[ply]);
-    *slot = (Entry){search->keys[ply] ^ search->table.salt,
-                    (int16_t)later(best, -ply),
-                    best_move,
-                    (uint8_t)depth,
-                    (uint8_t)bound,
-                    is_selective,
-                    {0}};
-    __builtin_memcpy(slot->evals, node.cached, sizeof node.cached);
+    // Step 11. Transposition table store.
+    node.entry.score = (int16_t)later(best, -ply);
+    node.entry.move = best_move;
+    node.entry.depth = (uint8_t)depth;
+    node.entry.bound = (uint8_t)bound;
+    node.entry.is_selective = is_selective;
+    store(&search->table, search->keys[ply], &node.entry);
     return best;
 }

@@ -69,10 +69,12 @@ static void find_best_move(Search *search, const Board *board, int max_depth, Re
 }
 
 // Searches each move with an open window, one ply deeper. Returns whether to go on.
+// A helper takes the moves from the other end, or from a place of its own.
 static bool deepen_each(Search *search, int count, int32_t *scores) {
     int32_t deeper[MAX_MOVES];
     bool is_undecided = false;
-    for (int i = 0; i < count; i++) {
+    for (int done = 0; done < count; done++) {
+        int i = ((search->thread % 2 ? count - 1 - done : done) + search->thread / 2 * 2) % count;
         deeper[i] = scores[i];
         if (magnitude(scores[i]) < DECIDED) {
             make_move(search, 0, search->frames[0].moves[i]);
@@ -95,9 +97,10 @@ static void report_line(Search *search, Report *report) {
         make_move(search, ply++, move);
         Frame *frame = &search->frames[ply];
         if (frame->position.board.result != ONGOING || search->depth == 1) break;
-        const Entry *entry = probe(&search->table, search->keys[ply]);
+        Entry entry;
+        probe(&search->table, search->keys[ply], &entry);
         int count = list_moves(rules, &frame->position, frame->moves);
-        move = entry && move_to_front(frame->moves, count, entry->move) ? entry->move : NO_MOVE;
+        move = move_to_front(frame->moves, count, entry.move) ? entry.move : NO_MOVE;
         for (int i = 0; i < count; i++)  // A move that wins at once is never stored.
             if (static_eval(search->network, frame, frame->moves[i], false).score >= DECIDED)
                 move = frame->moves[i];

@@ -42,9 +42,9 @@ EXPORT size_t tt_network_size(const Rules *rules) {
 }
 
 EXPORT int tt_fold(Network *network, const Rules *rules, const float *weights, size_t count) {
-    if (count != weight_count(rules)) return BAD_ARGUMENT;
     for (size_t i = 0; i < count; i++)
         if (!(__builtin_fabsf(weights[i]) < MAX_REACH)) return BAD_WEIGHTS;
+    if (count < LANES || count != weight_count(rules, weights)) return BAD_ARGUMENT;
     network->rules = *rules;
     return fold_rows(network, weights) ? 0 : BAD_WEIGHTS;
 }
@@ -59,6 +59,15 @@ EXPORT int tt_set_search(Search *search, int table_bits) {
     if (table_bits < 0 || table_bits > MAX_TABLE_BITS) return BAD_ARGUMENT;
     search->table = (Table){(Entry *)(search + 1), ((uint64_t)1 << table_bits) - 1, 0};
     set_reductions(&search->reductions);
+    return 0;
+}
+
+// Lazy SMP: a helper runs the same search in another thread, and fills the leader's table with what
+// it finds. The leader's next `tt_forget` needs this to be called again.
+EXPORT int tt_join(Search *helper, const Search *leader, int thread) {
+    if (thread < 1) return BAD_ARGUMENT;
+    helper->table = leader->table;
+    helper->thread = thread;
     return 0;
 }
 

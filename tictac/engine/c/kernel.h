@@ -15,6 +15,7 @@ typedef uint8_t Move;  // In the kernel's own numbering.
 
 typedef struct {
     Head head;
+    int correction;  // How far a search moves a cached evaluation toward its own score, in 256ths.
     Rules rules;
     Scratch scratch;
     _Alignas(CACHE_LINE) Row rows[];
@@ -46,7 +47,8 @@ INLINE uint64_t hash_after(const Rules *, uint64_t key, const Position *before, 
                            const Position *after);
 
 // The network. An accumulator is the sum of a position's rows, as one player sees it.
-static size_t weight_count(const Rules *);
+// The weights may begin with a few sizes. If those are out of range, the count is 0.
+static size_t weight_count(const Rules *, const float *weights);
 static size_t row_count(const Rules *);
 static bool fold_rows(Network *, const float *weights);
 static void fill_accumulator(const Network *, const Position *, int player, Row *);

@@ -33,11 +33,16 @@ static void accumulate(const Network *network, Frame *frame, int player) {
     frame->is_accumulated[player] = true;
 }
 
-// The static evaluation of a move, counted from its frame.
-static Eval static_eval(const Network *network, Frame *frame, Move move, bool finds_mates) {
+// The accumulator with which a frame's moves are evaluated: that of the player who is to reply.
+INLINE const Row *accumulator_of(const Network *network, Frame *frame) {
     int opponent = !mover(&frame->position.board);
     if (!frame->is_accumulated[opponent]) accumulate(network, frame, opponent);
-    return evaluate_move(network, &frame->position, &frame->accumulators[opponent], move,
+    return &frame->accumulators[opponent];
+}
+
+// The static evaluation of a move, counted from its frame.
+static Eval static_eval(const Network *network, Frame *frame, Move move, bool finds_mates) {
+    return evaluate_move(network, &frame->position, accumulator_of(network, frame), move,
                          finds_mates);
 }
 

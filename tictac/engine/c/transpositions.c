@@ -1,14 +1,20 @@
 // The transposition table: what earlier searches found. An entry always replaces the last.
+//
+// Threads share it without locks. An entry's first word is its key mixed with all its other words,
+// so one that two threads have written at once matches no position (Hyatt and Mann, 2002).
 
 typedef enum { EXACT, LOWER_BOUND, UPPER_BOUND } Bound;
 
-typedef struct {
-    uint64_t key;
-    int16_t score;
-    Move move;
-    uint8_t depth, bound;
-    bool is_selective;
-    int16_t evals[CACHED_EVALS];  // Of the moves, by `eval_slot`.
+typedef union {
+    uint64_t words[4];
+    struct {
+        uint64_t seal;
+        int16_t score;
+        Move move;
+        uint8_t depth, bound;
+        bool is_selective;
+        int16_t evals[CACHED_EVALS];  // Of the moves, by `eval_slot`.
+    };
 } Entry;
 
 typedef struct {
@@ -21,9 +27,24 @@ INLINE Entry *slot_of(const Table *table, uint64_t key) {
     return &table->entries[key & table->index_mask];
 }
 
-INLINE const Entry *probe(const Table *table, uint64_t key) {
-    const Entry *entry = slot_of(table, key);
-    return entry->key == (key ^ table->salt) ? entry : NULL;
+INLINE uint64_t seal_of(const Table *table, uint64_t key, const Entry *entry) {
+    return key ^ table->salt ^ entry->words[1] ^ entry->words[2] ^ entry->words[3];
+}
+
+// Copies a position's entry. If there is none, the copy knows no move and no evaluation.
+INLINE bool probe(const Table *table, uint64_t key, Entry *entry) {
+    for (int i = 0; i < 4; i++)
+        entry->words[i] = __atomic_load_n(&slot_of(table, key)->words[i], __ATOMIC_RELAXED);
+    if (entry->seal == seal_of(table, key, entry)) return true;
+    entry->move = NO_MOVE;
+    for (int slot = 0; slot < CACHED_EVALS; slot++) entry->evals[slot] = NO_EVAL;
+    return false;
+}
+
+INLINE void store(const Table *table, uint64_t key, Entry *entry) {
+    entry->seal = seal_of(table, key, entry);
+    for (int i = 0; i < 4; i++)
+        __atomic_store_n(&slot_of(table, key)->words[i], entry->words[i], __ATOMIC_RELAXED);
 }
 
 // Whether an entry makes a search needless. One from a slightly shallower search will do, if its

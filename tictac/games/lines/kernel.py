@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from tictac.engine.kernel import HEAD_SHAPES, LANES, Kernel
+from tictac.engine.kernel import HEAD_SHAPES, LANES, Kernel, Weights
 from tictac.games.lines.patterns import patterns
 from tictac.games.shared.marks import windows
 
@@ -46,8 +46,7 @@ class LinesKernel(Kernel):
         rules: Any = self.game.rules
         return [rules.rows, rules.columns, rules.k, rules.has_gravity]
 
-    @property
-    def weight_shapes(self) -> dict[str, tuple[int, ...]]:
+    def weight_shapes(self, weights: Weights) -> dict[str, tuple[int, ...]]:
         rows, columns, k, gravity = self.parameters
         return {
             **own_shapes(rows, columns, k, bool(gravity)),

@@ -21,7 +21,7 @@ static size_t row_count(const Rules *rules) {
     return (size_t)(rules->windows * rules->patterns + height_rows(rules) + 2);
 }
 
-static size_t weight_count(const Rules *rules) {
+static size_t weight_count(const Rules *rules, const float *numbers) {
     int inputs = rules->windows * EMBEDDING + POOLED + height_rows(rules) + 2;
     return (size_t)(rules->patterns * (EMBEDDING + POOLED) + (inputs + 1) * LANES) +
            sizeof(HeadWeights) / sizeof(float);
@@ -96,6 +96,7 @@ static bool fold_rows(Network *network, const float *numbers) {
     const Weights weights = split_weights(rules, numbers);
     const float zeros[LANES] = {0};
     float empty_board[LANES], empty[LANES], sums[LANES];
+    network->correction = 0;
     for (int pattern = 0; pattern < rules->patterns; pattern++) {
         float *pooled = network->scratch.pooled[pattern];
         __builtin_memset(pooled, 0, sizeof zeros);

@@ -34,9 +34,8 @@ static void *allocate(size_t size) {
 static void set_engine(Bot *bot) {
     int32_t counts_boards = 1;
     tt_set_rules(&bot->rules, &counts_boards, 1);
-    size_t count = weight_count(&bot->rules);
-    float *weights = allocate(count * sizeof *weights);
-    unpack_weights(weights);
+    float *weights = allocate(sizeof PACKED_WEIGHTS * sizeof *weights);
+    size_t count = unpack_weights(weights);
     bot->network = allocate(tt_network_size(&bot->rules));
     bot->search = allocate(tt_search_size(TABLE_BITS));
     if (tt_fold(bot->network, &bot->rules, weights, count) ||

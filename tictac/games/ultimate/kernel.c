@@ -12,6 +12,7 @@ static const int LINES[8] = {0007, 0070, 0700, 0111, 0222, 0444, 0421, 0124};
 
 // Games between variants tuned these. The reductions are in hundredths of a ply.
 enum { WINS_A_BOARD = -90, FREES_THE_OPPONENT = 128, REPLIES_WHEN_FREE = 10, MOST_THREATS = 3 };
+enum { CORRECTION = 110 };
 #define PLIES_PER_HALVING 10.2  // Of the trust in the static evaluation.
 #define BOARDS_PER_HALVING 6.7
 #define THREATS_PER_HALVING 2.3
@@ -47,6 +48,7 @@ typedef struct {
 
 typedef struct {
     float embeddings[PATTERNS][EMBEDDING];
+    uint8_t odds[2][CODES];
 } Scratch;
 
 #include "../../engine/c/kernel.h"
@@ -72,6 +74,7 @@ static void decode(int code, int *mine, int *theirs) {
 }
 
 #include "board.c"
+#include "encoder.c"
 #include "network.c"
 
 // Hints for the selective search

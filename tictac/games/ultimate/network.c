@@ -3,61 +3,23 @@
 // There is a row for each pattern of each small board, one for each pattern of the board to play
 // in, and one for which board that is.
 
-enum { SENT_TO = 9, TABLES = 10, FEATURES = 63, ENCODER = 64 };
+enum { SENT_TO = 9, TABLES = 10 };
 
+// What follows the encoder.
 typedef struct {
-    float encoder_1[FEATURES][ENCODER], encoder_1_bias[ENCODER];
-    float encoder_2[ENCODER][ENCODER], encoder_2_bias[ENCODER];
-    float embedding[ENCODER][EMBEDDING], embedding_bias[EMBEDDING];
     float projections[TABLES][EMBEDDING][LANES], places[10][LANES], lanes_bias[LANES];
     HeadWeights head;
 } Weights;
 
-static size_t weight_count(const Rules *rules) { return sizeof(Weights) / sizeof(float); }
+static size_t weight_count(const Rules *rules, const float *numbers) {
+    size_t own = encoder_count(numbers);
+    return own ? own + sizeof(Weights) / sizeof(float) : 0;
+}
+
 static size_t row_count(const Rules *rules) { return TABLES * PATTERNS + 10; }
 
 INLINE const Row *row_of(const Network *network, int table, int pattern) {
     return &network->rows[table * PATTERNS + pattern];
-}
-
-// One player's prospects on an open board: the cells that would complete a line, and whether there
-// are any; the same for the cells that would threaten to; and whether every line is blocked.
-static void write_prospects(int own, int other, float *features) {
-    int cells[3] = {0}, live_lines = 0;  // By how many marks the line has.
-    for (int i = 0; i < 8; i++) {
-        if (LINES[i] & other) continue;
-        cells[bit_count((unsigned)(LINES[i] & own))] |= LINES[i] & ~own;
-        live_lines++;
-    }
-    for (int marks = 2; marks > 0; marks--) {
-        for (int cell = 0; cell < 9; cell++) *features++ = (float)(cells[marks] >> cell & 1);
-        *features++ = cells[marks] != 0;
-    }
-    *features = live_lines == 0;
-}
-
-INLINE void dense(float *out, int units, const float *inputs, int count, const float *kernel,
-                  const float *bias, bool is_rectified) {
-    for (int i = 0; i < units; i++) out[i] = bias[i];
-    add_product(out, units, inputs, count, kernel);
-    for (int i = 0; is_rectified && i < units; i++) out[i] = MAX(out[i], 0);
-}
-
-static void embed(const Weights *weights, int pattern, int mine, int theirs, float *embedding) {
-    float features[FEATURES] = {0}, first[ENCODER], second[ENCODER];
-    if (pattern >= WON) {
-        features[18 + pattern - WON] = 1;
-    } else {
-        for (int bit = 0; bit < 18; bit++) features[bit] = (float)((mine | theirs << 9) >> bit & 1);
-        write_prospects(mine, theirs, features + 21);
-        write_prospects(theirs, mine, features + 42);
-    }
-    dense(first, ENCODER, features, FEATURES, (const float *)weights->encoder_1,
-          weights->encoder_1_bias, true);
-    dense(second, ENCODER, first, ENCODER, (const float *)weights->encoder_2,
-          weights->encoder_2_bias, true);
-    dense(embedding, EMBEDDING, second, ENCODER, (const float *)weights->embedding,
-          weights->embedding_bias, false);
 }
 
 // How far from 0 a lane's sum can get, were every board to hold its most extreme pattern. A sample
@@ -96,15 +58,10 @@ static void fold_table(Network *network, const Weights *weights, int table, floa
 }
 
 static bool fold_rows(Network *network, const float *numbers) {
-    const Weights *weights = (const Weights *)numbers;
-    bool has_end[3] = {false};
-    for (int code = 0; code < CODES; code++) {
-        int pattern = network->rules.patterns[code], mine, theirs;
-        if (pattern >= WON && has_end[pattern - WON]) continue;
-        if (pattern >= WON) has_end[pattern - WON] = true;
-        decode(code, &mine, &theirs);
-        embed(weights, pattern, mine, theirs, network->scratch.embeddings[pattern]);
-    }
+    const Weights *weights = (const Weights *)(numbers + encoder_count(numbers));
+    embed_patterns(&network->rules, numbers, &network->scratch);
+    // A model that is older than the outlook is older than corrections too, and plays as it did.
+    network->correction = (int)numbers[0] == FEATURES ? CORRECTION : 0;
     float scale = fold_head(&network->head, &weights->head, reach_of_lanes(network, weights));
     if (scale == 0) return false;
     for (int table = 0; table < TABLES; table++) fold_table(network, weights, table, scale);
@@ -191,6 +148,7 @@ INLINE void prefetch_move(const Network *network, const Position *position, Move
         cells = board->marks[me][small] | 1 << cell_in(move);
     prefetch_row(
         row_of(network, small, pattern_of(&network->rules, board->marks[!me][small], cells)));
+    prefetch_row(row_of(network, SENT_TO, position->patterns[!me][cell_in(move)]));
 }
 
 static int input_count(const Rules *rules) { return 11; }

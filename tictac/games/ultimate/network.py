@@ -4,8 +4,8 @@ One encoder embeds the pattern of each small board. The nine embeddings, that of
 in, and which board that is, are projected and summed into 128 lanes; a small head does the rest.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Self
 
 import keras
 import numpy as np
@@ -13,16 +13,25 @@ import tensorflow as tf
 from keras import layers
 
 from tictac.core.game import Game
+from tictac.engine.kernel import Weights
 from tictac.games.shared.grid import MOVE_AT
-from tictac.games.ultimate.kernel import EMBEDDING, LAYERS
-from tictac.games.ultimate.patterns import ANY_BOARD, EMPTY, FEATURES, PATTERN, PATTERN_COUNT
+from tictac.games.ultimate import kernel
+from tictac.games.ultimate.kernel import EMBEDDING
+from tictac.games.ultimate.patterns import (
+    ANY_BOARD,
+    EMPTY,
+    FEATURES,
+    ONE,
+    PATTERN,
+    PATTERN_COUNT,
+    SHARES,
+)
 from tictac.networks import pattern
 from tictac.networks.layers import glorot
 
 __all__ = ["PatternValue", "Patterns"]
 
-_FEATURE_BITS = 2 ** np.arange(FEATURES.shape[1], dtype=np.int64)
-_PACKED_FEATURES = FEATURES.astype(np.int64) @ _FEATURE_BITS  # a 30th of the size in a graph
+_WIDTH, _FITTING_STEPS = 128, 3000
 
 
 @keras.saving.register_keras_serializable("tictac")
@@ -46,16 +55,63 @@ def with_turn(patterns: tf.Tensor, playable: tf.Tensor) -> tf.Tensor:
 
 
 @keras.saving.register_keras_serializable("tictac")
-class PatternValue(pattern.PatternBody):
-    """From the output of `Patterns` to a value."""
+class PatternValue(pattern.SizedBody):
+    """From the output of `Patterns` to a value.
 
-    def __init__(self, seed: int = 0, **kwargs: Any) -> None:
-        super().__init__(LAYERS, seed, **kwargs)
+    `encoder` is how many features the encoder takes, and then the units of each of its layers.
+    """
+
+    def __init__(
+        self, seed: int = 0, encoder: Sequence[int] = (kernel.FEATURES, _WIDTH), **kwargs: Any
+    ) -> None:
+        encoder = tuple(encoder)
+        is_known = encoder[:-1] == (kernel.FEATURES,) and 1 <= encoder[-1] <= kernel.MOST_WIDTH
+        if not is_known and encoder != kernel.FIRST_ENCODER:  # a file may say anything
+            raise ValueError(f"the engine cannot run an encoder of the sizes {encoder}")
+        super().__init__(kernel.layers_with(encoder), seed, **kwargs)
         self.supports_jit = False  # XLA cannot compile `tf.unique`
+        self._encoder = encoder
+        with tf.init_scope():  # so that a SavedModel holds them once, and not in each function
+            self._features = tf.constant(FEATURES[:, : encoder[0]])
 
-    def call(self, inputs: Any) -> Any:
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {"encoder": list(self._encoder)}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return super().from_config({"encoder": kernel.FIRST_ENCODER} | config)
+
+    def sized_for(self, weights: Weights) -> pattern.PatternBody:
+        return PatternValue(encoder=kernel.encoder_of(weights), name=self.name)
+
+    def take_after(self, parent: Any) -> None:
+        """Its encoder is fitted to the parent's embeddings, and the other layers are copied."""
+        for name in ("lanes", "hidden", "output"):
+            self.dense[name].set_weights(parent.dense[name].get_weights())
+        wanted = parent._embed(tf.range(PATTERN_COUNT))
+        encoder = [*self.dense["encoder_1"].weights, *self.dense["embedding"].weights]
+        optimizer = keras.optimizers.Muon(
+            keras.optimizers.schedules.PolynomialDecay(0.02, _FITTING_STEPS, 0.0),
+            weight_decay=None,
+            exclude_embeddings=False,
+        )
+        optimizer.build(encoder)
+
+        @tf.function(autograph=False)
+        def step(patterns: tf.Tensor) -> None:
+            with tf.GradientTape() as tape:
+                errors = (self._embed(patterns) - tf.gather(wanted, patterns)) @ by_lanes
+                loss = tf.reduce_mean(tf.square(errors))
+            optimizer.apply(tape.gradient(loss, encoder))
+
+        by_lanes = self.dense["lanes"].kernel[:EMBEDDING]
+        rng = np.random.default_rng(0)
+        for patterns in rng.choice(PATTERN_COUNT, (_FITTING_STEPS, 512), p=SHARES):
+            step(patterns)
+
+    def call(self, inputs: Any, training: bool = False) -> Any:
         # A batch has far fewer different patterns than boards, so each is encoded only once.
-        patterns, places = tf.unique(tf.reshape(inputs[:, :10], [-1]))
+        patterns, places = (_unique if training else tf.unique)(tf.reshape(inputs[:, :10], [-1]))
         # oneDNN builds and keeps code for each size of matrix, so let there be few sizes.
         embeddings = self._embed(tf.pad(patterns, [[0, -tf.size(patterns) % 64]]))
         return self._value(tf.gather(embeddings, places), inputs[:, 10])
@@ -75,14 +131,23 @@ class PatternValue(pattern.PatternBody):
         return tf.concat([*(embeddings @ each for each in projections), places + lanes.bias], 0)
 
     def _embed(self, patterns: Any) -> Any:
-        bits = tf.bitwise.bitwise_and(tf.gather(_PACKED_FEATURES, patterns)[:, None], _FEATURE_BITS)
-        encoded = tf.nn.relu(self.dense["encoder_1"](tf.cast(bits > 0, tf.float32)))
-        return self.dense["embedding"](tf.nn.relu(self.dense["encoder_2"](encoded)))
+        features = tf.cast(tf.gather(self._features, patterns), tf.float32) * (1 / ONE)
+        encoded = features - kernel.centre_for(self._encoder)
+        for number in range(1, len(self._encoder)):
+            encoded = tf.nn.relu(self.dense[f"encoder_{number}"](encoded))
+        return self.dense["embedding"](encoded)
 
 
-def pattern_network(game: Game, rng: np.random.Generator) -> keras.Model:
-    """An untrained pattern network."""
-    body = PatternValue(int(rng.integers(2**30)), name="value")
+def _unique(patterns: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
+    """As `tf.unique`, but in ascending order, and quicker for a large batch."""
+    is_there = tf.math.bincount(patterns, minlength=PATTERN_COUNT) > 0
+    places = tf.cumsum(tf.cast(is_there, tf.int32), exclusive=True)
+    return tf.cast(tf.where(is_there)[:, 0], tf.int32), tf.gather(places, patterns)
+
+
+def pattern_network(game: Game, rng: np.random.Generator, width: int = _WIDTH) -> keras.Model:
+    """An untrained pattern network. A wider encoder is slower to train, but no slower in play."""
+    body = PatternValue(int(rng.integers(2**30)), (kernel.FEATURES, width), name="value")
     return pattern.assemble(game, Patterns(name="patterns"), body)
 
 

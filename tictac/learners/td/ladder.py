@@ -51,7 +51,7 @@ class Ladder:
         """
         self._seats, self._pacing = len(game.players), pacing
         self._inherits, self._parent = inherits, parent
-        self.best, self._rung = (_group(saved, name) for name in ("best.", "rung."))
+        self.best, self._rung = best_weights(saved), _group(saved, "rung.")
         self.best_measures, self.best_cost = (
             {name: value.item() for name, value in _group(saved, prefix).items()}
             for prefix in ("best_measures.", "best_cost.")
@@ -160,6 +160,11 @@ class Ladder:
     ) -> tuple[float, float]:
         self._rung, self._scale, self._rung_rating, self._rung_error = rung, scale, rating, error
         return rating, error
+
+
+def best_weights(saved: Arrays) -> Weights:
+    """Those of the best snapshot in a checkpoint."""
+    return _group(saved, "best.")
 
 
 def _mean(returns: np.ndarray) -> ratings.Estimate:

@@ -13,6 +13,7 @@ from tictac.runs.checkpoint import Arrays, pack, unpack
 from tictac.runs.optimizer import RunOptimizer
 
 _FIRST_DECAY, _LEAST_DECAY, _DECAY_STEPS = 0.6, 0.01, 1000
+_AVERAGED_SHARE = 0.03  # of the steps so far
 _POLICY_WEIGHT = 0.1
 _RULED_OUT = -1e9
 
@@ -37,8 +38,8 @@ class Learner:
         if saved:
             unpack("optimizer", self._optimizer.variables, saved)
 
-        @tf.function(autograph=False)
-        def step(inputs: tf.Tensor, values: tf.Tensor, shares: tf.Tensor) -> tf.Tensor:
+        def step(batch: tuple[tf.Tensor, ...]) -> tf.Tensor:
+            inputs, values, shares = batch
             scale = pop_art.follow(values, self._optimizer.iterations) if pop_art else 1
             with tf.GradientTape() as tape:
                 outputs = joined_outputs(model, inputs, training=True)
@@ -52,17 +53,38 @@ class Learner:
                 _forget(network, self._optimizer)
             return loss
 
-        self._step = step
+        def steps(*batches: tf.Tensor) -> tf.Tensor:
+            return tf.map_fn(step, batches, fn_output_signature=tf.float32, parallel_iterations=1)
 
-    def step(self, inputs: np.ndarray, values: np.ndarray, shares: np.ndarray) -> float:
-        """One step on a batch. Returns the mean squared error, with what else the loss holds."""
-        return float(self._step(inputs, values, shares))
+        self._steps = tf.function(steps, autograph=False, reduce_retracing=True)
+        self._mean: tuple[Weights, int] | None = None
+
+    def steps(self, count: int, *examples: np.ndarray) -> float:
+        """Steps on `count` batches, which share out the inputs, values and policy's shares.
+
+        Returns the mean squared error, with what else the loss holds.
+        """
+        batches = (each.reshape(count, len(each) // count, *each.shape[1:]) for each in examples)
+        return float(self._steps(*batches).numpy().mean())
 
     def weights(self) -> Weights:
         """A copy of the weights by name, in the order of `get_weights`."""
         if self._is_pattern:
             return pattern.plain_weights(self._network)
         return pack("weights", self._network.weights)
+
+    def playing_weights(self, step: int) -> Weights:
+        """What self-play should use. A pattern network's are averaged over the latest steps.
+
+        Its optimizer takes large steps, so the mean plays better than any one snapshot.
+        """
+        weights = self.weights()
+        if self._is_pattern:
+            mean, then = self._mean or (weights, step)
+            share = (step - then) / (step - then + _AVERAGED_SHARE * step or 1)
+            weights = {name: old + share * (weights[name] - old) for name, old in mean.items()}
+            self._mean = weights, step
+        return weights
 
     def state(self) -> Arrays:
         """What `saved` must hold."""

@@ -37,6 +37,7 @@ _WARM_UP_STEPS = 20
 _TURN_SECONDS, _JOB_SECONDS = 0.5, 3
 _REST = 5  # between two comparisons, in times as long as one takes
 _FIRST_EXPORT_SECONDS, _MOST_EXPORT_SECONDS = 45, 600
+_LAST_SECONDS = 20  # in which only the last export is made
 
 
 def train(settings: TD, session: Session) -> None:
@@ -118,13 +119,14 @@ class _Training:
             # With the last games in, the loop will not come round again, so this turn goes on.
             if time.monotonic() > deadline and session.left("games", 1):
                 return
-            step = session.counters.step
-            rows, targets, birth = self._replay.sample(settings.batch, session.rng)
+            step, count = session.counters.step, self._pacing.steps_at_once
+            count = 1 if step < _WARM_UP_STEPS else min(count, self._steps_owed())
+            rows, targets, birth = self._replay.sample(count * settings.batch, session.rng)
             inputs, shares = self._rows.examples(rows, session.rng)
             rate = settings.lr * min(1, (step + 1) / _WARM_UP_STEPS) * max(1 - self._progress, 0.01)
             session.optimizer.schedule(rate)
-            session.count(steps=1, loss=self._learner.step(inputs, targets, shares))
-            self._tally.update(steps=1, age=round(step - birth))
+            session.count(steps=count, loss=self._learner.steps(count, inputs, targets, shares))
+            self._tally.update(steps=count, age=round(count * (step - birth)))
 
     def follow_comparison(self) -> None:
         """Reports the comparison that has ended, exports if it is time, and starts the next."""
@@ -132,7 +134,8 @@ class _Training:
         if self._comparison and self._comparison.done():
             self._report(self._comparison.result())
             self._comparison = None
-            if (seconds := session.counters.seconds) >= self._next_export:
+            seconds, is_ending = session.counters.seconds, session.seconds_left() < _LAST_SECONDS
+            if seconds >= self._next_export and not is_ending:
                 self._next_export = seconds + min(2 * seconds, _MOST_EXPORT_SECONDS)
                 self._export()
         # Paced by positions and steps, so that a seeded run picks the same best twice.
@@ -162,7 +165,7 @@ class _Training:
 
     def _hand_out_games(self, progress: float) -> None:
         """Keeps the actors busy. Jobs are few, so they wait when the learner falls behind."""
-        settings, session = self._settings, self._session
+        settings, session, step = self._settings, self._session, self._session.counters.step
         nodes = max(1, round(settings.nodes * (_FIRST_NODES + (1 - _FIRST_NODES) * progress)))
         epsilon = decayed(settings.epsilon, settings.epsilon_half_life, session.counters.games)
         width, plies = self._pacing.job_size(self._replay.total, nodes)
@@ -175,9 +178,9 @@ class _Training:
             if not games and len(self._jobs) >= max(sum(map(bool, self._unfinished.values())), 1):
                 return
             seed = int(session.rng.integers(2**62))
-            assignment = Assignment(width, games, plies, nodes, epsilon, seed, seconds)
-            job = partial(_play, self._learner.weights(), assignment)
-            self._jobs[self._pool.submit(job, self._tries)] = games, session.counters.step
+            assignment = Assignment(width, games, plies, nodes, epsilon, seed, seconds, step)
+            job = partial(_play, self._learner.playing_weights(step), assignment)
+            self._jobs[self._pool.submit(job, self._tries)] = games, step
 
     def _steps_owed(self) -> int:
         allowed = self._replay.total * self._settings.reuse / self._settings.batch

@@ -5,8 +5,9 @@ import numpy as np
 
 from tictac.core.scoring import Output
 from tictac.core.survey import survey_fully
+from tictac.learners.td.ladder import best_weights
 from tictac.learners.td.settings import TD
-from tictac.networks import files
+from tictac.networks import files, pattern
 from tictac.networks.default import in_units_of, new_network
 from tictac.networks.interface import output_of
 from tictac.runs.checkpoint import Arrays
@@ -45,10 +46,15 @@ def _default(settings: TD, session: Session) -> keras.Model:
         survey_fully(session.game)
     size = {name: each for name in ("width", "depth") if (each := getattr(settings, name))}
     network = new_network(session.game, settings.net, session.rng, **size)
-    if settings.init and not session.saved and not session.game.is_built_in:
-        parent = files.keras_model(settings.init)  # its weights go with its own scaling of inputs
-        if _outline(parent) == _outline(network):
-            return adapted(parent, session.game)
+    is_pattern = pattern.is_pattern_network(network)
+    if is_pattern and session.saved:
+        return pattern.sized_for(network, best_weights(session.saved))
+    if settings.init and not session.saved:
+        parent = files.keras_model(settings.init)
+        if is_pattern and pattern.is_pattern_network(parent) and not size:
+            return pattern.sized_for(network, pattern.plain_weights(parent))
+        if not session.game.is_built_in and _outline(parent) == _outline(network):
+            return adapted(parent, session.game)  # its weights go with its own scaling of inputs
     return network
 
 

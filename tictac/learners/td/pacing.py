@@ -13,6 +13,7 @@ from tictac.learners.td.settings import TD
 
 _FEWEST_PLIES, _MOST_PLIES = 48, 64  # in a job, at whose end the λ-returns are cut short
 _ROWS_PER_CALL, _PLIES_AT_ONCE = 4000, 60_000
+_EXAMPLES_AT_ONCE, _MOST_STEPS = 2**15, 8
 _SHARE_FOR_A_COMPARISON = 0.05  # of the minutes of a run, at most
 
 
@@ -32,6 +33,8 @@ class Pacing(NamedTuple):
     rated_positions: int
     """The fewest between two comparisons."""
     comparison_seconds: float
+    steps_at_once: int
+    """Of training. Between two calls the learner may have to wait for Python's lock."""
 
     @classmethod
     def of(cls, settings: TD, rows: Rows, graph: object) -> Self:
@@ -44,12 +47,13 @@ class Pacing(NamedTuple):
         shape = sample.branching, sample.length
         if settings.minutes:
             seconds = max(1, _SHARE_FOR_A_COMPARISON * 60 * settings.minutes)
-        rated = int(1000 * sample.length)
+        rated, is_quick = int(1000 * sample.length), graph is None or isinstance(graph, Program)
+        steps = int(np.clip(_EXAMPLES_AT_ONCE // settings.batch, 1, _MOST_STEPS)) if is_quick else 1
         if isinstance(rows, States) and isinstance(graph, Program):
-            return cls(1_500_000, (16, 1024), *shape, 200, 1, rated, seconds)
+            return cls(1_500_000, (16, 1024), *shape, 200, 1, rated, seconds, steps)
         if isinstance(rows, Boards):
             job_nodes, duel_nodes = (300_000, 1) if graph else (5_000_000, ENGINE_DUEL_NODES)
-            return cls(job_nodes, (16, 512), *shape, 100, duel_nodes, rated, math.inf)
+            return cls(job_nodes, (16, 512), *shape, 100, duel_nodes, rated, math.inf, steps)
         width = min(_ROWS_PER_CALL / sample.branching, _PLIES_AT_ONCE / sample.length, 1024)
         duel_nodes = 30_000
         if settings.minutes:  # with slow rules, a ply of all the games must still be brief
@@ -61,7 +65,7 @@ class Pacing(NamedTuple):
             width / 6, max((settings.games or math.inf) / 64, 8)
         )  # so as to have many jobs
         widths = math.ceil(fewest), math.ceil(width)
-        return cls(100_000, widths, *shape, rounds, 1, rated, seconds)
+        return cls(100_000, widths, *shape, rounds, 1, rated, seconds, steps)
 
     def job_size(self, positions: int, nodes: int) -> tuple[int, int]:
         """The width and the plies of a job.

@@ -33,6 +33,8 @@ class Assignment(NamedTuple):
     epsilon: float
     seed: int
     seconds: float = np.inf
+    step: int = 0
+    """How many steps of training the network has had."""
 
 
 class Experience(NamedTuple):
@@ -76,7 +78,7 @@ class SelfPlay:
         """Plays on, with whatever weights the forest now has."""
         forest, rng = self._forest, np.random.default_rng(job.seed)
         deadline, new_games = time.monotonic() + job.seconds, job.new_games
-        width = max(job.width, len(self._opening_plies))
+        width, lam = max(job.width, len(self._opening_plies)), self._settings.lam_at(job.step)
         played, side_lines, ends, lanes = [], [], [], []
         # What `lambda_returns` takes. A game keeps to one lane, and the next one takes it over.
         values, baselines, rewards = np.zeros((3, job.plies, width, len(self._game.players)))
@@ -107,8 +109,8 @@ class SelfPlay:
             rolled = forest.values(children[is_roll]) - before.returns[is_roll]
             baselines[ply, lane[is_roll]] = rolled
             rewards[ply, lane] = after.returns - before.returns
-            lam = self._settings.lam * (is_best | self._is_on_policy)
-            traces[ply, lane, 0] = goes_on * np.where(is_roll, 1, lam)
+            is_traced = is_best | self._is_on_policy
+            traces[ply, lane, 0] = goes_on * np.where(is_roll, 1, lam * is_traced)
             discounts[ply, lane, 0] = np.where(is_roll, 1, self._settings.discount)
             lanes.append(lane)
             ends.append(after.take(np.flatnonzero(~goes_on)))

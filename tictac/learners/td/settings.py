@@ -10,6 +10,7 @@ from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.survey import survey
 from tictac.engine.c_rules import CRules
+from tictac.engine.kernel import kernel_of
 from tictac.runs.settings import (
     Settings,
     depth_option,
@@ -21,7 +22,6 @@ from tictac.runs.settings import (
     output_option,
     width_option,
 )
-from tictac.support.errors import SettingError
 from tictac.support.machine import core_count
 
 _NODES_IN_PYTHON = 40  # a short run gains more from further games than from deeper searches
@@ -67,6 +67,9 @@ class TD(Settings):
     epsilon_half_life: int | None = half_life_option()
     discount: float = discount_option(1.0)
     lam: float = option(0.75, float, "Lambda: 0 trusts the next value, 1 the game's result.", 0, 1)
+    lam_half_life: int | None = option(
+        None, int, "Steps in which lambda comes half way from 1 to --lam; 0 to begin there."
+    )
     length_scaling: float = option(
         0.02, float, "The longest win is worth this much less than 1.", 0, 1
     )
@@ -81,9 +84,15 @@ class TD(Settings):
     opening_plies: int = 8
     """Games open with 2 to this many random moves."""
 
-    def check(self) -> None:
-        if self.net == "pattern" and (self.width or self.depth):
-            raise SettingError("the engine fixes the pattern network's size. Choose another net.")
+    def check(self, game: Game) -> None:
+        if self.net == "pattern" and game.parts.kernel:
+            kernel_of(game).check_size(self.width, self.depth)
+
+    def lam_at(self, step: int) -> float:
+        """A young network's values deserve little trust, so λ may begin at 1."""
+        if not self.lam_half_life:
+            return self.lam
+        return self.lam + (1 - self.lam) * 0.5 ** (step / self.lam_half_life)
 
     def spread_over_cores(self, given: Collection[str]) -> Self:
         """Beyond two cores the learner has one to itself. The others buy fresher, deeper games."""
@@ -118,7 +127,9 @@ class TD(Settings):
             own |= {"nodes": 1, "batch": 256, "reuse": 2.0}
         if game.has_chance:  # the dice explore by themselves, and make the targets noisy
             own |= {"epsilon": 0.0, "opening_plies": 0, "batch": 512, "lr": 0.003, "reuse": 3.0}
-            own |= {"nodes": _NODES_WITH_DICE, "lam": 0.65} if is_tuned else {}
+            own |= (
+                {"nodes": _NODES_WITH_DICE, "lam": 0.65, "lam_half_life": 400} if is_tuned else {}
+            )
             own |= {"width": 32, "depth": 2} if (net or own["net"]) == "conv" else {}
         if isinstance(game.rules, CRules) and (net or "nnue") == "nnue":
             own |= {"net": "nnue", "batch": 1024, "reuse": 2.0, "replay": self.replay}

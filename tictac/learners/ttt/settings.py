@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from tictac.core.game import Game
 from tictac.runs.settings import (
     Settings,
     depth_option,
@@ -88,7 +89,7 @@ class Transformer(_TicTacToe):
     prioritized: bool = True
     """Whether a position is taught more often, the worse the network knows it."""
 
-    def check(self) -> None:
+    def check(self, game: Game) -> None:
         if self.data and self.labels != "rules":
             raise SettingError("give either data or labels, not both.")
 
