@@ -1,14 +1,16 @@
-"""`ut3-count-td` against a CodinGame bot, from openings that are fair to both.
+"""Time odds: `ut3-count-td` against a CodinGame bot, from openings that are fair to both.
 
-python benchmarks/fair_openings.py BOT [PAIRS]
+python benchmarks/fair_openings.py BOT [PAIRS] [MS,...]
 
 The two choose each opening of 20 plies together, with ours varying its moves, and then play it from
-both sides. The bot is led through an opening by being offered one move a turn, which it must obey.
+both sides, with each of the times for our moves. The bot keeps its own time. It is led through an
+opening by being offered one move a turn, which it must obey.
 """
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from tictac.arena import ratings
 
 GAME, PLIES = tictac.game("ut3-count"), 20
 command, pairs = split_command(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 50
+times = sorted(map(float, (sys.argv[3] if len(sys.argv) > 3 else "1,3,10,90").split(",")))
 
 
 def play(agent: tictac.Agent, seat: str, opening: tuple[int, ...], plies: int) -> tictac.Position:
@@ -38,16 +41,28 @@ def play(agent: tictac.Agent, seat: str, opening: tuple[int, ...], plies: int) -
     return position
 
 
-def pair(seed: int) -> tuple[tuple[int, ...], list[float]]:
+def chosen_opening(seed: int) -> tuple[int, ...]:
     chooser = tictac.load("ut3-count-td", level=5, ms=2, seed=seed)
-    opening = play(chooser, "xo"[seed % 2], (), PLIES).retrace()
-    ends = {seat: play(tictac.load("ut3-count-td", ms=90), seat, opening, 81) for seat in "xo"}
-    return opening, [{seat: 1, "draw": 0.5}.get(end.outcome, 0) for seat, end in ends.items()]
+    return play(chooser, "xo"[seed % 2], (), PLIES).retrace()
 
 
+def pair(ms: float, opening: tuple[int, ...]) -> list[float]:
+    ends = {seat: play(tictac.load("ut3-count-td", ms=ms), seat, opening, 81) for seat in "xo"}
+    return [{seat: 1, "draw": 0.5}.get(end.outcome, 0) for seat, end in ends.items()]
+
+
+scores = []
 with ThreadPoolExecutor(2) as threads:
-    openings, points = zip(*threads.map(pair, range(pairs)), strict=True)
-distinct, sums = len(set(openings)), np.sum(points, axis=1)
-estimate = ratings.estimate(ratings.round_counts(np.ravel(points)) * distinct / pairs)
-print("{:.1%} ({:.1%} to {:.1%})".format(*estimate), f"of the points in {2 * pairs} games")
-print(f"{distinct} distinct openings; {(sums > 1).sum()} pairs won, {(sums < 1).sum()} lost")
+    openings = sorted(set(threads.map(chosen_opening, range(pairs))))
+    for ms in times:
+        points = np.array(list(threads.map(partial(pair, ms), openings)))
+        estimate, sums = ratings.estimate(ratings.round_counts(points.ravel())), points.sum(axis=1)
+        scores.append(estimate.score)
+        print(
+            "ms={:g}: {:.1%} ({:.1%} to {:.1%})".format(ms, *estimate),
+            f"of {points.size} games; {(sums > 1).sum()} pairs won, {(sums < 1).sum()} lost",
+            flush=True,
+        )
+if scores[0] < 0.5 < scores[-1]:
+    slope, intercept = np.polyfit(np.log(times), scores, 1)
+    print(f"A line through these reaches 50% at ms={np.exp((0.5 - intercept) / slope):.1f}.")
