@@ -1,6 +1,7 @@
 """Installing as users do: outside the checkout, with no compiler, beside what they have."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -27,12 +28,17 @@ for method in ("td", "qlearn", "dqn", "transformer", "cmaes"):
 
 
 SHIP = """
-import tictac
+import sys, tictac
 assert "site" in tictac.__file__
 run = tictac.train("td", game="ut3-count", games=50)
 assert tictac.match("ut3-count-td,ms=1", run, 2, seed=0).wins == 2
 for kind in ("saved_model", "web", "litert", "onnx", "codingame"):
     print(tictac.export(run, kind, format=kind).exists())
+print(tictac.export(run, "c", format="c").exists())
+for game, kinds in ((sys.argv[1], ["web"]), (sys.argv[2], ["web", "c"])):
+    run = tictac.train("td", game[:1] + "-run", game=game, games=20)
+    for kind in kinds:
+        print(tictac.export(run, game[:1] + kind, format=kind, game=game).exists())
 """
 
 
@@ -59,4 +65,7 @@ def test_it_trains_plays_and_exports_in_every_format(tmp_path, source):
         run(*module, "build", f"--{source}", "--outdir", "dist", "clone", cwd=tmp_path)
     wanted = f"git+{ROOT.as_uri()}" if source == "git" else next((tmp_path / "dist").iterdir())
     run(*module, "pip", "install", "--no-deps", "--target", "site", wanted, cwd=tmp_path)
-    assert run(sys.executable, "-c", SHIP, cwd=tmp_path).split() == ["True"] * 5
+    for name in ("nim.py", "domineering.c"):
+        shutil.copy(ROOT / "examples" / name, tmp_path)
+    games = "py:nim.py:Nim", "c:domineering.c"
+    assert run(sys.executable, "-c", SHIP, *games, cwd=tmp_path).split() == ["True"] * 9

@@ -33,7 +33,8 @@ def run_doctest(text, name, names):
 def run_page(page, languages, until="\0"):
     """A block that begins with a file's name is saved. Servers of other makers are left out."""
     names = {}
-    Path("examples").symlink_to(ROOT / "examples")
+    for folder in ("examples", "saved_models"):
+        Path(folder).symlink_to(ROOT / folder)
     for language, block in blocks_of(page, until):
         if named := re.match(r"(?:#|//) (\S+\.\w+)\n", block):
             Path(named[1]).parent.mkdir(exist_ok=True)
