@@ -14,7 +14,8 @@ from tictac.exports.source import Source
 from tictac.support.errors import ModelError
 
 MAX_CHARACTERS = 100_000
-_FIRST_CHARACTER, _ZERO = 0x4E00, 2**9  # as in packed_weights.c
+_FIRST_CHARACTER, _CHARACTER_BITS = 0x4E00, 15  # as in packed_weights.c
+_WEIGHT_BITS = range(14, 9, -1)
 _CHARACTERS_PER_LINE = 2000
 
 # The site gives the compiler no flags, so the file asks for them itself.
@@ -29,35 +30,35 @@ _PREAMBLE = """\
 
 
 def make(source: Source) -> dict[str, bytes]:
-    """The contents of the bot's file, by its ending."""
-    tensors, packed = _pack(kernel_of(source.game).tensors(source.weights))
+    """The contents of the bot's file, by its ending. The weights get as many bits as fit."""
+    tensors = kernel_of(source.game).tensors(source.weights)
     code = _abbreviate(_shrink(lines_of(PACKAGE / "games" / str(source.game.parts.bot), set())))
-    code = code.replace("TICTAC_TENSORS", tensors).replace("TICTAC_WEIGHTS", packed)
-    text = _PREAMBLE.format(name=json.dumps(source.name)) + code
-    if (length := len(text.encode("utf-16-le")) // 2) > MAX_CHARACTERS:
-        raise ModelError(
-            f"the bot has {length:,} characters, and CodinGame takes {MAX_CHARACTERS:,}."
-        )
-    return {".c": text.encode()}
-
-
-def _pack(tensors: list[np.ndarray]) -> tuple[str, str]:
-    """The size and the step of each tensor, and a string with two characters for three weights."""
-    steps = [
-        1.0 if each.dtype.kind == "i" else float(np.abs(each).max()) / (_ZERO - 1) or 1.0
-        for each in tensors
-    ]
-    table = ",".join(
-        f"{{{len(each)},{step:.9e}}}" for each, step in zip(tensors, steps, strict=True)
+    for bits in _WEIGHT_BITS:
+        table, packed = _pack(tensors, bits)
+        text = code.replace("TICTAC_BITS", str(bits)).replace("TICTAC_TENSORS", table)
+        text = text.replace("TICTAC_WEIGHTS", packed)
+        text = _PREAMBLE.format(name=json.dumps(source.name)) + text
+        if (length := len(text.encode("utf-16-le")) // 2) <= MAX_CHARACTERS:
+            return {".c": text.encode()}
+    raise ModelError(
+        f"the bot has {length:,} characters, and CodinGame takes {MAX_CHARACTERS:,}. "
+        "Train a network of less width."
     )
-    numbers = np.concatenate([each / step for each, step in zip(tensors, steps, strict=True)])
-    numbers = np.pad(np.rint(numbers).astype(int), (0, -len(numbers) % 3)) + _ZERO
-    words = numbers.reshape(-1, 3) @ (2 * _ZERO) ** np.arange(3)
-    halves = np.column_stack(np.divmod(words, 2**15)) + _FIRST_CHARACTER
-    characters = "".join(map(chr, halves.ravel()))
+
+
+def _pack(tensors: list[np.ndarray], bits: int) -> tuple[str, str]:
+    """The size and the step of each tensor, and a string that holds the bits of all the weights."""
+    zero, table, numbers = 2 ** (bits - 1), [], []
+    for tensor in tensors:
+        step = 1.0 if tensor.dtype.kind == "i" else float(np.abs(tensor).max()) / (zero - 1) or 1.0
+        table.append(f"{{{len(tensor)},{step:.9e}}}")
+        numbers.append(np.rint(tensor / step).astype(int) + zero)
+    stream = (np.concatenate(numbers)[:, None] >> np.arange(bits) & 1).ravel()
+    stream = np.pad(stream, (0, -len(stream) % _CHARACTER_BITS)).reshape(-1, _CHARACTER_BITS)
+    characters = "".join(map(chr, _FIRST_CHARACTER + stream @ 2 ** np.arange(_CHARACTER_BITS)))
     starts = range(0, len(characters), _CHARACTERS_PER_LINE)
     lines = (f'"{characters[start : start + _CHARACTERS_PER_LINE]}"' for start in starts)
-    return table, "\n".join(lines)
+    return ",".join(table), "\n".join(lines)
 
 
 def _shrink(lines: Iterator[str]) -> str:
