@@ -70,7 +70,7 @@ class Kernel(ABC):
     def check_size(self, width: int | None = None, depth: int | None = None) -> None:
         """Refuses a size of the pattern network that the engine cannot run."""
         if depth or (width and not self.most_width):
-            fixed = f"the pattern network's {'depth' if depth else 'width'} in {self.game}"
+            fixed = f"the pattern network's {'depth' if depth else 'width'} in this game"
             raise SettingError(f"the engine fixes {fixed}. Choose another net.")
         if width:
             checks.whole_number("the pattern network's width", width, 1, self.most_width)

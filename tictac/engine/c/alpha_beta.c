@@ -19,6 +19,7 @@ typedef struct {
     uint64_t keys[MAX_PLIES + 1];
     Move killers[2][KILLER_SLOTS];  // The last good move at the horizon.
     Reductions reductions;
+    _Alignas(CACHE_LINE) uint64_t claims[CLAIMS];
     Frame frames[MAX_PLIES + 1];
 } Search;
 
@@ -220,8 +221,10 @@ static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta) {
 
     int best = -INFINITE, best_eval = -INFINITE;
     Bound bound = UPPER_BOUND;
-    for (int index = 0; index < node.count && bound != LOWER_BOUND; index++) {
-        if (index == has_table_move) order_moves(search, &node, index);
+    uint8_t deferred[MAX_MOVES];
+    for (int turn = 0, turns = node.count; turn < turns && bound != LOWER_BOUND; turn++) {
+        if (turn == has_table_move) order_moves(search, &node, turn);
+        int index = turn < node.count ? turn : deferred[turn - node.count];
         int score = node.evals[index], full = depth - 1, reduced = full;
         best_eval = MAX(best_eval, score);
 
@@ -239,9 +242,18 @@ static int alpha_beta(Search *search, int ply, int depth, int alpha, int beta) {
             if (is_singular(node.trust, lead)) full = reduced = depth;
         }
 
-        // Step 8. Principal variation search.
+        // Step 8. Principal variation search. A move that another thread has claimed is deferred.
         if (reduced) {
+            uint64_t key = 0;
+            if (search->table.claims && index > 0 && reduced >= FIRST_CLAIMED_DEPTH) {
+                key = search->keys[ply] ^ split_mix(node.frame->moves[index]);
+                if (!claim(&search->table, key) && turn < node.count) {
+                    deferred[turns++ - node.count] = (uint8_t)index;
+                    continue;
+                }
+            }
             score = search_move(search, &node, index, reduced, full, alpha, beta);
+            if (key) release(&search->table, key);
             if (is_stopped(search)) return 0;
 
             // Step 9. Later iterations order and reduce the move by what this one has found.

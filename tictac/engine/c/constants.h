@@ -32,7 +32,9 @@ enum {
     FEW_PLIES = 6,     // With no more than these left in the game, pruning saves nothing.
     CACHED_EVALS = 9,  // The static evaluations of moves that fit in an entry of the table.
     MOST_MISSING_PLIES = 2,
-    MOST_SURPRISE = 1500,  // A score that is further from an evaluation corrects it no more.
+    CLAIMS = 4096,
+    FIRST_CLAIMED_DEPTH = 5,  // A shallower search costs less than a claim on it.
+    MOST_SURPRISE = 1500,     // A score that is further from an evaluation corrects it no more.
 };
 
 // Margins, in scores. Each is weighed by the trust in the static evaluation, in 256ths.

@@ -57,15 +57,16 @@ EXPORT size_t tt_search_size(int table_bits) {
 
 EXPORT int tt_set_search(Search *search, int table_bits) {
     if (table_bits < 0 || table_bits > MAX_TABLE_BITS) return BAD_ARGUMENT;
-    search->table = (Table){(Entry *)(search + 1), ((uint64_t)1 << table_bits) - 1, 0};
+    search->table = (Table){(Entry *)(search + 1), ((uint64_t)1 << table_bits) - 1, 0, NULL};
     set_reductions(&search->reductions);
     return 0;
 }
 
-// Lazy SMP: a helper runs the same search in another thread, and fills the leader's table with what
+// A helper runs the same search in another thread, and fills the leader's table with what
 // it finds. The leader's next `tt_forget` needs this to be called again.
-EXPORT int tt_join(Search *helper, const Search *leader, int thread) {
+EXPORT int tt_join(Search *helper, Search *leader, int thread) {
     if (thread < 1) return BAD_ARGUMENT;
+    leader->table.claims = leader->claims;
     helper->table = leader->table;
     helper->thread = thread;
     return 0;

@@ -20,7 +20,8 @@ typedef union {
 typedef struct {
     Entry *entries;
     uint64_t index_mask;
-    uint64_t salt;  // It is mixed into the stored keys, so changing it forgets everything.
+    uint64_t salt;     // It is mixed into the stored keys, so changing it forgets everything.
+    uint64_t *claims;  // The moves that threads are searching now, or NULL for a lone search.
 } Table;
 
 INLINE Entry *slot_of(const Table *table, uint64_t key) {
@@ -45,6 +46,16 @@ INLINE void store(const Table *table, uint64_t key, Entry *entry) {
     entry->seal = seal_of(table, key, entry);
     for (int i = 0; i < 4; i++)
         __atomic_store_n(&slot_of(table, key)->words[i], entry->words[i], __ATOMIC_RELAXED);
+}
+
+// ABDADA, as Tom Kerrigan simplified it. A thread claims a move while it searches it, so that the
+// others turn to its siblings. This returns false if the move was claimed already.
+INLINE bool claim(const Table *table, uint64_t key) {
+    return __atomic_exchange_n(&table->claims[key % CLAIMS], key, __ATOMIC_RELAXED) != key;
+}
+
+INLINE void release(const Table *table, uint64_t key) {
+    __atomic_store_n(&table->claims[key % CLAIMS], 0, __ATOMIC_RELAXED);
 }
 
 // Whether an entry makes a search needless. One from a slightly shallower search will do, if its
