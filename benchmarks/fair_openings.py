@@ -20,7 +20,7 @@ from tictac.arena import ratings
 
 GAME, PLIES = tictac.game("ut3-count"), 20
 command, pairs = split_command(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else 50
-times = sorted(map(float, (sys.argv[3] if len(sys.argv) > 3 else "1,3,10,90").split(",")))
+times = sorted(map(float, (sys.argv[3] if len(sys.argv) > 3 else "0.3,1,3,90").split(",")))
 
 
 def play(agent: tictac.Agent, seat: str, opening: tuple[int, ...], plies: int) -> tictac.Position:
@@ -63,6 +63,5 @@ with ThreadPoolExecutor(2) as threads:
             f"of {points.size} games; {(sums > 1).sum()} pairs won, {(sums < 1).sum()} lost",
             flush=True,
         )
-if scores[0] < 0.5 < scores[-1]:
-    slope, intercept = np.polyfit(np.log(times), scores, 1)
-    print(f"A line through these reaches 50% at ms={np.exp((0.5 - intercept) / slope):.1f}.")
+held = [ms for at, ms in enumerate(times) if min(scores[at:]) >= 0.5]
+print(f"It holds 50% from ms={held[0]:g} on." if held else "It holds 50% at none of these times.")

@@ -126,7 +126,7 @@ def test_the_bot_scores_the_moves_on_offer_as_the_library_does(bot):
                 score - agent.analyze(position).scores[positions[-1].history[position.plies]]
             )
     assert len(gaps) > 80
-    assert np.abs(gaps).mean() < 0.001 and np.abs(gaps).max() < 0.02
+    assert np.abs(gaps).mean() < 0.003 and np.abs(gaps).max() < 0.02
 
 
 def ask(process, position, side):

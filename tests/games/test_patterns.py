@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+import tictac
 from tictac.games.shared.grid import LINES, has_line, result
 from tictac.games.ultimate.patterns import CENTRE, FEATURES, ONE, PATTERN
 
@@ -61,3 +62,10 @@ def test_the_features_of_every_board():
 
 def test_the_centre_stays_as_saved_models_have_learned_it():
     np.testing.assert_allclose(CENTRE @ np.arange(len(CENTRE)), 996.1776, rtol=1e-6)
+
+
+def test_a_network_sees_the_same_features_in_training_and_in_play():
+    body = tictac.layers.pattern_network("ut3", 16).layers[-1]
+    patterns = np.arange(len(FEATURES), dtype=np.int32)
+    inputs = np.column_stack([*[patterns] * 10, patterns % 10])
+    np.testing.assert_allclose(body(inputs, training=True), body(inputs), atol=1e-6)

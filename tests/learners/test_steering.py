@@ -200,7 +200,7 @@ def test_an_optimizer_is_obeyed_and_kept(tmp_path, method):
         ("td", {"optimizer": "adam", "lr": 0.1}, "either lr or optimizer"),
         ("td", {"optimizer": print}, "must be an optimizer of Keras 3"),
         ("td", {"depth": 2}, "fixes the pattern network's depth"),
-        ("td", {"width": 8, "game": "connect4"}, "fixes the pattern network's width in connect4"),
+        ("td", {"width": 8, "game": "connect4"}, "fixes the pattern network's width in this game"),
         ("td", {"width": 501}, "width must be from 1 to 500"),
         ("qlearn", {"callbacks": [print]}, "LambdaCallback"),
         ("qlearn", {"discount": 1.5}, "discount must be"),

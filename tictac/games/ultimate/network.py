@@ -33,6 +33,15 @@ __all__ = ["PatternValue", "Patterns"]
 
 _WIDTH, _FITTING_STEPS = 128, 3000
 
+# A saved graph holds the features packed: first the numbers, in a byte each, and then the flags.
+_IS_FLAG = (FEATURES % ONE == 0).all(axis=0)
+_NUMBERS_SO_FAR = (~_IS_FLAG).cumsum()
+_PLACES = 8 * _NUMBERS_SO_FAR - 1  # of each feature's last bit
+_PLACES[_IS_FLAG] = 8 * _NUMBERS_SO_FAR[-1] + np.arange(_IS_FLAG.sum())
+_PACKED = np.hstack([FEATURES[:, ~_IS_FLAG], np.packbits(FEATURES[:, _IS_FLAG], axis=1)])
+_BYTES, _MASKS = np.array([_PLACES // 8, np.where(_IS_FLAG, 128 >> _PLACES % 8, 255)], np.int32)
+_UNITS = 1 / np.where(_IS_FLAG, _MASKS, ONE).astype(np.float32)
+
 
 @keras.saving.register_keras_serializable("tictac")
 class Patterns(pattern.PatternInputs):
@@ -72,7 +81,7 @@ class PatternValue(pattern.SizedBody):
         self.supports_jit = False  # XLA cannot compile `tf.unique`
         self._encoder = encoder
         with tf.init_scope():  # so that a SavedModel holds them once, and not in each function
-            self._features = tf.constant(FEATURES[:, : encoder[0]])
+            self._packed = tf.constant(_PACKED)
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {"encoder": list(self._encoder)}
@@ -100,7 +109,9 @@ class PatternValue(pattern.SizedBody):
         @tf.function(autograph=False)
         def step(patterns: tf.Tensor) -> None:
             with tf.GradientTape() as tape:
-                errors = (self._embed(patterns) - tf.gather(wanted, patterns)) @ by_lanes
+                errors = (
+                    self._embed(patterns, training=True) - tf.gather(wanted, patterns)
+                ) @ by_lanes
                 loss = tf.reduce_mean(tf.square(errors))
             optimizer.apply(tape.gradient(loss, encoder))
 
@@ -113,7 +124,7 @@ class PatternValue(pattern.SizedBody):
         # A batch has far fewer different patterns than boards, so each is encoded only once.
         patterns, places = (_unique if training else tf.unique)(tf.reshape(inputs[:, :10], [-1]))
         # oneDNN builds and keeps code for each size of matrix, so let there be few sizes.
-        embeddings = self._embed(tf.pad(patterns, [[0, -tf.size(patterns) % 64]]))
+        embeddings = self._embed(tf.pad(patterns, [[0, -tf.size(patterns) % 64]]), training)
         return self._value(tf.gather(embeddings, places), inputs[:, 10])
 
     def portable(self) -> Callable[[Any], Any]:
@@ -130,8 +141,14 @@ class PatternValue(pattern.SizedBody):
         *projections, places = tf.split(lanes.kernel, [EMBEDDING] * 10 + [10])
         return tf.concat([*(embeddings @ each for each in projections), places + lanes.bias], 0)
 
-    def _embed(self, patterns: Any) -> Any:
-        features = tf.cast(tf.gather(self._features, patterns), tf.float32) * (1 / ONE)
+    def _embed(self, patterns: Any, training: bool = False) -> Any:
+        count = self._encoder[0]
+        if training:  # the same numbers sooner, from a table that is too large to save
+            features = tf.cast(tf.gather(FEATURES[:, :count], patterns), tf.float32) * (1 / ONE)
+        else:
+            held = tf.cast(tf.gather(self._packed, patterns), tf.int32)
+            bits = tf.bitwise.bitwise_and(tf.gather(held, _BYTES[:count], axis=1), _MASKS[:count])
+            features = tf.cast(bits, tf.float32) * _UNITS[:count]
         encoded = features - kernel.centre_for(self._encoder)
         for number in range(1, len(self._encoder)):
             encoded = tf.nn.relu(self.dense[f"encoder_{number}"](encoded))
