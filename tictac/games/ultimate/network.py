@@ -98,6 +98,7 @@ class PatternValue(pattern.SizedBody):
         for name in ("lanes", "hidden", "output"):
             self.dense[name].set_weights(parent.dense[name].get_weights())
         wanted = parent._embed(tf.range(PATTERN_COUNT))
+        to_lanes = self.dense["lanes"].kernel[:EMBEDDING]
         encoder = [*self.dense["encoder_1"].weights, *self.dense["embedding"].weights]
         optimizer = keras.optimizers.Muon(
             keras.optimizers.schedules.PolynomialDecay(0.02, _FITTING_STEPS, 0.0),
@@ -109,13 +110,10 @@ class PatternValue(pattern.SizedBody):
         @tf.function(autograph=False)
         def step(patterns: tf.Tensor) -> None:
             with tf.GradientTape() as tape:
-                errors = (
-                    self._embed(patterns, training=True) - tf.gather(wanted, patterns)
-                ) @ by_lanes
-                loss = tf.reduce_mean(tf.square(errors))
+                errors = self._embed(patterns, training=True) - tf.gather(wanted, patterns)
+                loss = tf.reduce_mean(tf.square(errors @ to_lanes))
             optimizer.apply(tape.gradient(loss, encoder))
 
-        by_lanes = self.dense["lanes"].kernel[:EMBEDDING]
         rng = np.random.default_rng(0)
         for patterns in rng.choice(PATTERN_COUNT, (_FITTING_STEPS, 512), p=SHARES):
             step(patterns)

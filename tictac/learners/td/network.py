@@ -49,12 +49,16 @@ def _default(settings: TD, session: Session) -> keras.Model:
     is_pattern = pattern.is_pattern_network(network)
     if is_pattern and session.saved:
         return pattern.sized_for(network, best_weights(session.saved))
-    if settings.init and not session.saved:
+    if not settings.init or session.saved:
+        return network
+    if is_pattern and not size:
         parent = files.keras_model(settings.init)
-        if is_pattern and pattern.is_pattern_network(parent) and not size:
+        if pattern.is_pattern_network(parent):
             return pattern.sized_for(network, pattern.plain_weights(parent))
-        if not session.game.is_built_in and _outline(parent) == _outline(network):
-            return adapted(parent, session.game)  # its weights go with its own scaling of inputs
+    elif not session.game.is_built_in:
+        parent = files.keras_model(settings.init)  # its weights go with its own scaling of inputs
+        if _outline(parent) == _outline(network):
+            return adapted(parent, session.game)
     return network
 
 
