@@ -15,9 +15,10 @@ from tictac.agents.mcts import MctsAgent
 from tictac.agents.openspiel import OpenSpielAgent
 from tictac.agents.protocols import UgiAgent
 from tictac.agents.searcher import EngineAgent
-from tictac.agents.served import ServedAgent, ServedNetwork, ServedOpponent, Server
+from tictac.agents.served import ServedAgent, ServedNetwork, ServedOpponent
 from tictac.agents.simple import GreedyAgent, MinimaxAgent, RandomAgent
 from tictac.agents.spec import check_options, join_options, shown, split_options
+from tictac.agents.tf_serving import Server
 from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.imports import Copied, Imported
