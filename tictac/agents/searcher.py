@@ -86,8 +86,7 @@ class EngineAgent(SearchAgent):
 
     def makeup(self) -> object:
         entries = self._book.entries.values() if self._book else ()
-        makeup = self.game, self.limits, dict(self._weights), repr(list(entries))
-        return makeup if self._threads == 1 else (*makeup, self._threads)
+        return self.game, self.limits, self._threads, dict(self._weights), repr(list(entries))
 
     def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
         ms, nodes, depth = limits or self.limits

@@ -96,6 +96,10 @@ class Game:
         languages = {Fingerprint.parse(each).language for each in (fingerprint, self.fingerprint)}
         return len(languages) > 1 and self.fits(fingerprint)
 
+    def is_saved_as(self, name: str, fingerprint: str) -> bool:
+        """Whether a saved name and fingerprint mean this game, with these very rules."""
+        return self.answers_to(name, fingerprint) and self.fits(fingerprint)
+
     def difference_from(self, fingerprint: str) -> str | None:
         """How these rules differ from those of a fingerprint, if they do."""
         if fingerprint not in self._differences:

@@ -55,7 +55,6 @@ def _widen(layer: Thermometer, planes: np.ndarray) -> None:
 
 
 def _has_learned(network: keras.Model, game: Game) -> bool:
-    if not is_labelled(network):
-        return False
-    fingerprint = network.tictac_fingerprint
-    return game.answers_to(network.tictac_game, fingerprint) and game.fits(fingerprint)
+    return is_labelled(network) and game.is_saved_as(
+        network.tictac_game, network.tictac_fingerprint
+    )

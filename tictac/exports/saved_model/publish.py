@@ -75,7 +75,7 @@ def check_folder(base: Path, game: Game) -> None:
                 f"{base} holds a model that tictac did not write. Choose another name."
             )
         held, fingerprint = open_version(newest, base.name).identity
-        if not (game.answers_to(held, fingerprint) and game.fits(fingerprint)):
+        if not game.is_saved_as(held, fingerprint):
             held = "other rules of that name" if held == game.name else held
             raise ModelError(f"{base} holds a model of {held}, not {game}. Choose another name.")
 

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,12 +37,13 @@ class Archive(NamedTuple):
                     f"`{self.command}` fetches it."
                 ) from None
         cached = cache_folder() / self.name
-        if not (cached.is_file() and self._matches(cached.read_bytes())):
-            with tempfile.TemporaryDirectory(dir=cached.parent) as folder:
-                self._fetch(Path(folder))
-                self._checked(fetched := Path(folder, self.name))
-                fetched.replace(cached)
-        return self._checked(cached)
+        with suppress(FileNotFoundError, SettingError):
+            return self._checked(cached)
+        with tempfile.TemporaryDirectory(dir=cached.parent) as folder:
+            self._fetch(Path(folder))
+            contents = self._checked(fetched := Path(folder, self.name))
+            fetched.replace(cached)
+        return contents
 
     def _fetch(self, folder: Path) -> None:
         _log.warning(f"Fetching {self.name}, which later exports will find in the cache.")
@@ -70,11 +72,9 @@ class Archive(NamedTuple):
             f"that has one, run {commands}, and give a copy of that folder as --runtime."
         )
 
-    def _matches(self, contents: bytes) -> bool:
-        return hashlib.sha256(contents).hexdigest() == self.sha256
-
     def _checked(self, path: Path) -> bytes:
-        if not self._matches(contents := path.read_bytes()):
+        contents = path.read_bytes()
+        if hashlib.sha256(contents).hexdigest() != self.sha256:
             raise SettingError(
                 f"{path} is damaged, or is another file: its SHA-256 is not {self.sha256}. "
                 f"Fetch it again, with `{self.command}`."

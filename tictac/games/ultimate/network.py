@@ -95,11 +95,14 @@ class PatternValue(pattern.SizedBody):
 
     def take_after(self, parent: Any) -> None:
         """Its encoder is fitted to the parent's embeddings, and the other layers are copied."""
-        for name in ("lanes", "hidden", "output"):
-            self.dense[name].set_weights(parent.dense[name].get_weights())
+        encoder = []
+        for name, layer in self.dense.items():
+            if name in ("lanes", "hidden", "output"):
+                layer.set_weights(parent.dense[name].get_weights())
+            else:
+                encoder += layer.weights
         wanted = parent._embed(tf.range(PATTERN_COUNT))
         to_lanes = self.dense["lanes"].kernel[:EMBEDDING]
-        encoder = [*self.dense["encoder_1"].weights, *self.dense["embedding"].weights]
         optimizer = keras.optimizers.Muon(
             keras.optimizers.schedules.PolynomialDecay(0.02, _FITTING_STEPS, 0.0),
             weight_decay=None,

@@ -243,7 +243,7 @@ def _parents_strength(settings: TD, session: Session) -> dict[str, Any] | None:
     """What the card of the model that this run starts from says, if it is about this game."""
     if not settings.init and session.user_network is None:
         return None
-    parent, game = session.parent, session.game
-    is_alike = parent and game.answers_to(*parent.identity) and game.fits(parent.identity[1])
+    parent = session.parent
+    is_alike = parent and session.game.is_saved_as(*parent.identity)
     strength = parent.card.get("strength") if parent and is_alike else None
     return strength if isinstance(strength, dict) else {}
