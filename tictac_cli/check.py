@@ -7,7 +7,7 @@ import click
 import tictac
 from tictac.core.check import Check
 from tictac.core.rules import titled
-from tictac.support.errors import listed
+from tictac.support.errors import listed, printable
 from tictac_cli.common import json_option, print_json, reserved_stdout
 
 
@@ -17,7 +17,7 @@ from tictac_cli.common import json_option, print_json, reserved_stdout
 @click.option(
     "--games",
     type=int,
-    help="Random games to play; fewer if they are very long.  [default: 200, and 1000 to compare]",
+    help="Random games to play.  [default: 200, or fewer if they are long; 1000 to compare]",
 )
 @click.option("--seed", default=0, help="Seeds the games.")
 @json_option
@@ -61,3 +61,4 @@ def _sentences(found: Check, has_returns: bool) -> Iterator[str]:
     if not is_solo:
         yield f"{found.extra_turns:.0%} of the moves earn another turn."
     yield f"The planes have the shape {found.plane_shape}, and {found.symmetries} symmetries."
+    yield from (f"Warning: {printable(each)}" for each in found.warnings)

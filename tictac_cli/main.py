@@ -52,7 +52,7 @@ def main() -> NoReturn:
         click.echo(error.format_message())
         status = 0
     except click.ClickException as error:
-        status = _fail(error.format_message())
+        status = _fail(_misplaced(error) or error.format_message())
     except tictac.TictacError as error:
         status = _fail(str(error))
     except (click.Abort, KeyboardInterrupt):
@@ -64,6 +64,15 @@ def main() -> NoReturn:
         where = f"{error.filename}: " if error.filename else ""
         status = 1 if isinstance(error, BrokenPipeError) else _fail(f"{where}{first_line(error)}.")
     sys.exit(status or 0)
+
+
+def _misplaced(error: click.ClickException) -> str | None:
+    """Says so if an argument was given as an option, which it is in other commands."""
+    if isinstance(error, click.NoSuchOption) and error.ctx:
+        for each in error.ctx.command.params:
+            if isinstance(each, click.Argument) and error.option_name == f"--{each.name}":
+                return f"{error.ctx.info_name} takes its {each.name} without {error.option_name}."
+    return None
 
 
 def _fail(message: str) -> int:

@@ -6,7 +6,7 @@ import re
 import click
 
 from tictac.core.game import Position
-from tictac.core.looks import EMPTY, colours_of, piece_of
+from tictac.core.looks import EMPTY, colours_of, pieces_in
 
 _PAINTS = {"orange": "red", "purple": "magenta", "pink": "magenta", "gold": "yellow"}
 _PAINTS |= {"brown": "yellow", "black": "cyan"}  # black would not show on a dark terminal
@@ -26,11 +26,15 @@ def coloured_board(position: Position) -> str:
     )
 
     def colour_cell(cell: re.Match[str]) -> str:
-        piece = piece_of(cell[0], players)
         if end := next(outcomes, None):
             shade = paints[players.index(end)] if end in players else None
             return click.style(cell[0], bg=shade, dim=cell[0].lower() != end)
-        paint = paints[piece.seat] if piece else "yellow" if cell[0] == "*" else None
-        return click.style(cell[0], fg=paint and f"bright_{paint}", bold=cell[0] != EMPTY)
+        is_shared = (pieces := pieces_in(cell[0], players)) and len(pieces.seats) > 1
+        return "".join(map(colour_mark, cell[0] if is_shared else [cell[0]]))
+
+    def colour_mark(mark: str) -> str:
+        pieces = pieces_in(mark, players)
+        paint = paints[pieces.seats[0]] if pieces else "yellow" if mark == "*" else None
+        return click.style(mark, fg=paint and f"bright_{paint}", bold=mark != EMPTY)
 
     return _FRAMED_ROW.sub(lambda row: row[1] + _CELL.sub(colour_cell, row[2]), drawing)

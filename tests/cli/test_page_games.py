@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 import tictac
 from tests.support.browser import browser, moves_of, page, server_of  # noqa: F401
 from tests.support.common import BOXES, GAME_2048, MORRIS, NIM, PIG, ROOT
+from tests.support.games import Race
 from tictac.arena import bounds
 
 
@@ -64,6 +65,7 @@ GAMES = {
     "othello in C": f"c:{ROOT}/examples/othello.c",
     "backgammon": f"c:{ROOT}/examples/backgammon.c",
     "pawn": Pawn(),
+    "race": Race(),
 }
 QUICK = {("hex", "keyboard"), ("breakthrough", "touch"), ("pig", "mouse")}
 WITHOUT_PAUSES = """{
@@ -216,6 +218,16 @@ def test_moves_with_the_same_cells_are_asked_about_and_hundreds_can_be_searched(
     expect(page.locator(".choice:visible")).to_have_text(["queen", "<i>rook</i>"])
     page.locator(".choice").last.click()
     expect(page.locator("#moves button span")).to_have_text(["<i>rook</i>"])
+
+
+def test_a_race_has_buttons_shared_cells_and_a_sentence_for_each_turn(visit, page):
+    visit(page, "race", ["roll", "2", "go", "roll", "1", "wait", "roll", "2", "go"])
+    expect(page.locator(".choice.legal")).to_have_text(["roll"])
+    expect(page.locator("#board .crowd .piece")).to_have_count(2)
+    expect(page.get_by_label("row 1, column 3 Red and Green")).to_be_visible()
+    expect(page.locator("#board .label")).to_have_count(0)
+    news = "Blue rolled 1 and played wait. Green rolled 2 and played go."
+    expect(page.locator("#news")).to_have_text(news)
 
 
 @pytest.mark.slow

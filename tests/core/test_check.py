@@ -10,7 +10,7 @@ import pytest
 
 import tictac
 from tests.support.common import BOXES, KERNEL_GAMES, MORRIS, NIM, ROOT, cli, random_game
-from tests.support.games import Drop, extra_turn, loop, variant
+from tests.support.games import Drop, Race, extra_turn, loop, variant
 from tictac.core.symmetry import Symmetries
 from tictac.games.openspiel.rules import OpenSpielRules
 
@@ -42,7 +42,8 @@ OPEN_SPIEL = [
 def test_every_game_conforms(game):
     game = tictac.game(game)
     found = tictac.check_game(game, games=4)
-    assert found.x_wins + found.o_wins + found.draws == found.games > 0
+    assert found.x_wins + found.o_wins + found.draws == found.games == 4
+    assert not found.warnings
     for position in random_game(game, 0)[:30]:
         assert game.parse(str(position)) == position
         assert position.draw().endswith(position.caption())
@@ -173,7 +174,8 @@ def test_training_checks_the_game_first(tmp_path):
 def test_a_game_that_never_ends_is_counted_apart():
     rules = loop()
     rules.states, rules.max_plies = {"start": ("x", "back"), "back": ("o", "start")}, 50
-    assert tictac.check_game(rules, games=3).cut_off == 3
+    found = tictac.check_game(rules, games=3)
+    assert (found.cut_off, "No random game ended" in found.warnings[0]) == (3, True)
     result = tictac.match("random", "mcts,sims=5", 2, game=rules)
     assert (result.draws, result.cut_off, "cut off" in str(result)) == (2, 2, True)
 
@@ -203,6 +205,8 @@ def test_an_exception_in_the_rules_shows_the_users_line(tmp_path, command):
         ("openspiel:hex(size=3)", "cannot load"),
         ("openspiel:efg_game(filename=mine.efg)", "reads its rules from a file"),
         ("py:math", "write py:MODULE:NAME"),
+        (NIM.removesuffix(":Nim"), r"nim.py:NAME. It defines Nim"),
+        (f"{NIM},heap=3", "Parameters go in brackets"),
         ("py:math:pi", "must be a subclass of tictac.Rules"),
         ("py:tictac:Rules", "cannot make a Rules"),
     ],
@@ -231,3 +235,32 @@ def test_equal_states_are_equal_positions_and_survive_a_pickle():
     game = tictac.game(NIM)
     assert game.parse("1 3") == game.parse("3 1") == pickle.loads(pickle.dumps(game.parse("2 2")))
     assert game.parse("1 3") == tictac.game(NIM).parse("2 2") != game.parse("1 1 2")
+
+
+@pytest.mark.parametrize(
+    ("members", "warning"),
+    [
+        ({"player_colors": ("gold", "pink", "red")}, "Did you mean `player_colours`?"),
+        ({"planes": lambda _, state: [*state[0], state[1]]}, "'roll', where other moves are legal"),
+    ],
+)
+def test_a_likely_mistake_gets_a_warning(members, warning):
+    assert tictac.check_game(Race(), games=1).warnings == ()
+    [found] = tictac.check_game(variant(Race, **members), games=1).warnings
+    assert warning in found
+
+
+def test_an_error_keeps_the_last_of_many_moves():
+    position = tictac.game(Race()).parse("roll 1 wait " * 100 + "roll 2 go")
+    assert re.fullmatch(r"after the moves 'roll 1 .* \.\.\. .* roll 2 go'", position.where)
+
+
+def test_an_unknown_move_is_answered_with_the_legal_ones():
+    with pytest.raises(tictac.TictacError, match="'og' is no move here: the legal moves are go w"):
+        tictac.game(Race()).parse("roll 1 og")
+    with pytest.raises(tictac.TictacError, match="put ',' between the moves"):
+        tictac.game(variant(move_name=lambda _, move: f"drop {move}")).parse("drop 1 drop 2")
+
+
+def test_the_command_takes_its_game_as_an_argument():
+    assert "check takes its game without --game" in cli("check", "--game", "ttt").stderr

@@ -128,7 +128,7 @@ def test_caches_and_counters_are_no_part_of_the_rules(edited):
 
 def test_an_edit_that_shows_in_play_is_named_so(edited):
     saved = edited().fingerprint
-    assert edited("place >= 20", "place >= 19").difference_from(saved) == "behave differently now"
+    assert edited("place >= 20", "place >= 19").difference_from(saved) == "behave differently"
 
 
 def test_a_bare_digest_of_behaviour_still_fits():

@@ -6,7 +6,8 @@ import pytest
 
 import tictac
 from tests.support.common import GAME_2048, MORRIS
-from tests.support.games import variant
+from tests.support.games import Race, variant
+from tictac.core.looks import pieces_in
 
 GRID = [(x, y) for y in range(4) for x in range(4)]
 
@@ -80,3 +81,31 @@ def test_wide_cells_keep_their_columns():
 def test_a_users_text_stays_text_in_svg():
     game = tictac.game(variant(caption=lambda *_: "</text><a>"))
     assert ElementTree.fromstring(game.start().picture().svg()).find("{*}a") is None
+
+
+def test_the_first_moves_are_cells_only_if_they_change_them():
+    assert tictac.game(variant()).start().move_cells(2) == [2]
+    position = tictac.game(Race()).parse("roll 2 go roll 1")
+    assert [position.move_cells(move) for move in position.legal_moves()] == [[], []]
+    assert position.draw().splitlines()[1] == " | bg  .  r  .  .  .  .  . |"
+
+
+@pytest.mark.parametrize(
+    ("mark", "expected"),
+    [
+        ("r5", ([0], "5")),
+        ("RB", ([0, 1], "")),
+        ("br^", ([1, 0], "^")),
+        ("bR", None),
+        ("rk", None),
+        ("g", None),
+        ("12", None),
+    ],
+)
+def test_initials_are_pieces(mark, expected):
+    assert pieces_in(mark, ("red", "blue", "green", "gold")) == expected
+
+
+def test_pieces_that_share_a_cell_are_each_drawn():
+    discs = ElementTree.fromstring(tictac.game(Race()).start().picture().svg()).findall("{*}circle")
+    assert len({(each.get("cx"), each.get("cy"), each.get("fill")) for each in discs}) == 3

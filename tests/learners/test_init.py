@@ -46,10 +46,12 @@ def test_a_run_takes_the_weights_of_other_rules_and_says_so(tmp_path, caplog):
     np.testing.assert_allclose(child.get_weights()[0], parent.get_weights()[0], atol=1e-6)
     assert tells_high_scores_apart(child)
     assert tictac.load(run, LONG).game == LONG
-    with pytest.raises(tictac.TictacError, match="learned other rules"):
+    with pytest.raises(tictac.TictacError, match=r"other rules.*trained with .*Pig\(goal=50\)'"):
         tictac.load(run, SHORT)
     with pytest.raises(tictac.TictacError, match=r"another shape.*players have changed"):
         tictac.train("td", tmp_path / "three", game=f"{PIG}(goal=6,seats=3)", **options)
+    with pytest.raises(tictac.TictacError, match=r"it plays pig.*not fit ut3.*--game"):
+        tictac.train("td", tmp_path / "no game", init=path)
 
 
 @pytest.mark.slow

@@ -53,6 +53,7 @@ def test_a_claim_needs_more_among_many_variants():
     measures = playtested(Tree("xo", start=("x", ["toss"]), toss=("x", ways)), games=4)
     measures.share = lambda *_: Sample(np.repeat([0.55, 0.6, 0.6, 0.65], 99), np.arange(396) // 99)
     assert [Findings(measures, count).verdict for count in (1, 10)] == ["unfair", None]
+    assert "Among so many figures, that may be chance." in said(measures, 10)
 
 
 @pytest.mark.parametrize(("heap", "winner", "best"), [(8, "second", None), (10, "first", "2")])

@@ -87,6 +87,44 @@ def variant(base=Drop, **methods):
     return type("Variant", (base,), methods)()
 
 
+class Race(tictac.Rules):
+    """Three players roll a coin of 1 or 2, and go that far or wait. No move is a cell."""
+
+    name, move_count, players = "race", 5, ("red", "blue", "green")
+
+    def start(self):
+        return (0, 0, 0), 0, None  # places, seat, and the roll, which is 0 while it is made
+
+    def turn(self, state):
+        return self.players[state[1]]
+
+    def chances(self, state):
+        return {3: 0.5, 4: 0.5} if state[2] == 0 else None
+
+    def legal_moves(self, state):
+        return [0] if state[2] is None else [1, 2]
+
+    def play(self, state, move):
+        places, seat, roll = state
+        if move not in (1, 2):
+            return places, seat, max(move - 2, 0)
+        moved = (*places[:seat], places[seat] + roll * (move == 1), *places[seat + 1 :])
+        return moved, (seat + 1) % 3, None
+
+    def outcome(self, state):
+        return self.players[state[1] - 1] if max(state[0]) > 5 else None
+
+    def planes(self, state):
+        return [*state[0], state[1], -1 if state[2] is None else state[2]]
+
+    def move_name(self, move):
+        return ("roll", "go", "wait", "1", "2")[move]
+
+    def board(self, state):
+        here = ("".join("rbg"[s] for s in range(3) if state[0][s] == at) for at in range(8))
+        return [[each or "." for each in here]]
+
+
 class Tree(tictac.Rules):
     """Like `Table`, for any players. A state has its player, and then its moves as a list or its
     rolls as a dict of chances. Any other state is an outcome, or a tuple of returns.

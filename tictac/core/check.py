@@ -15,6 +15,7 @@ import numpy as np
 from tictac.core import registry
 from tictac.core.check_looks import check_looks
 from tictac.core.comparison import compare
+from tictac.core.doubts import doubts_about
 from tictac.core.dynamics import DRAW
 from tictac.core.game import Game
 from tictac.core.hidden_luck import check_for_hidden_luck
@@ -28,7 +29,7 @@ T = TypeVar("T")
 
 _GAMES, _COMPARED_GAMES = 200, 1000
 _QUICK_PLIES, _QUICK_SECONDS = 2000, 1.0
-_PLIES_PER_GAME = 100  # on average: long games count for several
+_PLIES = 20_000  # by default, after which no further game is begun
 _PLIES_OF_LOOKS = 2000
 _NO_CHANCE = "The rules must not call `random`: give their luck with `chances`"
 
@@ -61,6 +62,8 @@ class Check:
     plane_shape: tuple[int, ...]
     compared: int = 0
     """How many games were played side by side with the rules given as `against`."""
+    warnings: tuple[str, ...] = ()
+    """What breaks no promise, but is most likely a mistake."""
 
 
 def check_game(
@@ -72,8 +75,8 @@ def check_game(
     """Plays random games, and raises an error that names the first promise that is broken.
 
     `against` is a game that must be the same. The error then has a short line of moves to a
-    difference. By default 200 `games` are checked, and 1,000 compared. Rules in C run in another
-    process, with the sanitizers and a time limit.
+    difference. By default 200 `games` are checked, or fewer if they are long, and 1,000 are
+    compared. Rules in C run in another process, with the sanitizers and a time limit.
 
     >>> tictac.check_game("ttt").symmetries
     8
@@ -90,11 +93,11 @@ def _safely(job: Callable[..., T], *games: registry.GameLike) -> T:
 
 def _check(games: int | None, seed: int, game: Game, against: Game | None = None) -> Check:
     compared = compare(game, against, games or _COMPARED_GAMES, seed) if against else 0
-    games, rng = games or _GAMES, random.Random(seed)
+    rng = random.Random(seed)
     _check_names(game)
     ends: list[Position] = []
     plies = decisions = choices = extra_turns = 0
-    while len(ends) < games and plies < games * _PLIES_PER_GAME:
+    while len(ends) < (games or _GAMES) and (games or plies < _PLIES):
         *positions, last = _checked_play(game, rng)
         for position in (*positions, last) if plies < _PLIES_OF_LOOKS else ():
             check_looks(position)
@@ -124,6 +127,7 @@ def _check(games: int | None, seed: int, game: Game, against: Game | None = None
         symmetries=len(symmetries_of(game).sources),
         plane_shape=game.plane_shape,
         compared=compared,
+        warnings=tuple(doubts_about(game, ends)),
     )
 
 

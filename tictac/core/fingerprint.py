@@ -113,7 +113,7 @@ class Fingerprint(NamedTuple):
         is_edited = self.compiler == code.compiler != "" and code.digest() != self.code
         with code.covered() if is_edited else nullcontext(rules) as covered:
             if _after(self.plies, _behaviour(covered, max_plies)) != self.behaviour:
-                return "behave differently now"
+                return "behave differently"
         if is_edited and code.untested_digest() != self.untested_code:
             return "have been edited, in code that random games do not test"
         return None

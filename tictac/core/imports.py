@@ -11,7 +11,7 @@ from typing import Any
 
 import cloudpickle
 
-from tictac.support.errors import SettingError, quoted, summary
+from tictac.support.errors import SettingError, listed, quoted, summary
 
 NO_LITERAL = SyntaxError, ValueError, TypeError, RecursionError, MemoryError
 """What `ast.literal_eval` may raise."""
@@ -21,8 +21,8 @@ class Imported:
     """Imports the `value` of `MODULE:NAME` or `FILE.py:NAME`. Unpickling imports it again."""
 
     def __init__(self, reference: str, folder: str | None = None) -> None:
-        where, _, name = reference.rpartition(":")
-        if not where or not name:
+        where, _, name = (reference + ":" * reference.endswith(".py")).rpartition(":")
+        if not where:
             raise SettingError(
                 f"write py:MODULE:NAME or py:FILE.py:NAME, not {quoted('py:' + reference)}."
             )
@@ -33,7 +33,7 @@ class Imported:
         except (Exception, SystemExit) as error:
             raise SettingError(f"cannot import {where}: {summary(error)}.") from error
         if not hasattr(module, name):
-            raise SettingError(f"{where} has nothing named {quoted(name)}.")
+            raise SettingError(_missing(module, where, name))
         self.value = getattr(module, name)
         self.file = Path(getattr(module, "__file__", None) or "")
 
@@ -58,6 +58,19 @@ def split_parameters(text: str) -> tuple[str, dict[str, Any]]:
             "the value is a literal such as 50, 0.5, True, 'text' or (1, 2)."
         ) from None
     return parts[1], parameters
+
+
+def _missing(module: ModuleType, where: str, name: str) -> str:
+    """Says that a module lacks a name, and which classes or functions it has."""
+    own = {
+        key: isinstance(each, type)
+        for key, each in vars(module).items()
+        if getattr(each, "__module__", None) == module.__name__ and not key.startswith("_")
+    }
+    names = listed(sorted(own, key=lambda key: not own[key]))
+    fault = f"{where} has nothing named {quoted(name)}." if name else f"write py:{where}:NAME."
+    advice = " Parameters go in brackets, as in NAME(key=value)." * ("=" in name)
+    return fault + f" It defines {names}." * bool(names) + advice
 
 
 def _import_module(name: str, folder: str) -> ModuleType:

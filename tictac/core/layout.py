@@ -1,7 +1,6 @@
 """Where a board's cells lie and what they are called. The terminal, SVG and the page share this."""
 
 import math
-import random
 import re
 from collections import ChainMap, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,8 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tictac.core.dynamics import Dynamics
-from tictac.core.looks import NO_CELL, Looks, colours_of, piece_of
+from tictac.core.looks import NO_CELL, Looks, colours_of, pieces_in, sampled_moves
 from tictac.core.rules import Rules, State
 
 Point = tuple[float, float]
@@ -21,7 +19,6 @@ Moves = Sequence[tuple[State, int]]
 Sides = tuple[int | None, int | None, int | None, int | None]
 
 _GROUP_GAP, _HEX_ROW = 0.27, math.sqrt(3) / 2
-_SAMPLED_PLIES, _SAMPLED_MOVES = 600, 5000
 _COORDINATE = re.compile(r"([A-Za-z]{1,2})([0-9]+)")
 _WORD = re.compile(r"[A-Za-z]?[0-9]+|[A-Za-z]{2,}(?![0-9])")
 
@@ -152,9 +149,15 @@ def layout_of(rules: Rules, looks: Looks) -> Layout:
     picks = [looks.move_cells(*each) for each in moves]
     picked, surface = set().union(*picks), _surface(rules, looks, max(map(len, picks), default=0))
     own_names = _own_names(rules, looks, moves) if surface == "stacks" else []
+    if own_names or picked:
+        names = own_names[0] if own_names else _cell_names(rules, looks, moves)
+    elif looks.points() or _speaks_of_cells(rules):
+        names = _cell_names(rules, looks, [])
+    else:
+        names = [""] * looks.cell_count
     return Layout(
         looks.shape,
-        own_names[0] if own_names else _cell_names(rules, looks, moves if picked else []),
+        names,
         [list(range(looks.cell_count))],
         frozenset(cell for cell, mark in enumerate(marks) if mark == NO_CELL) - picked,
         looks.tiling(),
@@ -173,26 +176,18 @@ def _surface(rules: Rules, looks: Looks, most_picks: int) -> str:
         return "paper"
     if looks.points() or looks.edges() or looks.tiling() == "hex":
         return "plain"
-    pieces = [piece for mark in marks if (piece := piece_of(mark, rules.players))]
-    if rows == 2 and most_picks > 1 and any(piece.label.isdecimal() for piece in pieces):
+    pieces = [found for mark in marks if (found := pieces_in(mark, rules.players))]
+    if rows == 2 and most_picks > 1 and any(each.label.isdecimal() for each in pieces):
         return "stacks"
     if {"black", "white"} & set(colours_of(looks.player_colours() or rules.players)):
         return "chequered" if pieces and most_picks > 1 else "felt"
     return "plain"
 
 
-def sampled_moves(rules: Rules) -> Iterator[tuple[State, int]]:
-    """The legal moves that a little seeded random play meets, each with its state."""
-    dynamics, rng, state, count = Dynamics(rules), random.Random(0), rules.start(), 0
-    for _ in range(_SAMPLED_PLIES if rules.outcome(state) is None else 0):
-        if rules.outcome(state) is not None:
-            state = rules.start()
-        for move in () if dynamics.chances(state) else dynamics.legal_moves(state):
-            yield state, move
-            count += 1
-        if count > _SAMPLED_MOVES:
-            return
-        state = rules.play(state, dynamics.random_move(state, rng))
+def _speaks_of_cells(rules: Rules) -> bool:
+    """Whether the names of moves or rolls hold coordinates."""
+    some_moves = range(0, rules.move_count, 1 + rules.move_count // 1000)
+    return any(_COORDINATE.search(str(rules.move_name(move))) for move in some_moves)
 
 
 def _own_names(rules: Rules, looks: Looks, moves: Moves) -> list[list[str]]:

@@ -1,18 +1,21 @@
 """How a game looks, with every answer checked. All code that draws asks `Rules` through this."""
 
-import re
-from collections.abc import Sequence
+import random
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tictac.core.dynamics import BrokenPromise, defines, is_finite, is_whole
+from tictac.core.dynamics import BrokenPromise, Dynamics, defines, is_finite, is_whole
 from tictac.core.rules import Rules, State
 from tictac.support.errors import quoted
 
 EMPTY, NO_CELL = ".", " "
 WIDEST_CELL, MOST_CELLS, LONGEST_CAPTION = 4, 2500, 200
 TILINGS = "square", "hex"
+_SAMPLED_PLIES, _SAMPLED_MOVES = 600, 5000
 
 COLOURS = {
     "blue": "#2563eb",
@@ -30,23 +33,22 @@ COLOURS = {
 """A player who is named after one of these has it. The others take the first that are free."""
 
 
-class Piece(NamedTuple):
-    """What a cell shows of a player."""
+class Pieces(NamedTuple):
+    """What a cell shows of the players."""
 
-    seat: int
+    seats: list[int]
     label: str
-    """What stands beside the initial, such as a count."""
+    """What stands beside their initials, such as a count."""
 
 
-def piece_of(mark: str, players: Sequence[str]) -> Piece | None:
-    """The piece that a cell shows, if its one letter is the initial of one player alone."""
-    letters = re.findall(r"[^\W\d_]", mark)
-    seats = [
-        seat for seat, name in enumerate(players) if name[0].lower() == "".join(letters).lower()
-    ]
-    if len(seats) != 1:
+def pieces_in(mark: str, players: Sequence[str]) -> Pieces | None:
+    """A cell's pieces, if its letters are in one case, and each is one player's initial alone."""
+    letters, initials = "".join(filter(str.isalpha, mark)), [name[0].lower() for name in players]
+    are_initials = all(initials.count(letter.lower()) == 1 for letter in letters)
+    if not (letters and are_initials and letters in (letters.lower(), letters.upper())):
         return None
-    return Piece(seats[0], mark.replace(letters[0], "").strip())
+    label = "".join(each for each in mark if not each.isalpha()).strip()
+    return Pieces([initials.index(letter.lower()) for letter in letters], label)
 
 
 def colours_of(players: Sequence[str]) -> list[str]:
@@ -56,13 +58,27 @@ def colours_of(players: Sequence[str]) -> list[str]:
     return [name if name in COLOURS else next(free) for name in names]
 
 
+def sampled_moves(rules: Rules) -> Iterator[tuple[State, int]]:
+    """The legal moves that a little seeded random play meets, each with its state."""
+    dynamics, rng, state, count = Dynamics(rules), random.Random(0), rules.start(), 0
+    for _ in range(_SAMPLED_PLIES if rules.outcome(state) is None else 0):
+        if rules.outcome(state) is not None:
+            state = rules.start()
+        for move in () if dynamics.chances(state) else dynamics.legal_moves(state):
+            yield state, move
+            count += 1
+        if count > _SAMPLED_MOVES:
+            return
+        state = rules.play(state, dynamics.random_move(state, rng))
+
+
 class Looks:
     """The optional members of `Rules` that say how a game looks. Cells go in reading order."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
         self.has_picks = defines(rules, "move_cells")
-        """Whether the rules say which cells make a move. Otherwise the first moves are cells."""
+        """Whether the rules say which cells make a move."""
         # A class may use the words `points` and `edges` for something else, such as its score.
         self._has_places = self.has_picks or _is_list(rules.points)
         board = self._board(rules.start())
@@ -78,10 +94,20 @@ class Looks:
             )
         return [mark for row in board for mark in row]
 
+    @cached_property
+    def cell_moves(self) -> int:
+        """How many of the first moves are cells, where the rules do not say which cells they pick.
+
+        None are, unless a fair part of them change the cell that has their number.
+        """
+        sample = islice(sampled_moves(self._rules), 0, 700 * bool(self.cell_count), 7)
+        hits = [self._changes_its_cell(*each) for each in sample if each[1] < self.cell_count]
+        return self.cell_count if 3 * sum(hits) >= len(hits) else 0
+
     def move_cells(self, state: State, move: int) -> list[int]:
         """The cells that a person picks to make a legal move."""
         if not self.has_picks:
-            return [move] if move < self.cell_count else []
+            return [move] if move < self.cell_moves else []
         cells: Any = self._rules.move_cells(state, move)
         if cells is None:
             return []
@@ -152,6 +178,12 @@ class Looks:
                     f"`edges` holds {quoted(edge)}, which is no pair of cells. {self._numbering}"
                 )
         return [(int(one), int(other)) for one, other in edges]
+
+    def _changes_its_cell(self, state: State, move: int) -> bool:
+        """A move in the top row may change any cell below it, as where pieces drop."""
+        columns = self.shape[1]
+        cells = slice(move, None if move < columns else move + 1, columns)
+        return self.marks(state)[cells] != self.marks(self._rules.play(state, move))[cells]
 
     def _board(self, state: State) -> Sequence[Sequence[str]]:
         board: Any = self._rules.board(state)

@@ -70,7 +70,13 @@ class Notation:
 
     def read_move(self, state: State, text: str) -> int:
         """Like `move_index`, for a text whose meaning may depend on the state."""
-        return self.move_index(text)
+        try:
+            return self.move_index(text)
+        except MoveError:
+            reason = "the game is over" if self.rules.outcome(state) else self._on_offer(state)
+            if self._separator.strip() and len(text.split()) > 1:
+                reason += f". In a list, put {self._separator.strip()!r} between the moves"
+            raise MoveError(f"{quoted(text)} is no move here: {reason}.") from None
 
     def typed_move(self, state: State, text: str) -> int:
         """Like `read_move`, with any shorthand that a person at a terminal may use."""
@@ -82,8 +88,7 @@ class Notation:
 
     def objection(self, state: State, move: int) -> str:
         """Why a move is not legal in an unfinished game."""
-        kind = "rolls on offer" if self.rules.chances(state) else "legal moves"
-        return f"the {kind} are {textwrap.shorten(self._offer(state), 120, placeholder=' ...')}"
+        return self._on_offer(state)
 
     def join(self, moves: Sequence[int]) -> str:
         """The moves of a game, as `read` takes them."""
@@ -135,6 +140,10 @@ class Notation:
         before = reduce(self.rules.play, history[:-1], self.rules.start())
         is_roll = self.rules.chances(before)
         return [] if is_roll else self.guide.looks.move_cells(before, history[-1])
+
+    def _on_offer(self, state: State) -> str:
+        kind = "rolls on offer" if self.rules.chances(state) else "legal moves"
+        return f"the {kind} are {textwrap.shorten(self._offer(state), 120, placeholder=' ...')}"
 
     def _offer(self, state: State) -> str:
         moves = self.rules.chances(state) or self.rules.legal_moves(state)

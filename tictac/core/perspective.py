@@ -11,7 +11,7 @@ import numpy as np
 from tictac.core.game import Game
 from tictac.core.position import Position
 from tictac.core.survey import survey
-from tictac.support.errors import RulesError, quoted
+from tictac.support.errors import RulesError
 
 _ADVICE = (
     "Show the mover's own pieces in the same plane for every player, or add a plane of the turn."
@@ -70,9 +70,10 @@ def _check_twins(positions: list[Position], planes: np.ndarray) -> None:
     for twin, position in islice(twins, sample.affordable(4 * sample.branching)):
         if _prospects(twin) != _prospects(position):
             raise RulesError(
-                f"the planes of {position.game} hide who is to move: they are the same after "
-                f"{quoted(str(twin))} and after {quoted(str(position))}, where the two players "
-                f"have different prospects. {_ADVICE}"
+                f"the planes of {position.game} are the same {twin.where} and {position.where}, "
+                "where two players have different prospects. So they hide who is to move, or "
+                "something else that matters, such as the dice. Show all of it, with the mover's "
+                "own pieces in the same plane for every player, or with a plane of the turn."
             )
 
 

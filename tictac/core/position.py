@@ -192,7 +192,11 @@ class Position:
     @property
     def where(self) -> str:
         """The words by which an error message names this position."""
-        return f"after the moves {quoted(str(self), 300)}" if self.plies else "at the start"
+        if not self.plies:
+            return "at the start"
+        text = str(self)
+        text = text if len(text) < 290 else f"{text[:80]} ... {text[-200:]}"
+        return f"after the moves {quoted(text, 300)}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.trail is None or self.game.is_built_in:

@@ -191,8 +191,8 @@ def known_game(name: str, fingerprint: str, given: Game | None, owner: str) -> G
     if given.parts.earlier_edition and (other := _earlier_edition(name)).fits(fingerprint):
         return other
     raise SettingError(
-        f"{owner} learned other rules: those of {name} {difference}. Give the rules that it was "
-        "trained with, or train a new model, which may start from this one with --init."
+        f"{owner} learned other rules: these of {name} {difference}. Give the rules and parameters "
+        "that it learned, or train a new model, which may start from this one with --init."
     )
 
 

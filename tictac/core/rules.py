@@ -32,7 +32,7 @@ class Rules(ABC):
     """
 
     name: str
-    """What cards and records call the game."""
+    """What cards, records and the page call the game. A model plays only a game of its name."""
     move_count: int
     """The moves are the numbers from 0 to `move_count - 1`."""
     players: Sequence[str] = ("x", "o")
@@ -75,6 +75,9 @@ class Rules(ABC):
     def planes(self, state: State) -> ArrayLike:
         """A network's input, of one fixed shape, as the player to move sees the state.
 
+        It should show all that bears on the game's future, such as dice that wait to be used. It
+        is also asked where a roll comes next.
+
         Give a board as `[rows, columns, planes]`, and it gets a convolutional network.
         """
 
@@ -99,14 +102,15 @@ class Rules(ABC):
         """Rows of cells to draw, which are numbered from 0 in reading order.
 
         A cell is up to four characters. "." is empty, and " " is no cell. A player's initial is a
-        piece in that player's colour, and may have a count beside it, as in "w5".
+        piece in that player's colour, and may have a count beside it, as in "w5". Several initials
+        are pieces that share the cell.
         """
         return None
 
     def move_cells(self, state: State, move: int) -> Sequence[int] | None:
         """The cells that a person picks to make a legal move, in order; None gives it a button.
 
-        By default the moves below rows * columns are those cells.
+        By default the moves below rows * columns are those cells, if they change them.
         """
         return [move] if move < sum(map(len, self.board(state) or ())) else None
 

@@ -10,12 +10,13 @@ from itertools import pairwise
 
 from tictac.core.drawing import signed
 from tictac.core.layout import Layout, Point
-from tictac.core.looks import COLOURS, EMPTY, NO_CELL, colours_of, piece_of
+from tictac.core.looks import COLOURS, EMPTY, NO_CELL, colours_of, pieces_in
 from tictac.support.errors import printable
 
 _SIZE, _MARGIN, _LINE, _MOST_LISTED = 432, 16, 20, 40
 _INK, _FAINT, _GOOD, _BAD, _PLAYABLE = "#1e293b", "#cbd5e1", "#16a34a", "#dc2626", "#fef9c3"
 _DRAWN, _LAST = "#64748b", "#e2e8f0"
+_CORNERS = (-1, -1), (1, 1), (-1, 1), (1, -1)
 _HEXAGON = [
     (math.sin(n * math.pi / 3) / 3**0.5, math.cos(n * math.pi / 3) / 3**0.5) for n in range(6)
 ]
@@ -132,8 +133,14 @@ class Picture:
 
     def _mark(self, mark: str, centre: Point) -> Iterator[str]:
         (x, y), unit = centre, self._unit
-        if piece := piece_of(mark, self.players):
-            yield from self._piece(piece.seat, centre, unit, piece.label or mark)
+        pieces = pieces_in(mark, self.players)
+        if pieces and len(pieces.seats) == 1:
+            yield from self._piece(pieces.seats[0], centre, unit, pieces.label or mark)
+        elif pieces:
+            corners = [(x + a * unit / 4.4, y + b * unit / 4.4) for a, b in _CORNERS]
+            for seat, corner in zip(pieces.seats, corners, strict=False):
+                yield from self._piece(seat, corner, 0.56 * unit, self.players[seat][0])
+            yield _text(corners[-1], pieces.label, unit / 3)
         elif self.layout.surface == "paper" and mark == "+":
             yield _circle(centre, unit / 8, f'fill="{_INK}"')
         elif self.layout.surface == "paper" and mark in ("-", "|"):

@@ -119,7 +119,7 @@ def _playtest(
 
     hire = partial(Worker, f"{Playtester.__module__}:Playtester", env=ONE_CORE)
     with closing(Pool(jobs, hire)) as pool, progress_bar("balance", progress) as bar:
-        failures = run_all(calls, pool, keep, bar, len(files) + len(variants))
+        failures = run_all(calls, pool, keep, bar, len(files) + len(variants), "jobs")
     if calls.keys() - answers.keys() - failures.keys():
         raise KeyboardInterrupt
 

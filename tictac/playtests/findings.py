@@ -69,7 +69,7 @@ class Findings:
         return [sentence for topic in (*topics, self._warnings) for sentence in topic()]
 
     def _fairness(self) -> Iterator[str]:
-        exact, shares = self._exact, [each.estimate() for each in self._shares]
+        exact = self._exact
         if not self.has_rivals:
             mean = ranged(self._measures.mean_return(0).estimate(), False)
             best = f", and perfect play {figure(exact.returns[0])}" if exact else ""
@@ -83,19 +83,29 @@ class Findings:
             elif exact.shares[top] == 1:
                 yield f"With perfect play {self._who(top)} always wins."
             else:
-                share = f"{exact.shares[top]:.1%} of the points"
+                share = f"{exact.shares[top]:.1%} of the points{self._even}"
                 yield f"With perfect play {self._who(top)} wins {share}."
         elif self.verdict == "fair":
             points = max(math.ceil(100 * self.unfairness[1]), 2)
             yield f"The seats are even, to within {points} points."
         elif not self.verdict:
             _, low, high = self._shares[0].of_these_players()
-            remedy = "more games" if high - low > 2 * MARGIN else "more minutes or more seeds"
-            yield f"These games do not settle whether the seats are even. It takes {remedy}."
+            remedy = "--games" if high - low > 2 * MARGIN else "--minutes or --seeds"
+            yield f"These games do not settle whether the seats are even. Give more {remedy}."
+            for seat, (_, low, _) in enumerate(self._edges):
+                if low <= 0 < self._shares[seat].estimate().low - self._fair:
+                    yield f"{self._takes(seat)} Among so many figures, that may be chance."
         if self.verdict == "unfair":
-            for seat in self._uneven_seats():
-                only = "only " * (shares[seat].score < self._fair)
-                yield f"{titled(self._who(seat))} wins {only}{ranged(shares[seat])} of the points."
+            yield from map(self._takes, self._uneven_seats())
+
+    def _takes(self, seat: int) -> str:
+        share = self._shares[seat].estimate()
+        only = "only " * (share.score < self._fair)
+        return f"{titled(self._who(seat))} wins {only}{ranged(share)} of the points{self._even}."
+
+    @property
+    def _even(self) -> str:
+        return f", where an even share is {self._fair:.0%}" * (len(self._seats) > 2)
 
     def _uneven_seats(self) -> list[int]:
         """The seats that are surely off an even share.

@@ -98,15 +98,17 @@ class Balance:
 
     @property
     def _method(self) -> str:
-        row = self.rows[0]
+        row, shares = self.rows[0], {each["fair_share"] for each in self.rows}
+        even = f" An even share of the points is {min(shares):.0%}." * (max(shares) < 0.5)
         return (
-            f"Each variant has {len(row['runs'])} players, which search {row['nodes']:,} nodes "
-            "a move. In brackets are 95% intervals."
-        )
+            f"Each variant has {len(row['runs'])} trained players. Each fills all the seats of its "
+            f"own games, and searches {row['nodes']:,} nodes a move. In brackets are 95% intervals."
+        ) + even * (len(shares) == 1)
 
-    def _table(self) -> list[list[str]]:
+    def _table(self, most_moves: int) -> list[list[str]]:
         """A column for each variant. A line is left out if no variant has it."""
-        columns = [list(_cells(*each)) for each in zip(self.rows, self._measures, strict=True)]
+        variants = zip(self.rows, self._measures, strict=True)
+        columns = [list(_cells(*each, most_moves)) for each in variants]
         places = {key: place for column in columns for place, key, _ in column}
         cells = [{key: text for _, key, text in column} for column in columns]
         keys = sorted(places, key=places.__getitem__)
@@ -114,14 +116,14 @@ class Balance:
         return [["", *(row["variant"] for row in self.rows)], *lines]
 
     def __repr__(self) -> str:
-        table = self._table()
+        table = self._table(most_moves=2)
         labels, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
         across = max(1, (_WIDTH - labels) // (max(widths) + 2))  # variants that fit side by side
         blocks = [
             tables.as_text([[line[0], *line[first : first + across]] for line in table], left=0)
             for first in range(1, len(table[0]), across)
         ]
-        blocks[-1] += f"\n{self._method}"
+        blocks[-1] += f"\n{textwrap.fill(self._method, _WIDTH)}"
         for row in self.rows:
             lines = (
                 textwrap.fill(
@@ -136,7 +138,7 @@ class Balance:
         return self.findings + [f"{name} failed: {why}" for name, why in self.failures.items()]
 
     def _repr_html_(self) -> str:
-        text = html.escape
+        text, table = html.escape, tables.as_html(self._table(most_moves=8))
         cards = (
             f'<section style="border-top-color: {plots.colour(at)}"><h3>{text(row["variant"])}</h3>'
             f"<ul>{''.join(f'<li>{text(each)}</li>' for each in row['findings'])}</ul></section>"
@@ -150,13 +152,13 @@ class Balance:
             f"<h1>{text(self._title)}</h1><p>{self._method}</p>",
             *(f'<p class="answer">{text(each)}</p>' for each in self._conclusions()),
             f'<div class="cards">{"".join(cards)}</div>',
-            f'<h2>Side by side</h2><div class="wide">{tables.as_html(self._table())}</div>',
+            f'<h2>Side by side</h2><div class="wide">{table}</div>',
             *pictures,
         )
         return "\n".join([f"<style>{_STYLE}</style>", '<div class="playtest">', *parts, "</div>"])
 
 
-def _cells(row: dict[str, Any], measures: Measures) -> Iterator[tuple[int, str, str]]:
+def _cells(row: dict[str, Any], measures: Measures, most: int) -> Iterator[tuple[int, str, str]]:
     """A variant's column: for each line, its group, its label and its text."""
     exact, is_solo = row["exact"], measures.seat_count == 1
 
@@ -190,6 +192,6 @@ def _cells(row: dict[str, Any], measures: Measures) -> Iterator[tuple[int, str, 
         value = ranged([best[key] for key in plots.VALUE], not measures.is_scored)
         yield 9, "first move rated highest", best["move"]
         yield 9, "its value", value
-    yield 10, "moves never legal", listed(row["never_legal"], most=2) or "none"
-    yield 10, "moves never chosen", listed(row["never_chosen"], most=2) or "none"
+    yield 10, "moves never legal", listed(row["never_legal"], most) or "none"
+    yield 10, "moves never chosen", listed(row["never_chosen"], most) or "none"
     yield 11, "games (distinct)", f"{row['games']:,} ({row['distinct_games']:,})"

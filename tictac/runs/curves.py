@@ -15,6 +15,7 @@ _PANELS: dict[str, dict[str, str]] = {
         "score_vs_random": "against random",
         "score_vs_greedy": "against greedy",
         "score_vs_best": "against the best so far",
+        "fair_share": "an even share",
     },
     "Positions played optimally": {"optimal": ""},
     "Accuracy": {"accuracy": "taught", "holdout_accuracy": "held out"},

@@ -61,10 +61,11 @@ def resumed_settings(
         raise RunError(f"it is a run of {config.get('method')}, not {kind.method}.")
     settings = _saved_settings(kind, config)
     for name, value in given.items():
-        if name not in PER_CALL and value != getattr(settings, name):
+        if name not in PER_CALL and value != (saved := getattr(settings, name)):
+            before = f"no {name}" if saved is None else f"{name} {saved}"
             raise SettingError(
-                f"it was started with {name} {getattr(settings, name)}, which cannot change to "
-                f"{value}. Choose another folder, with --init to keep the weights."
+                f"it was started with {before}, which cannot change to {value}. "
+                "Choose another folder, with --init to keep the weights."
             )
     return _apply(settings, given)
 

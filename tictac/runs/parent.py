@@ -26,6 +26,11 @@ def copy_weights(source: str, network: keras.Model, game: Game) -> None:
         network.set_weights(parent.get_weights())
     elif pattern.differ_only_in_size(parent, network):
         pattern.body(network).take_after(pattern.body(parent))
+    elif is_labelled(parent) and parent.tictac_game != game.name:
+        raise ModelError(
+            f"cannot start from {source}: it plays {parent.tictac_game}, and its network does not "
+            f"fit {game}, which this run would learn. Name the game with game= or --game."
+        )
     else:
         raise ModelError(
             f"cannot start from {source}: its network has another shape. Give the options that it "

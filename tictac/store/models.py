@@ -10,7 +10,7 @@ from typing import Any
 from tictac.core import registry
 from tictac.core.game import Game
 from tictac.store import cards, network_files
-from tictac.support.errors import ModelError, did_you_mean, quoted
+from tictac.support.errors import ModelError, SettingError, did_you_mean, quoted
 
 PATTERN = "pattern"
 """The `architecture` of a network that the engine runs."""
@@ -24,6 +24,7 @@ WARMUP = "assets.extra/tf_serving_warmup_requests"
 _PACKAGE = Path(__file__).parents[1]
 # A wheel has the models inside the package, and a checkout has them beside it.
 INSTALLED = (_PACKAGE if (_PACKAGE / "saved_models").is_dir() else _PACKAGE.parent) / "saved_models"
+_OWN_GAME = re.compile(r"--game '?(py|c):.{1,200}?(?= --)")
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,12 @@ class Model:
     def game_given(self, given: registry.GameLike | None) -> Game:
         """The game that it plays, checked against the `given` one. A user's game must be given."""
         rules = None if given is None else registry.game(given)
-        return registry.known_game(*self.identity, rules, self.name)
+        try:
+            return registry.known_game(*self.identity, rules, self.name)
+        except SettingError as error:
+            if option := _OWN_GAME.search(str(self.card.get("command"))):
+                raise SettingError(f"{error} It was trained with {option[0]}.") from None
+            raise
 
     @property
     def identity(self) -> tuple[str, str]:

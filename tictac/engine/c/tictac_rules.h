@@ -91,7 +91,7 @@ typedef struct {
 
     void (*move_name)(int move, Text name);
     // The cells in reading order, each of up to four characters. They are all "." at first, which
-    // is empty, and " " is no cell. A player's initial is a piece in that player's colour.
+    // is empty, and " " is no cell. Each player's initial is a piece in that player's colour.
     int rows, columns;
     void (*board)(const State *state, Text *cells);
     const char *tiling;         // "square" or "hex"

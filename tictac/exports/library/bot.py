@@ -131,6 +131,7 @@ def webassembly(source: Source) -> bytes:
     """The bot of a game in C, for a site."""
     rules: Any = source.game.rules
     heading = f'#define {PREFIX.upper()}_API __attribute__((visibility("default")))\n'
+    heading += f"enum {{ {PREFIX.upper()}_CELL_MOVES = {source.game.guide.looks.cell_moves} }};\n"
     text = code(source, heading + header(source), PREFIX, C_FOLDER / "for_scripts.c")
     try:
         return rules.source.made_of(text, f"{PREFIX}.c", _WASM)

@@ -9,8 +9,7 @@ from typing import Any
 
 from tictac.core.dynamics import Returns
 from tictac.core.game import Game, Position
-from tictac.core.layout import sampled_moves
-from tictac.core.looks import COLOURS, colours_of
+from tictac.core.looks import COLOURS, colours_of, sampled_moves
 from tictac.core.rules import titled
 from tictac.core.scoring import LEVELS
 from tictac.core.searcher import Analysis
@@ -120,7 +119,7 @@ def _layout(game: Game) -> dict[str, Any]:
 def _controls(game: Game) -> dict[str, Any]:
     """The buttons that keep their places, and whether a move may take several picks."""
     looks, buttons, has_steps = game.guide.looks, set[tuple[int, str]](), False
-    if looks.has_picks or game.move_count > looks.cell_count:
+    if looks.has_picks or game.move_count > looks.cell_moves:
         for state, move in sampled_moves(game.rules):
             cells = looks.move_cells(state, move)
             has_steps |= len(cells) > 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tictac.core.notation import LEAD_IN, Notation, Setup, separator_for
 from tictac.games.openspiel.rules import OpenSpielRules, State, name_in
-from tictac.support.errors import MoveError, PositionError, quoted
+from tictac.support.errors import MoveError, PositionError
 
 _BETWEEN_MOVES = re.compile(r"(?:[\s,;|]|[0-9]+\.+(?![0-9]))*")
 _CHECKS = "+#"
@@ -34,11 +34,7 @@ class OpenSpielNotation(Notation):
         for plain in (str.strip, lambda name: name.strip().rstrip(_CHECKS).lower()):
             if len(moves := [move for move, name in offered if plain(name) == plain(text)]) == 1:
                 return moves[0]
-        try:
-            return self.move_index(text)
-        except MoveError:
-            reason = self.objection(state, -1) if offered else "the game is over"
-            raise MoveError(f"{quoted(text)} is no move here: {reason}.") from None
+        return super().read_move(state, text)
 
     def read(self, text: str) -> Setup:
         if not text.strip():

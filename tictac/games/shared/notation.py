@@ -80,6 +80,9 @@ class MarkNotation(Notation):
     def draw(self, state: Any, history: Sequence[int] | None) -> list[str]:
         return draw_board(self.guide.layout, state.cells, (history or ())[-1:])
 
+    def read_move(self, state: Any, text: str) -> int:
+        return self.move_index(text)
+
     def objection(self, state: Any, move: int) -> str:
         return f"{state.cells[move]} is already there"
 

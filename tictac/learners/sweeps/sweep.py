@@ -85,6 +85,7 @@ def run_all(
     finished: Callable[[str, Any], object],
     bar: Report,
     total: int,
+    noun: str = "runs",
 ) -> dict[str, str]:
     """Has the workers make some named calls, until Ctrl-C. Returns why each that failed did.
 
@@ -94,7 +95,7 @@ def run_all(
     done, failures = total - len(calls), {}
 
     def details() -> str:
-        return f"{done} of {total} runs"
+        return f"{done} of {total} {noun}"
 
     with suppress(KeyboardInterrupt):
         bar(done / total, details)

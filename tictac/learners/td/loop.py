@@ -207,7 +207,7 @@ class _Training:
         tally, seconds = self._tally, self._session.tick()
         elapsed = seconds - self._last_report
         self._tally, self._last_report = Counter(), seconds
-        self._last_duration = comparison.seconds
+        self._last_duration, seats = comparison.seconds, len(self._session.game.players)
 
         def ratio(part: str, whole: float) -> float | None:
             return tally[part] / whole if part in tally and whole else None
@@ -215,6 +215,7 @@ class _Training:
         self._session.report(
             {
                 **self._ladder.judge(comparison, is_last),
+                **({"fair_share": 1 / seats} if seats > 2 else {}),
                 "positions": self._replay.total,
                 "games_per_second": ratio("games", elapsed),
                 "game_length": ratio("plies", tally["games"]),

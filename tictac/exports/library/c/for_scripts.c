@@ -2,8 +2,6 @@
 
 #define FOR_SCRIPTS __attribute__((visibility("default")))
 
-enum { CELL_COUNT = TICTAC_BOT_ROWS * TICTAC_BOT_COLUMNS };
-
 FOR_SCRIPTS void *tictac_bot_allocate(size_t size) { return malloc(size); }
 
 FOR_SCRIPTS void tictac_bot_seed(tictac_bot *bot, uint32_t seed) { bot->seed = split_mix(seed); }
@@ -22,12 +20,12 @@ FOR_SCRIPTS Text *tictac_bot_cells(tictac_bot *bot) {
     return bot->player.cells;
 }
 
-// As in core/looks.py, the first moves are the cells unless the rules say otherwise.
+// As in core/looks.py, the first moves may be the cells, unless the rules say otherwise.
 FOR_SCRIPTS int tictac_bot_move_cells(tictac_bot *bot, int move, int *cells) {
     if (bot->now->spot.is_roll) return 0;
     if (rules.move_cells) return rules.move_cells(&bot->now->spot.state, move, cells);
     *cells = move;
-    return move < CELL_COUNT;
+    return move < TICTAC_BOT_CELL_MOVES;
 }
 
 FOR_SCRIPTS const char *tictac_bot_caption(tictac_bot *bot) {

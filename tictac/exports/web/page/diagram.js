@@ -3,7 +3,7 @@
 import { create, fill, place, shape, toggle } from "./dom.js";
 import { measure } from "./geometry.js";
 import { inPairs } from "./picker.js";
-import { EMPTY, NO_CELL, paint, piece, pieceOf } from "./pieces.js";
+import { EMPTY, NO_CELL, paint, piece, piecesIn } from "./pieces.js";
 
 /** How far a winning line reaches past the middle of its last cell, as a part of its length. */
 const OVERSHOOT = 0.14;
@@ -20,7 +20,7 @@ export class Diagram {
     const { layout, players } = about;
     Object.assign(this, { layout, players, geometry: measure(about, you) });
     const { width, height } = this.geometry;
-    this.hasKings = layout.start.some((mark) => pieceOf(mark, players)?.isCapital === false);
+    this.hasKings = layout.start.some((mark) => piecesIn(mark, players)?.isCapital === false);
     this.cells = layout.names.map((_, cell) => this.#dress(makeCell(cell), cell));
     this.groups = layout.groups.map((cells) => this.#group(cells));
     const layer = () => shape("svg", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": true });
@@ -64,10 +64,10 @@ export class Diagram {
 
   /** A mark in words. */
   describe(mark) {
-    const { seat, label, isCapital } = pieceOf(mark, this.players) ?? {};
-    if (seat !== undefined) {
-      const king = isCapital && this.hasKings ? "king" : "";
-      return [label, this.players[seat].label, king].filter(Boolean).join(" ");
+    const { seats, label, isCapital } = piecesIn(mark, this.players) ?? {};
+    if (seats) {
+      const owners = seats.map((seat) => this.players[seat].label).join(" and ");
+      return [label, owners, isCapital && this.hasKings && "king"].filter(Boolean).join(" ");
     }
     if ([EMPTY, NO_CELL].includes(mark)) return "empty";
     if (this.layout.surface === "paper" && mark in STROKES) return mark === "+" ? "dot" : "line";
@@ -126,7 +126,11 @@ export class Diagram {
   #contents(mark) {
     const { players } = this;
     const { surface } = this.layout;
-    const { seat, label, isCapital } = pieceOf(mark, players) ?? {};
+    const { seats, seat, label, isCapital } = piecesIn(mark, players) ?? {};
+    if (seats?.length > 1) {
+      const pieces = seats.map((each) => piece(players, each));
+      return [create("span", { className: "crowd" }, ...pieces, label)];
+    }
     if (seat !== undefined && surface === "stacks") {
       const length = Math.min(Number(label) || 1, TALLEST_STACK);
       const isCounted = (at) => at === length - 1 && label > length;

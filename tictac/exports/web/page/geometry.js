@@ -1,6 +1,6 @@
 // Where the parts of a board lie for one who looks at it, in units of one cell's width.
 
-import { pieceOf } from "./pieces.js";
+import { piecesIn } from "./pieces.js";
 
 /** How tall a point of a backgammon board is, and how much room a name needs beside its cell. */
 const [STACK, NAME_ROOM] = [5.4, 0.6];
@@ -25,7 +25,7 @@ export function measure({ layout, players }, you) {
 function sitsAtTheTop({ surface, borders, start, centres, frame }, players, you) {
   if (surface === "stacks") return you === 1;
   if (surface === "pits") return borders[0] === you;
-  const own = centres.filter((_, cell) => pieceOf(start[cell], players)?.seat === you);
+  const own = centres.filter((_, cell) => piecesIn(start[cell], players)?.seat === you);
   return own.length > 0 && own.every(([, y]) => y < frame[1] + frame[3] / 2 - 0.75);
 }
 

@@ -1,7 +1,7 @@
 // Makes a move out of the cells that a person picks. This file knows no HTML.
 
 import { startsWith } from "./game.js";
-import { EMPTY, pieceOf } from "./pieces.js";
+import { EMPTY, piecesIn } from "./pieces.js";
 
 export class Picker {
   /** The cells that have been picked so far. */
@@ -116,7 +116,7 @@ export class Picker {
 
   /** How many of the mover's checkers a mark shows. */
   #count(mark) {
-    const { seat, label } = pieceOf(mark, this.players) ?? {};
+    const { seat, label } = piecesIn(mark, this.players) ?? {};
     return seat === this.position.turn ? Number(label || 1) : 0;
   }
 }

@@ -4,13 +4,17 @@ import { create, place } from "./dom.js";
 
 export const [EMPTY, NO_CELL] = [".", " "];
 
-/** The `seat` of a mark whose one letter is the initial of one player alone, as in looks.py. */
-export function pieceOf(mark, players) {
-  const letter = mark.replace(/\P{L}/gu, "");
-  const isOwner = ({ name }) => [...name][0].toLowerCase() === letter.toLowerCase();
-  if (players.filter(isOwner).length !== 1) return null;
-  const label = mark.replace(letter, "").trim();
-  return { seat: players.findIndex(isOwner), label, isCapital: letter !== letter.toLowerCase() };
+/** The `seats` whose initials a mark holds, as in looks.py. `seat` is that of a lone piece. */
+export function piecesIn(mark, players) {
+  const letters = mark.replace(/\P{L}/gu, "");
+  const initials = players.map(({ name }) => [...name][0].toLowerCase());
+  const seats = [...letters].map((letter) => initials.indexOf(letter.toLowerCase()));
+  const isOwned = (seat) => seat >= 0 && initials.lastIndexOf(initials[seat]) === seat;
+  const isCapital = letters !== letters.toLowerCase();
+  if (!letters || !seats.every(isOwned) || (isCapital && letters !== letters.toUpperCase()))
+    return null;
+  const label = mark.replace(/\p{L}/gu, "").trim();
+  return { seats, seat: seats.length > 1 ? undefined : seats[0], label, isCapital };
 }
 
 /** Gives an element a player's colour. Black and white differ enough; the others have a shape. */

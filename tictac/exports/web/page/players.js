@@ -8,7 +8,8 @@ import { figure, signed } from "./scores.js";
 export function showPlayers({ players, scale, opponents }, { setup, you }, position, values) {
   const item = ({ label }, seat) => {
     const score = create("span", { className: "returns" });
-    return create("li", {}, piece(players, seat), create("b", {}, label), create("small"), score);
+    const who = create("span", { className: "who" }, create("b", {}, label), create("small"));
+    return create("li", {}, piece(players, seat), who, score);
   };
   fill($("players"), players, () => players.map(item));
   setup.seats.forEach(({ opponent, level }, seat) => {
@@ -18,7 +19,7 @@ export function showPlayers({ players, scale, opponents }, { setup, you }, posit
       opponent && `${opponent.split(",")[0].split("/").at(-1)}${hasLevel ? ` · ${level}` : ""}`;
     element.ariaCurrent = !isOver(position) && position.turn === seat;
     toggle(element, { winner: position.outcome === seat && players.length > 1 });
-    setText(element.children[2], bot ?? (seat === you ? "you" : ""));
+    setText(element.querySelector("small"), bot ?? (seat === you ? "you" : ""));
     setText(element.lastChild, position.returns ? figure(position.returns[seat]) : "");
   });
   showBar(players, scale, values);
@@ -36,6 +37,9 @@ function showBar(players, scale, values) {
     return [first, track, ...others];
   });
   toggle($("bar"), { stale: !values });
+  const loss = signed(-1 / Math.max(players.length - 1, 1));
+  const range = scale ? "" : `, where a win is +1.00 and a loss ${loss}`;
+  $("bar").title = `What each player can expect${range}`;
   if (!values) return;
   $("bar")
     .querySelectorAll(".prospect span")

@@ -13,6 +13,7 @@ const LUCKY = 0.3;
 /** Updates the buttons in place, so that none loses the focus or a click that has begun. */
 export function showMoves({ game, analyst, about, ply: viewed }) {
   const list = $("moves");
+  const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < 2;
   while (list.children.length > game.moves.length) list.lastChild.remove();
   while (list.children.length < game.moves.length) list.append(moveItem(list.children.length + 1));
   const isReviewed = isOver(game.current);
@@ -37,6 +38,8 @@ export function showMoves({ game, analyst, about, ply: viewed }) {
     Object.assign(button, { tabIndex: isCurrent ? 0 : -1, ariaCurrent: isCurrent });
     if (isCurrent) list.scrollTop = button.offsetTop - list.clientHeight / 2;
   });
+  // The marks of a review widen the moves, and so push the last ones out of sight.
+  if (wasAtEnd && viewed === game.moves.length) list.scrollTop = list.scrollHeight;
 }
 
 function moveItem(ply) {

@@ -56,22 +56,34 @@ export class Story {
     return Array.from({ length: ply - first }, (_, at) => first + at);
   }
 
-  /** The last few of some plies, as a sentence for each turn. */
+  /** A sentence for each turn among some plies, with the last few steps of each. */
   tell(plies) {
     const { positions, moves } = this.game;
     const isAsking = (ply) => /^roll$/i.test(moves[ply]) && plies.includes(ply + 1);
     const turns = [];
-    const steps = plies.filter((ply) => !isAsking(ply));
-    for (const ply of steps.slice(-MOST_STEPS)) {
-      const { turn, rolls } = positions[ply];
-      if (turns.at(-1)?.turn !== turn) turns.push({ turn, deeds: [] });
-      const faces = rolls ? facesOf(moves[ply]) : [];
-      const verb = faces.length ? "rolled" : rolls ? "got" : "played";
-      const said = verb === turns.at(-1).verb ? "" : `${verb} `;
-      turns.at(-1).verb = verb;
-      turns.at(-1).deeds.push(said + (faces.join("-") || moves[ply]));
+    for (const ply of plies.filter((each) => !isAsking(each))) {
+      const seat = positions[ply].turn;
+      if (turns.at(-1)?.seat !== seat) turns.push({ seat, steps: [] });
+      turns.at(-1).steps.push(ply);
     }
-    const sentences = turns.map(({ turn, deeds }) => `${this.who(turn)} ${LIST.format(deeds)}.`);
-    return (steps.length > MOST_STEPS ? "… " : "") + sentences.join(" ");
+    const told = turns.slice(-MOST_STEPS);
+    const most = Math.ceil(MOST_STEPS / told.filter(({ steps }) => steps.length > 1).length);
+    const sentences = told.map(({ seat, steps }) => {
+      const gap = steps.length > most ? " …" : "";
+      return `${this.who(seat)}${gap} ${LIST.format(this.#deeds(steps.slice(-most)))}.`;
+    });
+    return (turns.length > told.length ? "… " : "") + sentences.join(" ");
+  }
+
+  /** Plies as phrases such as "rolled 4". A verb is not said twice in a row. */
+  #deeds(plies) {
+    const { positions, moves } = this.game;
+    const faces = (ply) => (positions[ply].rolls ? facesOf(moves[ply]).join("-") : "");
+    const verbs = plies.map((ply) =>
+      faces(ply) ? "rolled " : positions[ply].rolls ? "got " : "played ",
+    );
+    return plies.map(
+      (ply, at) => (verbs[at] === verbs[at - 1] ? "" : verbs[at]) + (faces(ply) || moves[ply]),
+    );
   }
 }

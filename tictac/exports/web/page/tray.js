@@ -52,7 +52,8 @@ export class Tray {
       markVerdicts(button, hint && [hint.name], fault && [fault.name], move);
       button.ariaDisabled = !isLegal.has(move);
       button.hidden = !move.toLowerCase().includes(wanted);
-      setText(button, `${move} ${tint(button, scores?.moves[move]?.score, scores?.scale)}`.trim());
+      const score = tint(button, scores?.moves[move]?.score, scores?.scale);
+      setText(button.lastChild, score && ` ${score}`);
     }
     $("others").toggleAttribute("data-vanishes", names.length > about.buttons.length);
     $("filter").hidden = names.length <= MANY;
@@ -78,7 +79,7 @@ export class Tray {
 }
 
 function choice(name) {
-  const button = create("button", { type: "button", className: "choice" });
+  const button = create("button", { type: "button", className: "choice" }, name, create("small"));
   button.dataset.move = name;
   return button;
 }
