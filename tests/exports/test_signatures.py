@@ -262,7 +262,9 @@ def test_no_level_misses_a_win_and_the_top_one_varies_its_games():
         )
         assert [row["outcome"] for row in rows] == [position.turn for position in chances]
     for model in MODELS:
-        texts = ["start"] * 8
+        # From the empty board, Connect Four has a line that is far better than any other.
+        start = tictac.game("connect4").parse("a") if model == "connect4-td" else "start"
+        texts = [str(start)] * 8
         for _ in range(4 if model in TTT_MODELS else OPENING_PLIES):
             texts = [
                 row["next_position"]

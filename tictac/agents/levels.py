@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 
 from tictac.agents.base import Agent, Policy, ScoringAgent, best_moves, shares, winning_moves
 from tictac.core.game import Position
-from tictac.core.scoring import LEVEL_LIMITS, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
+from tictac.core.scoring import LEVEL_DEPTHS, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
 from tictac.core.searcher import Analysis, Limits, Stop
 from tictac.core.survey import scale_of
 
@@ -63,7 +63,7 @@ class LevelledAgent(Agent):
         """The limits, cut to this level's depth. An agent that does not search still does not."""
         if limits is None and not any(self._inner.limits):
             return None
-        return (limits or self._inner.limits).no_deeper_than(LEVEL_LIMITS[self._level].depth)
+        return (limits or self._inner.limits).no_deeper_than(LEVEL_DEPTHS[self._level])
 
     def _chances(self, position: Position, scores: dict[int, float]) -> dict[int, float]:
         if wins := winning_moves(position):

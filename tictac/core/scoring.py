@@ -4,7 +4,6 @@ The library's agents and the serving graph both take their numbers from here.
 """
 
 from enum import StrEnum
-from typing import NamedTuple
 
 MAX_ESTIMATE = 0.999
 """Estimates are clipped to this, so that a proved win always outranks a hopeful guess."""
@@ -70,24 +69,8 @@ USER_OUTPUTS = ("value", "logits", "probabilities", "q_values")
 """What a user may say that a network returns."""
 
 
-class LevelLimits(NamedTuple):
-    """How far one level of the pattern network looks."""
-
-    depth: int | None
-    """Plies of search in the library; None for the agent's whole budget."""
-    rounds: int
-    """Rounds of best-first search in the serving graph. The first expands every move."""
-    width: int
-    """How many leaves each later round expands."""
-
-
-LEVEL_LIMITS = {
-    1: LevelLimits(1, 0, 0),
-    2: LevelLimits(1, 0, 0),
-    3: LevelLimits(1, 0, 0),
-    4: LevelLimits(3, 2, 16),
-    5: LevelLimits(None, 12, 24),
-}
+LEVEL_DEPTHS = {1: 1, 2: 1, 3: 1, 4: 3, 5: None}
+"""How many plies each level searches. The last has the agent's whole budget."""
 
 
 def proved_score(result: int, plies: int) -> float:

@@ -113,10 +113,8 @@ def renamed(template: str, prefix: str) -> str:
 def levels(game: Game, scale: float = 1) -> list[tuple[float, ...]]:
     """The five levels, each with the fields of a `Level` in levels.c."""
     margin = scoring.TIE if game.has_chance else scoring.OPENING_MARGIN * scale
-    pairs = zip((*game.parts.temperatures, 0), scoring.LEVEL_LIMITS.values(), strict=True)
-    return [
-        (heat * scale, limits.depth or 0, scoring.OPENING_PLIES, margin) for heat, limits in pairs
-    ]
+    pairs = zip((*game.parts.temperatures, 0), scoring.LEVEL_DEPTHS.values(), strict=True)
+    return [(heat * scale, depth or 0, scoring.OPENING_PLIES, margin) for heat, depth in pairs]
 
 
 def separators(game: Game) -> tuple[str, str]:

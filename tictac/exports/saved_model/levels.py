@@ -4,7 +4,7 @@ import numpy as np
 import tensorflow as tf
 
 from tictac.core.scoring import (
-    LEVEL_LIMITS,
+    LEVELS,
     NOT_LEGAL,
     OPENING_MARGIN,
     OPENING_PLIES,
@@ -12,7 +12,7 @@ from tictac.core.scoring import (
     TOP_LEVEL,
 )
 from tictac.exports.saved_model.look_ahead import LookAhead
-from tictac.exports.saved_model.rules import Boards, TensorRules
+from tictac.exports.saved_model.rules import Boards, Successors, TensorRules
 from tictac.exports.saved_model.scores import Scorer
 
 _HASH_FACTORS = (0x7FEB352D, 0x21F0AAAD)  # below 2**31, so that no product overflows an int64
@@ -48,17 +48,25 @@ def choose(
 
 
 def scores_at(
-    scorer: Scorer, look_ahead: LookAhead | None, boards: Boards, level: tf.Tensor
+    rules: TensorRules,
+    scorer: Scorer,
+    successors: Successors | None,
+    boards: Boards,
+    level: tf.Tensor,
 ) -> tf.Tensor:
     """Each row's scores at its level. Rows look ahead one at a time, which bounds the memory."""
-    if look_ahead is None:
+    if successors is None:
         return scorer.score(boards)
-    rounds = tf.gather([each.rounds for each in LEVEL_LIMITS.values()], level - 1)
-    width = tf.gather([each.width for each in LEVEL_LIMITS.values()], level - 1)
+    sizes = [successors.sizes.get(each, (0, 0)) for each in LEVELS]
+    rounds, width = tf.unstack(tf.gather(sizes, level - 1), axis=1)
     scores = scorer.score(boards._replace(playable=boards.playable & (rounds == 0)[:, None]))
     rows = tf.cast(tf.where((rounds > 0) & ~boards.over), tf.int32)
+
+    def look_ahead(row: tf.Tensor) -> tf.Tensor:
+        return LookAhead(rules, successors, boards.take(row)).scores(rounds[row[0]], width[row[0]])
+
     deeper = tf.map_fn(
-        lambda row: look_ahead(boards.take(row), rounds[row[0]], width[row[0]]),
+        look_ahead,
         rows,
         fn_output_signature=tf.TensorSpec(scores.shape[1:]),
         parallel_iterations=4,

@@ -3,7 +3,10 @@
 This is a best-first minimax search that expands a batch of leaves in each round. A line's *regret*
 is the sum of how far its moves score below their best siblings. Each round expands the leaves
 with the least regret, wherever they are in the tree, and minimax brings their scores back. So a
-line that is refuted is dropped, and the search returns to the alternatives.
+line that is refuted is dropped, and the search returns to the alternatives. A move also costs more
+the more siblings look as good, so that forced lines are followed further.
+
+Games between variants tuned the constants. They hold where the game's `trust` is 1.
 """
 
 from typing import Any, NamedTuple
@@ -11,12 +14,14 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from tictac.core.scoring import NOT_LEGAL
-from tictac.exports.saved_model.rules import Boards, Successors
+from tictac.exports.saved_model.rules import Boards, Successors, TensorRules
 
-_STATIC_SHARE = 0.1
+_STATIC_SHARE, _MOST_STATIC_SHARE = 0.07, 0.16
 """An expanded move keeps this much of its static evaluation, which also favours nearer wins."""
-_PRIOR_WEIGHT = 0.5
+_PRIOR_WEIGHT = 0.15
 """How much a move's static regret adds to its regret, however the search has scored it since."""
+_TEMPERATURE, _COST_PER_LOG_RIVALS, _FORCED_BONUS = 0.1, 0.045, 0.028
+"""A move whose static regret is the temperature counts as 1/e of a rival to the best."""
 _BACKUPS_PER_ROUND = 4
 """How many plies a new score climbs in one round. It goes on climbing in the next."""
 _NEVER = 1e9
@@ -32,6 +37,7 @@ class _Nodes(NamedTuple):
     place: tf.Tensor
     """This and the next two are those of the leaf that the node was."""
     static: tf.Tensor
+    """The share of its static evaluation that the move keeps."""
     prior_cost: tf.Tensor
     value: tf.Tensor
     """The minimax value, for the player to move."""
@@ -49,14 +55,17 @@ class _Leaves(NamedTuple):
 
 
 class LookAhead:
-    """Scores the moves of one position that is not over."""
+    """A search of one position that is not over."""
 
-    def __init__(self, successors: Successors, move_count: int) -> None:
-        self._successors, self._move_count = successors, move_count
+    def __init__(self, rules: TensorRules, successors: Successors, boards: Boards) -> None:
+        self._successors, self._move_count = successors, rules.game.move_count
+        self._root = successors.convert(boards)
+        self._trust = successors.trust(tf.cast(rules.plies(boards)[0], tf.float32))
+        self._static_share = tf.minimum(_STATIC_SHARE * self._trust, _MOST_STATIC_SHARE)
 
-    def __call__(self, boards: Boards, rounds: tf.Tensor, width: tf.Tensor) -> tf.Tensor:
+    def scores(self, rounds: tf.Tensor, width: tf.Tensor) -> tf.Tensor:
         """A score for every legal move, `[moves]`, after `rounds` batches of `width` leaves."""
-        root = self._successors.convert(boards)
+        root = self._root
         first, value = self._leaves_of(root, 0)
         zero, line = tf.zeros([1], tf.int32), tf.zeros([1, rounds + 1], tf.int32)
         tree = _Nodes(root, zero, line, zero, tf.fill([1], -_NEVER), tf.zeros([1]), value), first
@@ -75,7 +84,7 @@ class LookAhead:
         best_leaf = tf.math.segment_max(leaves.score, leaves.node)
         _, value = tf.while_loop(
             lambda done, _: done < rounds,
-            lambda done, value: (done + 1, _back_up(nodes._replace(value=value), best_leaf)),
+            lambda done, value: (done + 1, self._back_up(nodes._replace(value=value), best_leaf)),
             (0, nodes.value),
         )
         return self._root_scores(first, nodes._replace(value=value))
@@ -85,7 +94,10 @@ class LookAhead:
         moves = self._successors.moves(positions)
         best = tf.math.segment_max(moves.score, moves.origin)
         static_regret = tf.gather(best, moves.origin) - moves.score
-        cost = tf.where(moves.ends_game, _NEVER, _PRIOR_WEIGHT * static_regret)
+        rivals = tf.exp(static_regret * (-self._trust / _TEMPERATURE))
+        branching = _COST_PER_LOG_RIVALS * tf.math.log(tf.math.segment_sum(rivals, moves.origin))
+        cost = tf.gather((branching - _FORCED_BONUS) / self._trust, moves.origin)
+        cost = tf.where(moves.ends_game, _NEVER, cost + _PRIOR_WEIGHT * static_regret)
         return _Leaves(moves.origin + first_node, moves.place, moves.score, cost), best
 
     def _grow(self, tree: tuple[_Nodes, _Leaves], width: tf.Tensor) -> tuple[_Nodes, _Leaves]:
@@ -95,10 +107,10 @@ class LookAhead:
         # 1. Backup.
         best_leaf = tf.math.segment_max(leaves.score, leaves.node)
         for _ in range(_BACKUPS_PER_ROUND):
-            nodes = nodes._replace(value=_back_up(nodes, best_leaf))
+            nodes = nodes._replace(value=self._back_up(nodes, best_leaf))
 
         # 2. Selection.
-        chosen = _least_regret(nodes, leaves, width)
+        chosen = self._least_regret(nodes, leaves, width)
         parent, place, static, prior_cost = (tf.gather(each, chosen) for each in leaves)
         taken = tf.fill(tf.shape(chosen), -_NEVER)
         score = tf.tensor_scatter_nd_update(leaves.score, chosen[:, None], taken)
@@ -109,10 +121,11 @@ class LookAhead:
         new_leaves, value = self._leaves_of(after, count)
         numbers = tf.range(count, count + tf.size(chosen))
         line = tf.concat([numbers[:, None], tf.gather(nodes.line, parent)[:, :-1]], axis=1)
+        kept = self._static_share * static
         return tf.nest.map_structure(
             lambda old, new: tf.concat([old, new], axis=0),
             (nodes, leaves._replace(score=score)),
-            (_Nodes(after, parent, line, place, static, prior_cost, value), new_leaves),
+            (_Nodes(after, parent, line, place, kept, prior_cost, value), new_leaves),
         )
 
     def _root_scores(self, first: _Leaves, nodes: _Nodes) -> tf.Tensor:
@@ -123,25 +136,22 @@ class LookAhead:
         children = tf.where(nodes.parent == 0)[1:, 0]
         moves = self._successors.move_at(tf.gather(nodes.place, children))
         return tf.tensor_scatter_nd_update(
-            scores, moves[:, None], tf.gather(_move_scores(nodes), children)
+            scores, moves[:, None], tf.gather(self._move_scores(nodes), children)
         )
 
+    def _move_scores(self, nodes: _Nodes) -> tf.Tensor:
+        """The score of the move that leads to each node, for the player who makes it."""
+        return nodes.static - (1 - self._static_share) * nodes.value
 
-def _move_scores(nodes: _Nodes) -> tf.Tensor:
-    """The score of the move that leads to each node, for the player who makes it."""
-    return _STATIC_SHARE * nodes.static - (1 - _STATIC_SHARE) * nodes.value
+    def _back_up(self, nodes: _Nodes, best_leaf: tf.Tensor) -> tf.Tensor:
+        """Every node's value, after one ply of negamax."""
+        return tf.tensor_scatter_nd_max(best_leaf, nodes.parent[:, None], self._move_scores(nodes))
 
-
-def _back_up(nodes: _Nodes, best_leaf: tf.Tensor) -> tf.Tensor:
-    """Every node's value, after one ply of negamax."""
-    return tf.tensor_scatter_nd_max(best_leaf, nodes.parent[:, None], _move_scores(nodes))
-
-
-def _least_regret(nodes: _Nodes, leaves: _Leaves, width: tf.Tensor) -> tf.Tensor:
-    """The indices of at most `width` leaves to expand."""
-    own = tf.gather(nodes.value, nodes.parent) - _move_scores(nodes) + nodes.prior_cost
-    own = tf.tensor_scatter_nd_update(own, [[0]], [0.0])
-    to_node = tf.reduce_sum(tf.gather(own, nodes.line), axis=1)
-    merit = leaves.score - leaves.prior_cost - tf.gather(to_node + nodes.value, leaves.node)
-    available = tf.reduce_sum(tf.cast(merit > -_NEVER / 2, tf.int32))
-    return tf.math.top_k(merit, tf.minimum(width, available)).indices
+    def _least_regret(self, nodes: _Nodes, leaves: _Leaves, width: tf.Tensor) -> tf.Tensor:
+        """The indices of at most `width` leaves to expand."""
+        own = tf.gather(nodes.value, nodes.parent) - self._move_scores(nodes) + nodes.prior_cost
+        own = tf.tensor_scatter_nd_update(own, [[0]], [0.0])
+        to_node = tf.reduce_sum(tf.gather(own, nodes.line), axis=1)
+        merit = leaves.score - leaves.prior_cost - tf.gather(to_node + nodes.value, leaves.node)
+        available = tf.reduce_sum(tf.cast(merit > -_NEVER / 2, tf.int32))
+        return tf.math.top_k(merit, tf.minimum(width, available)).indices

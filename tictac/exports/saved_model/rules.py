@@ -2,7 +2,7 @@
 
 import pkgutil
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import keras
 import tensorflow as tf
@@ -61,10 +61,16 @@ class Successors(ABC):
 
     resources: tuple[Any, ...] = ()
     """Tables that are worked out when the model loads. Each has a method `release`."""
+    sizes: ClassVar = {4: (2, 16), 5: (12, 24)}
+    """For each level that looks ahead: its rounds, and the leaves of each round after the first."""
 
     def convert(self, boards: Boards) -> Any:
         """The same positions as a named tuple of tensors in this class's form."""
         return boards
+
+    def trust(self, plies: tf.Tensor) -> tf.Tensor:
+        """What a gap between static evaluations counts for, so far into a game."""
+        return tf.constant(1.0)
 
     def move_at(self, place: tf.Tensor) -> tf.Tensor:
         """The game's own number for each move."""

@@ -8,10 +8,9 @@ import numpy as np
 import tensorflow as tf
 
 from tictac.core.game import Position
-from tictac.core.scoring import LEVEL_LIMITS, NOT_LEGAL, TIE, TOP_LEVEL
+from tictac.core.scoring import LEVELS, NOT_LEGAL, TIE, TOP_LEVEL
 from tictac.exports.saved_model import levels
 from tictac.exports.saved_model.endpoints import Endpoints, Tensors
-from tictac.exports.saved_model.look_ahead import LookAhead
 from tictac.exports.saved_model.rules import GAME_OVER, OK, Boards, Parsed, TensorRules, first_fault
 from tictac.exports.saved_model.scores import Scorer
 from tictac.networks.pattern import is_pattern_network
@@ -25,10 +24,9 @@ class TextSignatures(Endpoints):
     def __init__(self, rules: TensorRules, network: keras.Model) -> None:
         super().__init__(rules.game, network)
         self._rules, self._scorer, game = rules, Scorer(rules, network), rules.game
-        self.look_ahead = None
+        successors = None
         if is_pattern_network(network):
             successors = rules.quick_successors(network) or self._scorer
-            self.look_ahead = LookAhead(successors, game.move_count)
             self.resources = successors.resources
         self._squares = ["", *map(game.move_name, range(game.move_count))]
         # As functions these stand once in the saved graph, however many signatures call them.
@@ -37,14 +35,14 @@ class TextSignatures(Endpoints):
         self._advance = function(self._advance_rows)
         self._best = function(self._best_moves)
         self._scores_at = function(
-            lambda boards, level: levels.scores_at(self._scorer, self.look_ahead, boards, level),
+            lambda boards, level: levels.scores_at(rules, self._scorer, successors, boards, level),
             input_signature=[*self._scorer.score.input_signature, tf.TensorSpec([None], tf.int32)],
         )
 
     def requests(self, positions: list[Position]) -> dict[str, dict[str, Any]]:
         """The requests to `play` go through all the levels, so that each one is tried."""
         texts = {"position": np.array([str(position) for position in positions], object)}
-        numbers = np.resize(np.array(list(LEVEL_LIMITS), np.int32), len(positions))
+        numbers = np.resize(np.array(list(LEVELS), np.int32), len(positions))
         moves = np.array([position.legal_moves()[0] for position in positions], np.int32)
         return super().requests(positions) | {
             "serving_default": texts,

@@ -9,7 +9,7 @@ import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
 from tictac.core.game import Game
-from tictac.core.scoring import LEVEL_LIMITS
+from tictac.core.scoring import LEVELS
 from tictac.core.survey import survey
 from tictac.exports.saved_model.endpoints import Endpoints, PlaneSignatures
 from tictac.exports.saved_model.rules import tensor_rules_of
@@ -27,7 +27,7 @@ def write_version(
     """Fills an empty folder with the SavedModel and its extras, and tries every signature."""
     rules = tensor_rules_of(game)
     endpoints = TextSignatures(rules, network) if rules else PlaneSignatures(game, network)
-    played, count = survey(game).games[0], len(LEVEL_LIMITS)  # a position for each level
+    played, count = survey(game).games[0], len(LEVELS)  # a position for each level
     positions = played[: -1 : max(1, len(played) // count)][:count]
     requests = endpoints.requests(positions)
     _write_graph(folder, endpoints, requests)

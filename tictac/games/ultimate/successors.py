@@ -4,7 +4,7 @@ An op costs more than its arithmetic at these sizes, so this uses as few as it c
 """
 
 import uuid
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import keras
 import numpy as np
@@ -60,15 +60,22 @@ class FoldedRows(tf.saved_model.experimental.TrackableResource):
         tf.raw_ops.DestroyResourceOp(resource=self.resource_handle)
 
     def sum(self, inputs: tf.Tensor) -> tf.Tensor:
-        """The lanes' sums for what `with_turn` returns."""
+        """The lanes' sums for what `with_turn` returns, followed by up to 31 rows of zeros.
+
+        oneDNN builds and keeps code for each size of matrix, so let there be few sizes.
+        """
         rows = tf.raw_ops.ReadVariableOp(resource=self.resource_handle, dtype=tf.float32)
         picked = tf.reshape(inputs + PATTERN_COUNT * np.arange(11, dtype=np.int32), [-1])
-        sums = tf.sparse.segment_sum(rows, picked, tf.range(tf.size(picked)) // 11)
+        count = (tf.shape(inputs)[0] + 31) // 32 * 32
+        owners = tf.range(tf.size(picked)) // 11
+        sums = tf.sparse.segment_sum(rows, picked, owners, num_segments=count)
         return tf.ensure_shape(sums, [None, LANES])
 
 
 class UltimateSuccessors(Successors):
     """A move's place is `9 * board + cell`."""
+
+    sizes: ClassVar = Successors.sizes | {5: (16, 48)}
 
     def __init__(self, counts_boards: bool, network: keras.Model) -> None:
         self._counts_boards, self._body = counts_boards, pattern.body(network)
@@ -78,6 +85,10 @@ class UltimateSuccessors(Successors):
     def convert(self, boards: Boards) -> Positions:
         mine, theirs = (tf.gather(TERNARY.astype(np.int32), each) for each in boards[:2])
         return Positions(mine + 2 * theirs, theirs + 2 * mine, boards.playable)
+
+    def trust(self, plies: tf.Tensor) -> tf.Tensor:
+        """It halves in every ten plies of the middle game."""
+        return 0.5 ** ((tf.clip_by_value(plies, 10, 55) - 27) / 10)
 
     def move_at(self, place: tf.Tensor) -> tf.Tensor:
         return tf.gather(MOVE_AT.ravel().astype(np.int32), place)
@@ -102,7 +113,7 @@ class UltimateSuccessors(Successors):
         if self._counts_boards:
             lead = tf.reduce_sum(lost - tf.cast(patterns == WON, tf.int32), 1)
             result += (1 - result) * tf.cast(tf.sign(lead), tf.float32)
-        values = self._body.head(self.rows.sum(with_turn(patterns, playable)))[:, 0]
+        values = self._body.head(self.rows.sum(with_turn(patterns, playable)))[: tf.size(place), 0]
         score = tf.where(over, result, -tf.clip_by_value(values, -MAX_ESTIMATE, MAX_ESTIMATE))
         return Moves(origin, place, score, over)
 
