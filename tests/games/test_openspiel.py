@@ -59,7 +59,13 @@ def drawn_cells(name, state):
     return "".join(".XO#"[signs.index(letter)] for letter in text if letter in signs)
 
 
-@pytest.mark.parametrize("name", [*accepted(), *VARIANTS])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.slow] if name == "yacht" else [])
+        for name in [*accepted(), *VARIANTS]
+    ],
+)
 def test_a_game_is_what_openspiel_says(name):
     game, rng = tictac.game(f"openspiel:{name}"), random.Random(0)
     by_planes, by_position, plies = {}, {}, 0

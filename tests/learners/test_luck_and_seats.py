@@ -139,6 +139,7 @@ class Slow(tictac.Rules):
 """
 
 
+@pytest.mark.slow
 def test_slow_rules_and_long_games_train_and_leave_out_what_they_cannot_measure(
     tmp_path, without_export, capsys
 ):

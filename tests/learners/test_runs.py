@@ -32,7 +32,7 @@ from tictac.store.models import versions
         ("td", {"a": 0.5, "alpha": 0.6}, "given twice"),
         ("dqn", {"game": "ut3"}, "game must be one of ttt"),
         ("td", {"game": "ttt", "net": "pattern"}, "ttt has no pattern network"),
-        ("td", {"init": "ttt-dqn"}, "another shape"),
+        ("td", {"init": "ttt-dqn"}, "it plays ttt, and its network does not fit ut3"),
         ("td", {"ray": "local"}, "HOST:PORT"),
         ("td", {"network": "mine"}, "must be a keras.Model"),
         ("qlearn", {"network": object()}, "takes no network"),
