@@ -262,15 +262,14 @@ def test_no_level_misses_a_win_and_the_top_one_varies_its_games():
         )
         assert [row["outcome"] for row in rows] == [position.turn for position in chances]
     for model in MODELS:
-        # From the empty board, Connect Four has a line that is far better than any other.
-        start = tictac.game("connect4").parse("a") if model == "connect4-td" else "start"
-        texts = [str(start)] * 8
+        # In some openings of Connect Four, every move is far better than the next best.
+        is_connect4 = model == "connect4-td"
+        starts = [tictac.game("connect4").parse(c) for c in "abcd"] if is_connect4 else ["start"]
+        texts = [str(start) for start in starts for _ in range(8)]
+        options = {"level": [5] * len(texts), "seed": list(range(8)) * len(starts)}
         for _ in range(4 if model in TTT_MODELS else OPENING_PLIES):
-            texts = [
-                row["next_position"]
-                for row in call(model, "play", position=texts, level=[5] * 8, seed=list(range(8)))
-            ]
-        assert len(set(texts)) > 1, model
+            texts = [row["next_position"] for row in call(model, "play", position=texts, **options)]
+        assert len(set(texts)) > len(starts), model
 
 
 def test_looking_ahead_beats_the_plain_network():
