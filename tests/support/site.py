@@ -16,9 +16,9 @@ def in_node(site, code, given=None):
     if not shutil.which("node"):
         pytest.skip("Node is not on PATH")
     program = f"""
-        import {{ readFileSync }} from "node:fs";
+        import {{ json }} from "node:stream/consumers";
         import {{ load }} from "./tictac.js";
-        const [bot, given] = [await load(), JSON.parse(readFileSync(0))];
+        const [bot, given] = [await load(), await json(process.stdin)];
         const failure = (promise) => promise.then(() => null, (error) => error.message);
         console.log(JSON.stringify(await (async () => {{ {code} }})()));
     """
