@@ -228,6 +228,9 @@ def test_a_race_has_buttons_shared_cells_and_a_sentence_for_each_turn(visit, pag
     expect(page.locator("#board .label")).to_have_count(0)
     news = "Blue rolled 1 and played wait. Green rolled 2 and played go."
     expect(page.locator("#news")).to_have_text(news)
+    page.keyboard.press("s")
+    page.locator(".legal.scored small").click(force=True)  # a score is part of its button
+    expect(page.locator("#moves button")).to_have_count(11)
 
 
 @pytest.mark.slow
