@@ -83,6 +83,8 @@ def _summarise(run: tictac.Run, game: str | None, as_json: bool) -> None:
     elif "score_vs_greedy" in strength:
         share = f"{strength['score_vs_greedy']:.1%}"
         click.echo(f"Looking one move ahead it takes {share} of the points from greedy{over}")
+        if "fair_share" in last:
+            click.echo(f"greedy has the other seats, so an even share is {last['fair_share']:.1%}.")
     else:
         click.echo("Its games are too slow to be measured in that time. Try `tictac match`.")
     click.echo(f"Model:  {model.path}\nCurves: {run.path / 'curves.png'}")

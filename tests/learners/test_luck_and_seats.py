@@ -18,6 +18,7 @@ from tictac.learners.td.actor import Actor, Assignment
 from tictac.learners.td.rows import Planes
 from tictac.learners.td.settings import TD
 from tictac.networks.graph import ValueGraph
+from tictac_cli import train
 
 THREE = f"{PIG}(goal=12,seats=3)"
 
@@ -41,6 +42,15 @@ def test_pig_for_three_is_learned(run):
         for limit in ("", ",nodes=200"):
             analysis = tictac.load(f"{run.path}{limit}", game).analyze(game.parse(text))
             assert analysis.values == pytest.approx(exact, abs=0.08)
+
+
+def test_the_command_ends_with_the_last_report_and_the_even_share(tmp_path, capfd):
+    words = ["td", "--game", THREE, "--games", "300", "--workers", "0", "--out", str(tmp_path)]
+    train.command.main(words, standalone_mode=False)
+    printed, last = capfd.readouterr(), tictac.open_run(tmp_path).metrics[-1]
+    [ending] = [line for line in printed.err.splitlines() if "(tuned) 100%" in line]
+    assert f"rating {last['rating']:+.0f}  v random {last['score_vs_random']:.1%}" in ending
+    assert "an even share is 33.3%" in printed.out
 
 
 def test_the_exports_have_a_value_for_each_player(run, tmp_path):
@@ -141,15 +151,16 @@ class Slow(tictac.Rules):
 
 @pytest.mark.slow
 def test_slow_rules_and_long_games_train_and_leave_out_what_they_cannot_measure(
-    tmp_path, without_export, capsys
+    tmp_path, without_export, capsys, monkeypatch
 ):
+    monkeypatch.setattr("tictac.support.progress._LINE_SECONDS", 0)
     (tmp_path / "slow.py").write_text(SLOW.format(pause=0.001, n=999))
     options = {"game": f"py:{tmp_path}/slow.py:Slow", "workers": 0, "width": 8}
     run = tictac.train("td", tmp_path / "run", minutes=0.1, progress=True, **options)
     last = run.metrics[-1]
     assert (last["games"], last["step"] > 0, last["score_vs_random"]) == (0, True, None)
     assert without_export[-1][1]["cost"]["step"] == last["step"]
-    assert "loss" in capsys.readouterr().err.splitlines()[-1]  # though only the first report is in
+    assert "loss" in capsys.readouterr().err.splitlines()[-2]  # though only the first report is in
     more = tictac.train("td", tmp_path / "run", minutes=0.05, **options).metrics[-1]
     assert more["positions"] > last["positions"]
 

@@ -106,12 +106,16 @@ class Session:
         return network
 
     def loop(
-        self, state: Callable[[], Arrays], measure: Callable[[], dict[str, Any]] | None = None
+        self,
+        state: Callable[[], Arrays],
+        measure: Callable[[], dict[str, Any]] | None = None,
+        finish: Callable[[], object] | None = None,
     ) -> Iterator[float]:
         """Yields the run's progress, from 0 to 1, until the budget is spent or a signal comes.
 
         Each turn should take a second at most. Between turns the network and `state()` go into
-        checkpoints, and `measure()` into reports; without it, the method calls `report` and `end`.
+        checkpoints, and `measure()` into reports. A method without one calls `report` by itself,
+        and its `finish` makes the last report and calls `end`.
         """
         self.optimizer.begin(getattr(self._settings, "lr", None), self._callbacks.set_the_rate)
         write_config(self.folder, self._settings, self.game, self.budget.totals())
@@ -141,8 +145,7 @@ class Session:
             if measure and not self._is_reported():
                 self.report(measure())
             self.checkpoint()
-            if measure:
-                self.end()
+            (finish or self.end)()
             bar(self.budget.spent(self.counters), self._headline)
 
     def count(self, steps: int = 0, games: int = 0, loss: float | None = None) -> None:

@@ -55,10 +55,9 @@ def train(settings: TD, session: Session) -> None:
         pacing = Pacing.of(settings, rows, graph)
         exported = label(reloaded(network), (game.name, game.fingerprint), output)
         training = _Training(settings, session, learner, rows, pacing, pool, exported)
-        for progress in session.loop(lambda: training.state() | design):
+        for progress in session.loop(lambda: training.state() | design, finish=training.finish):
             training.learn(progress)
             training.follow_comparison()
-        training.finish()
 
 
 def _rows_for(session: Session, network: keras.Model, output: Output) -> Rows:
