@@ -5,10 +5,9 @@ import xo.board
 import tictac
 from tests.arena.test_dice_and_seats import TWO, Bids
 from tests.support.common import BOXES, NIM, PIG, TTT, TTT_MODELS
-from tictac.arena.audit import audit_chances
 from tictac.core import enumeration, solver
 from tictac.games.ttt import newell_simon
-from tictac.games.ttt.tree import graph, swap_sides, tree
+from tictac.games.ttt.tree import swap_sides, tree
 
 
 def test_the_reference_players():
@@ -22,11 +21,9 @@ def test_the_reference_players():
 
 def test_the_odds_of_random_play_are_the_known_ones():
     audit = tictac.audit("random")
-    assert not audit.exact
-    assert len(audit.losing_line) == 5
-
-    exact = audit_chances([(graph(), graph().evenly(graph().move >= 0))]).vs_random["x"]
-    assert exact == pytest.approx({"win": 737 / 1260, "draw": 160 / 1260, "loss": 363 / 1260})
+    assert (audit.exact, len(audit.losing_line)) == (True, 5)
+    known = {"win": 737 / 1260, "draw": 160 / 1260, "loss": 363 / 1260}
+    assert audit.vs_random["x"] == pytest.approx(known)
 
 
 @pytest.mark.parametrize("starter", ["x", "o"])
@@ -42,6 +39,7 @@ def test_a_single_losing_reply_is_caught(starter, monkeypatch):
         return table[position]
 
     audit = tictac.audit(almost_perfect)
+    assert not audit.exact
     assert (audit.unbeatable, audit.optimal) == (False, 4519 if starter == "x" else 4520)
     assert audit.losing_line[3] == "c1"
     assert TTT.parse(f"{audit.losing_start} moves {' '.join(audit.losing_line)}").outcome == starter

@@ -13,20 +13,27 @@ _LONGEST_LINE = 100
 class RandomAgent(Agent):
     """Plays any legal move."""
 
+    def candidates(self, position: Position) -> list[int]:
+        """The moves among which it picks evenly."""
+        return position.legal_moves()
+
     def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
-        return self.rng.choice(position.legal_moves())
+        return self.rng.choice(self.candidates(position))
+
+    def policy(self, positions: Sequence[Position]) -> Policy:
+        return Policy([shares(self.candidates(each)) for each in positions], exact=True)
 
 
-class GreedyAgent(Agent):
+class GreedyAgent(RandomAgent):
     """Wins the game if it can, else scores or captures all that it can, else plays at random."""
 
-    def move(self, position: Position, limits: Limits | None = None, stop: Stop = None) -> int:
+    def candidates(self, position: Position) -> list[int]:
         material, seat, legal = self.game.parts.material, position.seat, position.legal_moves()
         if self.game.has_returns:
-            return self.rng.choice(best_moves({m: position.after(m).returns[seat] for m in legal}))
+            return best_moves({move: position.after(move).returns[seat] for move in legal})
         owned = material(position.state, seat)
         taking = [move for move in legal if material(position.after(move).state, seat) > owned]
-        return self.rng.choice(winning_moves(position) or taking or legal)
+        return winning_moves(position) or taking or legal
 
 
 class MinimaxAgent(ScoringAgent):
