@@ -120,6 +120,14 @@ def test_each_level_loses_less_often_than_the_one_below():
     assert audits[-1].unbeatable
 
 
+def test_the_slips_of_a_level_do_not_add_up_in_a_long_game():
+    short, long = (
+        tictac.audit("minimax,level=1", f"{NIM}(heap={heap})").vs_minimax["x"]["loss"]
+        for heap in (14, 202)
+    )
+    assert long < short < 0.05 and short > 0.01
+
+
 def test_each_level_beats_the_one_below_and_the_top_one_varies():
     levels = [tictac.load("ut3-td", level=level, nodes=10_000) for level in range(1, 6)]
     for lower, higher in pairwise(levels):

@@ -22,7 +22,7 @@ from tictac.core import registry
 from tictac.core.game import Game
 from tictac.core.scoring import Output
 from tictac.core.searcher import Limits
-from tictac.core.survey import scale_of
+from tictac.core.survey import scale_of, temperatures_of
 from tictac.engine import native
 from tictac.engine.program import CNetwork
 from tictac.search.scores import Evaluator
@@ -38,7 +38,8 @@ class Bot:
     def __init__(self) -> None:
         facts = _facts()
         self._game = game = registry.game(facts["game"])
-        game.findings[inspect.unwrap(scale_of)] = facts["scale"]  # a survey depends on the clock
+        for key, find in (("scale", scale_of), ("temperatures", temperatures_of)):
+            game.findings[inspect.unwrap(find)] = facts[key]  # a survey depends on the clock
         native.library = cache(lambda _: native.open_library(Path.home() / "engine.wasm"))
         words = np.fromfile(Path.home() / "network.bin", np.uint8)
         program = native.allocate(len(words))

@@ -9,7 +9,7 @@ from tictac.agents.base import Agent, Policy, ScoringAgent, best_moves, shares, 
 from tictac.core.game import Position
 from tictac.core.scoring import LEVEL_DEPTHS, OPENING_MARGIN, OPENING_PLIES, TIE, TOP_LEVEL
 from tictac.core.searcher import Analysis, Limits, Stop
-from tictac.core.survey import scale_of
+from tictac.core.survey import scale_of, temperatures_of
 
 
 class LevelledAgent(Agent):
@@ -73,7 +73,7 @@ class LevelledAgent(Agent):
             # The top level varies its openings, unless luck already makes the games differ.
             varies = position.plies < OPENING_PLIES and not self.game.has_chance
             return shares(best_moves(scores, OPENING_MARGIN * scale if varies else TIE))
-        temperature = self.game.parts.temperatures[self._level - 1] * scale
+        temperature = temperatures_of(self.game)[self._level - 1] * scale
         best = max(scores.values())
         weights = {move: math.exp((score - best) / temperature) for move, score in scores.items()}
         total = sum(weights.values())

@@ -45,5 +45,5 @@ class Parts:
     """What the player in a seat has captured, which `greedy` goes after."""
     opening_plies: int = 2
     """The fewest random moves that open a match game by default."""
-    temperatures: tuple[float, float, float, float] = (0.35, 0.2, 0.1, 0.05)
-    """How carelessly levels 1 to 4 choose. It depends on how far apart moves tend to score."""
+    temperatures: tuple[float, float, float, float] | None = None
+    """How carelessly levels 1 to 4 choose, if that has been tuned for the game."""

@@ -17,6 +17,7 @@ from tictac.core.position import Position
 _PLIES = 2000
 _MOST_GAMES = 100
 _SECONDS, _FEWEST_PLIES = 1.0, 20
+_TEMPERATURES, _FEW_CHOICES = (0.35, 0.2, 0.1, 0.05), 4  # for a player with so few in a game
 
 
 def random_play(game: Game, rng: random.Random) -> Iterator[Position]:
@@ -105,3 +106,18 @@ def scale_of(game: Game) -> float:
         return 1.0
     returns = [positions[-1].returns for positions in survey(game).games]
     return float(np.sqrt(np.mean(np.square(returns)))) or 1.0
+
+
+@per_game
+def temperatures_of(game: Game) -> tuple[float, ...]:
+    """How carelessly levels 1 to 4 choose, in units of the game's scale.
+
+    The more choices a game has, the less each one moves its value: by their root, as in a random
+    walk. The temperatures fall alike, or the slips of a long game would add up to random play.
+    """
+    if game.parts.temperatures:
+        return game.parts.temperatures
+    sample = survey(game)
+    choices = sum(len(each.legal_moves()) > 1 for each in sample.decisions)
+    cooling = math.sqrt(max(choices / len(sample.games) / len(game.players) / _FEW_CHOICES, 1))
+    return tuple(each / cooling for each in _TEMPERATURES)

@@ -12,7 +12,7 @@ import numpy as np
 from tictac.core import scoring
 from tictac.core.enumeration import enumerate_from
 from tictac.core.game import Game
-from tictac.core.survey import scale_of
+from tictac.core.survey import scale_of, temperatures_of
 from tictac.engine import build
 from tictac.engine.c_rules import CRules
 from tictac.engine.c_source import literal
@@ -113,7 +113,7 @@ def renamed(template: str, prefix: str) -> str:
 def levels(game: Game, scale: float = 1) -> list[tuple[float, ...]]:
     """The five levels, each with the fields of a `Level` in levels.c."""
     margin = scoring.TIE if game.has_chance else scoring.OPENING_MARGIN * scale
-    pairs = zip((*game.parts.temperatures, 0), scoring.LEVEL_DEPTHS.values(), strict=True)
+    pairs = zip((*temperatures_of(game), 0), scoring.LEVEL_DEPTHS.values(), strict=True)
     return [(heat * scale, depth or 0, scoring.OPENING_PLIES, margin) for heat, depth in pairs]
 
 

@@ -11,6 +11,7 @@ from tictac.core.scoring import (
     TIE,
     TOP_LEVEL,
 )
+from tictac.core.survey import temperatures_of
 from tictac.exports.saved_model.look_ahead import LookAhead
 from tictac.exports.saved_model.rules import Boards, Successors, TensorRules
 from tictac.exports.saved_model.scores import Scorer
@@ -41,7 +42,7 @@ def choose(
     allowed = tf.where(can_win, wins, (scores > NOT_LEGAL) & (near_best | ~is_top))
 
     # The largest of log-weight plus Gumbel noise is a draw in proportion to the weights.
-    sharpness = [*(1 / temperature for temperature in rules.game.parts.temperatures), 0.0]
+    sharpness = [*(1 / temperature for temperature in temperatures_of(rules.game)), 0.0]
     log_weights = scores * tf.gather(sharpness, level - 1)[:, None]
     noise = -tf.math.log(-tf.math.log(_uniform(boards, seed, rules.game.move_count)))
     return tf.argmax(tf.where(allowed, log_weights + noise, -1e9), axis=1, output_type=tf.int32)

@@ -13,7 +13,7 @@ from importlib import metadata
 from pathlib import Path
 
 from tictac.core.game import Game
-from tictac.core.survey import scale_of
+from tictac.core.survey import scale_of, temperatures_of
 from tictac.engine import build, native
 from tictac.exports.source import Source
 from tictac.exports.web.modules import CannotShip, Modules
@@ -84,6 +84,7 @@ def _game(source: Source, modules: Modules) -> Files:
         "fingerprint": source.game.fingerprint,
         "needs": modules.needs,
         "scale": scale_of(source.game),
+        "temperatures": temperatures_of(source.game),
         "output": source.output,
         "sizes": [network.outputs, network.workspace_size],
         "plies": _PLIES,
