@@ -112,6 +112,7 @@ def lazy_play(self, state, move):
         ({"outcome": lambda *_: 0}, "`outcome` returns 0"),
         ({"turn": lambda *_: 1}, "`turn` returns 1"),
         ({"move_name": lambda *_: "drop"}, "4 are called 'drop'"),
+        ({"move_name": lambda _, state, move: "a"}, r"`move_name` must .* takes \(self, move\)"),
         ({"move_count": 0}, "needs a `move_count` from 1"),
         ({"name": None}, "needs a `name`"),
     ],
@@ -163,6 +164,22 @@ def test_symmetries_that_change_the_start_are_judged_too():
     assert Symmetries(game).sources[2][:64].tolist() == quarter_turn.tolist()
     with pytest.raises(tictac.TictacError, match=r"symmetry 1 of .* is false"):
         tictac.check_game(othello(turned([1], [False], moves_too=False)), games=2)
+
+
+def test_each_side_may_have_moves_of_its_own():
+    def nim(ends_at):
+        return variant(
+            type(tictac.game(NIM).rules),
+            move_count=6,
+            move_name=lambda _, move: str(move),
+            legal_moves=lambda _, s: [at + 3 * (s[1] == "o") for at in range(min(3, s[0]))],
+            play=lambda _, state, move: (state[0] - move % 3 - 1, "xo"[state[1] == "x"]),
+            outcome=lambda _, s: "xo"[s[1] == "x"] if s[0] <= ends_at[s[1]] else None,
+        )
+
+    assert tictac.check_game(nim({"x": 0, "o": 0}), games=5).warnings == ()
+    with pytest.raises(tictac.TictacError, match="two players have different prospects"):
+        tictac.check_game(nim({"x": 0, "o": 2}), games=5)
 
 
 def test_training_checks_the_game_first(tmp_path):
@@ -247,7 +264,7 @@ def test_equal_states_are_equal_positions_and_survive_a_pickle():
 def test_a_likely_mistake_gets_a_warning(members, warning):
     assert tictac.check_game(Race(), games=1).warnings == ()
     [found] = tictac.check_game(variant(Race, **members), games=1).warnings
-    assert warning in found
+    assert warning in found and len(found) < 250
 
 
 def test_an_error_keeps_the_last_of_many_moves():

@@ -1,5 +1,6 @@
 """`tictac.check_game`: random games that hold a game's rules to the promises of `Rules`."""
 
+import inspect
 import pkgutil
 import random
 import time
@@ -21,6 +22,7 @@ from tictac.core.game import Game
 from tictac.core.hidden_luck import check_for_hidden_luck
 from tictac.core.perspective import check_perspective
 from tictac.core.position import Position
+from tictac.core.rules import Rules
 from tictac.core.symmetry import symmetries_of
 from tictac.support import checks
 from tictac.support.errors import RulesError, quoted
@@ -94,6 +96,7 @@ def _safely(job: Callable[..., T], *games: registry.GameLike) -> T:
 def _check(games: int | None, seed: int, game: Game, against: Game | None = None) -> Check:
     compared = compare(game, against, games or _COMPARED_GAMES, seed) if against else 0
     rng = random.Random(seed)
+    _check_parameters(game.rules)
     _check_names(game)
     ends: list[Position] = []
     plies = decisions = choices = extra_turns = 0
@@ -151,6 +154,18 @@ def _check_the_whole(game: Game) -> None:
     check_for_hidden_luck(game)
     check_perspective(game)
     symmetries_of(game)
+
+
+def _check_parameters(rules: Rules) -> None:
+    """Python's own error for a call with the wrong arguments would show no line of the user's."""
+    for name, method in inspect.getmembers(Rules, inspect.isfunction):
+        wanted = list(inspect.signature(method).parameters)
+        try:
+            inspect.signature(getattr(rules, name)).bind(*wanted[1:])
+        except TypeError:
+            raise RulesError(
+                f"in {rules.name}, `{name}` must be a method that takes ({', '.join(wanted)})."
+            ) from None
 
 
 def _check_names(game: Game) -> None:

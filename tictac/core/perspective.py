@@ -59,7 +59,7 @@ def _sample(game: Game) -> tuple[list[Position], np.ndarray, np.ndarray]:
 
 
 def _check_twins(positions: list[Position], planes: np.ndarray) -> None:
-    """Where two players get the same planes, they must have the same moves and results."""
+    """Where two players get the same planes, their moves must have the same results."""
     seen: dict[tuple[bytes, bool], Position] = {}
     pairs = (
         (seen.setdefault((row.tobytes(), bool(position.chances())), position), position)
@@ -77,21 +77,17 @@ def _check_twins(positions: list[Position], planes: np.ndarray) -> None:
             )
 
 
-def _prospects(position: Position) -> dict[int, object]:
-    """What each move leads to, as its player sees it."""
+def _prospects(position: Position) -> set[object]:
+    """What the moves lead to, as their player sees it. Each side may have moves of its own."""
     game, seat = position.game, position.seat
-    prospects: dict[int, object] = {}
-    for move in position.legal_moves():
-        after = position.after(move)
+    prospects: set[object] = set()
+    for after in map(position.after, position.legal_moves()):
         if not after.outcome:
-            prospects[move] = (
-                (after.seat - seat) % len(game.players),
-                game.planes([after]).tobytes(),
-            )
+            prospects.add(((after.seat - seat) % len(game.players), game.planes([after]).tobytes()))
         elif not (after.is_cut_off or game.has_returns):
-            prospects[move] = after.returns[seat]
+            prospects.add(after.returns[seat])
         else:  # neither the length of a game nor its score need be in the planes
-            return {}
+            return set()
     return prospects
 
 
