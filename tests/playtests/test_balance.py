@@ -102,6 +102,12 @@ def test_the_rows_and_the_table_have_each_variant(tmp_path, played, without_plot
     assert max(map(len, str(result).splitlines())) <= 100
 
 
+def test_the_title_has_the_parameters_that_do_not_vary(tmp_path, played, without_plots):
+    result = tictac.balance(f"{PIG}(goal=4,seats=3)", tmp_path, vary={"seats": [2]}, **SMALL)
+    assert str(result).startswith("A playtest of Pig, with goal=4\n")
+    assert "<h1>A playtest of Pig, with goal=4</h1>" in (tmp_path / "report.html").read_text()
+
+
 def test_a_second_call_plays_only_what_is_missing(tmp_path, played, without_plots):
     first = tictac.balance(Nim, tmp_path, vary={"heap": [4]}, **SMALL)
     (tmp_path / "heap-5").mkdir()

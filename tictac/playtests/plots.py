@@ -51,11 +51,12 @@ def draw_all(rows: Rows, measures: Sequence[Measures]) -> Iterator[tuple[str, st
     import matplotlib
     from matplotlib.figure import Figure
 
+    first = "roll" if measures[0].game.start().chances() else "move"
     plots = {
         "Is it fair?": _seats,
         "Does skill matter?": _skill,
         "How do the games go?": _course,
-        "What is each first move worth?": _first_moves,
+        f"What is each first {first} worth?": _first_moves,
     }
     for title, draw in plots.items():
         with matplotlib.rc_context(_STYLE), warnings.catch_warnings():

@@ -94,7 +94,9 @@ class Balance:
     @property
     def _title(self) -> str:
         games = [titled(each.game.guide.title) for each in self._measures]
-        return f"A playtest of {listed(list(dict.fromkeys(games)))}"
+        title = f"A playtest of {listed(list(dict.fromkeys(games)))}"
+        constants = self._measures[0].variant.constants
+        return f"{title}, with {constants}" if constants else title
 
     @property
     def _method(self) -> str:
@@ -132,7 +134,7 @@ class Balance:
                 for each in row["findings"]
             )
             blocks.append("\n".join([printable(row["variant"]), *lines]))
-        return "\n\n".join([*blocks, *map(printable, self._conclusions())])
+        return "\n\n".join([printable(self._title), *blocks, *map(printable, self._conclusions())])
 
     def _conclusions(self) -> list[str]:
         return self.findings + [f"{name} failed: {why}" for name, why in self.failures.items()]

@@ -14,7 +14,7 @@ import numpy as np
 from tictac.core import registry
 from tictac.core.check import check_quickly
 from tictac.core.game import Game
-from tictac.core.imports import NO_LITERAL
+from tictac.core.imports import NO_LITERAL, split_parameters
 from tictac.learners.sweeps.grid import Trial
 from tictac.support.errors import SettingError, TictacError, quoted
 
@@ -33,6 +33,13 @@ class Variant(NamedTuple):
     def name(self) -> str:
         """What a report calls it, such as `goal=50 seats=3`."""
         return _pairs(self.parameters) or self.game.name
+
+    @property
+    def constants(self) -> str:
+        """The values that the game's name gives to the parameters that do not vary."""
+        is_own = self.game.text.startswith(("py:", "c:"))  # any other has them in its title
+        given = split_parameters(self.game.text)[1] if is_own else {}
+        return _pairs({name: each for name, each in given.items() if name not in self.parameters})
 
     @property
     def folder(self) -> str:
