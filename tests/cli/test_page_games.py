@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 import tictac
 from tests.support.browser import browser, moves_of, page, server_of  # noqa: F401
 from tests.support.common import BOXES, GAME_2048, MORRIS, NIM, PIG, ROOT
-from tests.support.games import Race
+from tests.support.games import Race, variant
 from tictac.arena import bounds
 
 
@@ -66,6 +66,7 @@ GAMES = {
     "backgammon": f"c:{ROOT}/examples/backgammon.c",
     "pawn": Pawn(),
     "race": Race(),
+    "odd dice": variant(Race, move_name=lambda _, move: ("roll", "go", "wait", "0", "12")[move]),
 }
 QUICK = {("hex", "keyboard"), ("breakthrough", "touch"), ("pig", "mouse")}
 WITHOUT_PAUSES = """{
@@ -119,6 +120,7 @@ PRESSES = {
         pytest.param(kind, hand, marks=[] if (kind, hand) in QUICK else pytest.mark.slow)
         for kind in GAMES
         for hand in PRESSES
+        if kind != "odd dice"
     ],
 )
 def test_a_whole_game(visit, browser, kind, hand):
@@ -218,6 +220,13 @@ def test_moves_with_the_same_cells_are_asked_about_and_hundreds_can_be_searched(
     expect(page.locator(".choice:visible")).to_have_text(["queen", "<i>rook</i>"])
     page.locator(".choice").last.click()
     expect(page.locator("#moves button span")).to_have_text(["<i>rook</i>"])
+
+
+@pytest.mark.parametrize("face", ["0", "12"])
+def test_any_number_is_rolled_on_a_die(visit, page, face):
+    visit(page, "odd dice", ["roll", face])
+    expect(page.get_by_role("img", name=f"A die that shows {face}")).to_have_text(face)
+    expect(page.locator("#news")).to_have_text(f"You rolled {face}.")
 
 
 def test_a_race_has_buttons_shared_cells_and_a_sentence_for_each_turn(visit, page):

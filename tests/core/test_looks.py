@@ -83,6 +83,11 @@ def test_a_users_text_stays_text_in_svg():
     assert ElementTree.fromstring(game.start().picture().svg()).find("{*}a") is None
 
 
+def test_svg_lists_the_scores_of_moves_that_have_no_cell():
+    picture = tictac.game(Race()).parse("roll 1").picture().svg({1: 0.25, 2: -0.5}, best=1)
+    assert ElementTree.fromstring(picture).findall("{*}text")[-1].text == "go (+0.25), wait (-0.50)"
+
+
 def test_the_first_moves_are_cells_only_if_they_change_them():
     assert tictac.game(variant()).start().move_cells(2) == [2]
     position = tictac.game(Race()).parse("roll 2 go roll 1")

@@ -55,7 +55,7 @@ class Game:
         """The length at which the random games of its fingerprint are cut off."""
         self._differences: dict[str, str | None] = {"": None} if is_built_in else {}
         self.findings: dict[Any, Any] = {}
-        """What `per_game` functions have found out."""
+        """What functions have found out about it, by function. `per_game` fills it."""
         self.guide = self.parts.guide(rules)
         self.notation = self.parts.notation(rules, self.guide)
 

@@ -102,8 +102,8 @@ class Rules(ABC):
         """Rows of cells to draw, which are numbered from 0 in reading order.
 
         A cell is up to four characters. "." is empty, and " " is no cell. A player's initial is a
-        piece in that player's colour, and may have a count beside it, as in "w5". Several initials
-        are pieces that share the cell.
+        piece in that player's colour, and may have a count or a sign beside it, as in "w5". Several
+        initials are pieces that share the cell.
         """
         return None
 

@@ -88,7 +88,8 @@ class Picture:
             for move in moves[:_MOST_LISTED]
         ]
         more = [f"and {len(moves) - len(texts)} more"] * (len(moves) > len(texts))
-        return textwrap.wrap(", ".join(texts + more), 52, break_on_hyphens=False)
+        lines = textwrap.wrap(", ".join(texts + more), 52, break_on_hyphens=False)
+        return [line.replace("\xa0", " ") for line in lines]  # it kept each score by its move
 
     def _board(self, scores: Mapping[int, float], best: int | None, scale: float) -> Iterator[str]:
         layout, unit, move_at = self.layout, self._unit, self._move_at
@@ -118,7 +119,7 @@ class Picture:
         for cell in picks:
             yield self._tile(cell, f'fill="none" stroke="{_INK}" stroke-width="2"', 0.92)
         if len(picks) == 2:
-            yield _line(map(self._centre, picks), _GOOD, 3)
+            yield from _arrow(self._centre(picks[0]), self._centre(picks[1]), unit)
         for text, x, y in layout.labels:
             yield _text(self._at(x, y), text, min(13, unit / 1.8))
 
@@ -200,6 +201,21 @@ def _path(points: Iterable[Point]) -> str:
 def _line(ends: Iterable[Point], colour: str, width: float, cap: str = "round") -> str:
     pen = f'stroke="{colour}" stroke-width="{width:.1f}" stroke-linecap="{cap}"'
     return f'<path d="{_path(ends)}" {pen}/>'
+
+
+def _arrow(start: Point, end: Point, unit: float) -> Iterator[str]:
+    """It stops short of both centres, so that it covers neither mark."""
+    angle = math.atan2(end[1] - start[1], end[0] - start[0])
+
+    def back(point: Point, cells: float, turn: float = 0) -> Point:
+        length = cells * unit
+        return point[0] - length * math.cos(angle + turn), point[1] - length * math.sin(
+            angle + turn
+        )
+
+    tip = back(end, 0.25)
+    for tail in (back(start, -0.25), back(tip, 0.22, 0.6), back(tip, 0.22, -0.6)):
+        yield _line([tail, tip], _GOOD, 3)
 
 
 def _circle(centre: Point, radius: float, style: str) -> str:

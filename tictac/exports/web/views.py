@@ -20,8 +20,6 @@ KERNEL_NODES = 500_000
 """How far the engine looks for a hint or a review. A clock would make each answer differ."""
 _MOST_FIXED_BUTTONS = 24
 
-_replayed: dict[Game, tuple[list[str], list[Position]]] = {}
-
 
 def menu(opponents: Mapping[Game, list[dict[str, Any]]]) -> dict[str, Any]:
     """What a player may choose from. The page opens with the first game, which is the largest.
@@ -37,10 +35,10 @@ def menu(opponents: Mapping[Game, list[dict[str, Any]]]) -> dict[str, Any]:
 
 def replay(game: Game, names: list[str]) -> list[Position]:
     """The start, and the position after each move. It reuses the positions of its last call."""
-    seen, known = _replayed.get(game, ([], [game.start()]))
+    seen, known = game.findings.get(replay, ([], [game.start()]))
     same = sum(takewhile(bool, map(str.__eq__, seen, names)))
     line = [*known[:same], *accumulate(names[same:], Position.play, initial=known[same])]
-    _replayed[game] = names, line
+    game.findings[replay] = names, line
     return line
 
 

@@ -16,7 +16,7 @@ export function nextRoll(seed, positions) {
 
 /** The faces of a roll that is named like `4`, `6-2` or `Roll 3`; none for any other. */
 export const facesOf = (name) =>
-  /^(roll )?[1-6]([-, ]+[1-6])*$/i.test(name) ? name.match(/\d/g).map(Number) : [];
+  /^(roll )?\d\d?([-, ]+\d\d?)*$/i.test(name) ? name.match(/\d+/g).map(Number) : [];
 
 /** A number in [0, 1) that depends only on a text: FNV-1a, and then MurmurHash3's finaliser. */
 export function seeded(text) {

@@ -2,6 +2,7 @@
 
 import { isOver } from "./game.js";
 import { isSteered, Picker } from "./picker.js";
+import { piecesIn } from "./pieces.js";
 import { signed } from "./scores.js";
 import { recall } from "./storage.js";
 import { Story } from "./story.js";
@@ -176,7 +177,7 @@ export class Scene {
 
   get #instruction() {
     const { picks, next, finished, hasStacks } = this.picker;
-    const { moves } = this.position;
+    const { marks, moves } = this.position;
     if (finished.length)
       return next.size
         ? "Pick another marked cell, or press a button to stop here."
@@ -190,8 +191,11 @@ export class Scene {
         ? "Swipe, press an arrow key, or use the buttons."
         : "Choose a move with its button.";
     const other = moves.some(({ cells }) => !cells.length) ? ", or press a button" : "";
+    const arePieces = [...next.keys()].every((cell) => piecesIn(marks[cell], this.about.players));
     if (moves.some(({ cells }) => cells.length > 1))
-      return `Pick or drag one of the marked pieces${other}.`;
+      return arePieces
+        ? `Pick or drag one of the marked pieces${other}.`
+        : `Pick one of the marked cells or pieces${other}.`;
     return `Pick ${this.picker.isObvious ? "any empty cell" : "one of the marked cells"}${other}.`;
   }
 

@@ -7,7 +7,7 @@ import { markVerdicts, tint } from "./scores.js";
 
 /** With more buttons than this, there is a box to find one by its name. */
 const MANY = 24;
-/** Where the pips of each face lie, in a grid of three by three. */
+/** Where the pips of each face lie, in a grid of three by three. Any other face has its number. */
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
 export class Tray {
@@ -87,5 +87,5 @@ function choice(name) {
 function die(face) {
   const pip = (at) => place(create("i"), { row: 1 + Math.floor(at / 3), column: 1 + (at % 3) });
   const properties = { className: "die", role: "img", ariaLabel: `A die that shows ${face}` };
-  return create("span", properties, ...PIPS[face - 1].map(pip));
+  return create("span", properties, ...(PIPS[face - 1]?.map(pip) ?? [create("b", {}, face)]));
 }
