@@ -171,7 +171,7 @@ def test_each_side_may_have_moves_of_its_own():
         return variant(
             type(tictac.game(NIM).rules),
             move_count=6,
-            move_name=lambda _, move: str(move),
+            move_name=str,
             legal_moves=lambda _, s: [at + 3 * (s[1] == "o") for at in range(min(3, s[0]))],
             play=lambda _, state, move: (state[0] - move % 3 - 1, "xo"[state[1] == "x"]),
             outcome=lambda _, s: "xo"[s[1] == "x"] if s[0] <= ends_at[s[1]] else None,

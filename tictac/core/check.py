@@ -6,6 +6,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice, pairwise
@@ -161,7 +162,8 @@ def _check_parameters(rules: Rules) -> None:
     for name, method in inspect.getmembers(Rules, inspect.isfunction):
         wanted = list(inspect.signature(method).parameters)
         try:
-            inspect.signature(getattr(rules, name)).bind(*wanted[1:])
+            with suppress(ValueError):  # a built-in, such as `str`, may have no signature
+                inspect.signature(getattr(rules, name)).bind(*wanted[1:])
         except TypeError:
             raise RulesError(
                 f"in {rules.name}, `{name}` must be a method that takes ({', '.join(wanted)})."
