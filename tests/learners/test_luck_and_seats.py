@@ -53,6 +53,17 @@ def test_the_command_ends_with_the_last_report_and_the_even_share(tmp_path, capf
     assert "an even share is 33.3%" in printed.out
 
 
+def test_a_move_that_the_first_network_shuns_is_still_tried(tmp_path, without_export):
+    ways = {"start": ("a", ["poor", "rich"]), "poor": ("a", {(0,): 0.5, (1,): 0.5})}
+    game = tictac.game(ScoredTree("a", **ways, rich=("a", {(1,): 0.5, (2,): 0.5})))
+    prejudice = keras.initializers.Constant([[0], [1], [-1]])
+    dense = keras.layers.Dense(1, use_bias=False, kernel_initializer=prejudice)
+    network = keras.Sequential([keras.Input((3,)), dense])
+    options = {"games": 1500, "nodes": 1, "batch": 32, "lr": 0.05, "workers": 0}
+    tictac.train("td", tmp_path, game=game, network=network, **options)
+    assert tictac.load(without_export[-1][0], game).move(game.start()) == 1
+
+
 def test_the_exports_have_a_value_for_each_player(run, tmp_path):
     game = tictac.game(THREE)
     planes = game.planes([game.parse("roll 5 roll")])
@@ -83,7 +94,7 @@ def test_the_network_finds_the_scale_of_what_is_still_to_be_won(tmp_path, withou
         dense = keras.layers.Dense(1, "tanh", kernel_initializer="zeros")
         options = {"network": keras.Sequential([keras.Input((2,)), dense])}
     settings = {"game": game, "workers": 0, "epsilon": 0.3, "batch": 16, "lr": 0.02}
-    tictac.train("td", tmp_path, games=600, **settings, **options)
+    tictac.train("td", tmp_path, games=600, epsilon_half_life=0, **settings, **options)
     run = tictac.train("td", tmp_path, game=game, games=200)
     assert "rating" not in run.metrics[-1]
     assert run.metrics[-1]["mean_return_low"] < 30_000 < run.metrics[-1]["mean_return_high"]

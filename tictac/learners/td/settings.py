@@ -125,8 +125,10 @@ class TD(Settings):
             }
         if len(game.players) > 2:  # searching rivals stop each other, and draws teach little
             own |= {"nodes": 1, "batch": 256, "reuse": 2.0}
-        if game.has_chance:  # the dice explore by themselves, and make the targets noisy
-            own |= {"epsilon": 0.0, "opening_plies": 0, "batch": 512, "lr": 0.003, "reuse": 3.0}
+        if game.has_chance:
+            # The dice explore, but never a move that a young network happens to shun.
+            own |= {"epsilon_half_life": 300, "opening_plies": 0}
+            own |= {"batch": 512, "lr": 0.003, "reuse": 3.0}  # the targets are noisy
             own |= (
                 {"nodes": _NODES_WITH_DICE, "lam": 0.65, "lam_half_life": 400} if is_tuned else {}
             )
