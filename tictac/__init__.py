@@ -8,5 +8,5 @@ import lazy_loader
 
 from tictac.support import forks  # noqa: F401 (it must be watching before any fork)
 
-__version__ = "2.0.0"
+__version__ = "3.0.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
