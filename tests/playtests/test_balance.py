@@ -108,6 +108,13 @@ def test_the_title_has_the_parameters_that_do_not_vary(tmp_path, played, without
     assert "<h1>A playtest of Pig, with goal=4</h1>" in (tmp_path / "report.html").read_text()
 
 
+def test_the_title_names_no_folder(tmp_path):
+    source = "from tests.support.designs import Coins\nclass Mine(Coins):\n"
+    (tmp_path / "mine.py").write_text(source + " def __init__(self, table): super().__init__()")
+    [variant] = lay_out(f"py:{tmp_path}/mine.py:Mine(table='/home/me/odds.csv')", {})
+    assert variant.constants == "table=odds.csv"
+
+
 def test_a_second_call_plays_only_what_is_missing(tmp_path, played, without_plots):
     first = tictac.balance(Nim, tmp_path, vary={"heap": [4]}, **SMALL)
     (tmp_path / "heap-5").mkdir()

@@ -39,7 +39,7 @@ class Bot:
         facts = _facts()
         self._game = game = registry.game(facts["game"])
         for key, find in (("scale", scale_of), ("temperatures", temperatures_of)):
-            game.findings[inspect.unwrap(find)] = facts[key]  # a survey depends on the clock
+            game.findings[inspect.unwrap(find)] = facts[key]  # these take time, and may vary
         native.library = cache(lambda _: native.open_library(Path.home() / "engine.wasm"))
         words = np.fromfile(Path.home() / "network.bin", np.uint8)
         program = native.allocate(len(words))

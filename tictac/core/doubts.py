@@ -31,14 +31,13 @@ def _misspellings(rules: Rules) -> Iterator[str]:
 def _blind_spot(game: Game) -> Iterator[str]:
     """The two earliest positions that have the same planes, but other legal moves."""
     seen: dict[tuple[int, bytes], Position] = {}
+    hint = " Do the planes show the dice, and whether a roll comes next?" * game.has_chance
     sample = zip(survey(game).positions, survey(game).planes, strict=True)
     for position, planes in sorted(sample, key=lambda pair: pair[0].plies):
         twin = seen.setdefault((position.seat, planes.tobytes()), position)
         if twin is not position and twin.legal_moves() != position.legal_moves():
             yield (
                 f"The planes are the same {twin.where} and {position.where}, where other moves are "
-                "legal. A network will play better if it can tell them apart."
-                + " Do the planes show the dice, and whether a roll comes next?"
-                * game.has_chance
+                "legal. A network will play better if it can tell them apart." + hint
             )
             return

@@ -18,6 +18,7 @@ _PLIES = 2000
 _MOST_GAMES = 100
 _SECONDS, _FEWEST_PLIES = 1.0, 20
 _TEMPERATURES, _FEW_CHOICES = (0.35, 0.2, 0.1, 0.05), 4  # for a player with so few in a game
+_SAMPLED_CHOICES = 200
 
 
 def random_play(game: Game, rng: random.Random) -> Iterator[Position]:
@@ -117,7 +118,9 @@ def temperatures_of(game: Game) -> tuple[float, ...]:
     """
     if game.parts.temperatures:
         return game.parts.temperatures
-    sample = survey(game)
-    choices = sum(len(each.legal_moves()) > 1 for each in sample.decisions)
-    cooling = math.sqrt(max(choices / len(sample.games) / len(game.players) / _FEW_CHOICES, 1))
+    games, choices = random_games(game), []  # a survey has a clock, and a seed must repeat a game
+    while len(choices) < _MOST_GAMES and sum(choices) < _SAMPLED_CHOICES:
+        turns = (each for each in next(games) if not each.chances())
+        choices.append(sum(len(each.legal_moves()) > 1 for each in turns))
+    cooling = math.sqrt(max(np.mean(choices) / len(game.players) / _FEW_CHOICES, 1))
     return tuple(each / cooling for each in _TEMPERATURES)

@@ -205,17 +205,12 @@ def _line(ends: Iterable[Point], colour: str, width: float, cap: str = "round") 
 
 def _arrow(start: Point, end: Point, unit: float) -> Iterator[str]:
     """It stops short of both centres, so that it covers neither mark."""
-    angle = math.atan2(end[1] - start[1], end[0] - start[0])
-
-    def back(point: Point, cells: float, turn: float = 0) -> Point:
-        length = cells * unit
-        return point[0] - length * math.cos(angle + turn), point[1] - length * math.sin(
-            angle + turn
-        )
-
-    tip = back(end, 0.25)
-    for tail in (back(start, -0.25), back(tip, 0.22, 0.6), back(tip, 0.22, -0.6)):
-        yield _line([tail, tip], _GOOD, 3)
+    way = complex(*end) - complex(*start)
+    cell = unit * way / (abs(way) or 1)
+    tip = complex(*end) - cell / 4
+    barbs = (tip - cell * complex(0.18, side) for side in (-0.12, 0.12))
+    for tail in (complex(*start) + cell / 4, *barbs):
+        yield _line([(tail.real, tail.imag), (tip.real, tip.imag)], _GOOD, 3)
 
 
 def _circle(centre: Point, radius: float, style: str) -> str:

@@ -16,6 +16,7 @@ from tictac.core.check import check_quickly
 from tictac.core.game import Game
 from tictac.core.imports import NO_LITERAL, split_parameters
 from tictac.learners.sweeps.grid import Trial
+from tictac.store.cards import public_game
 from tictac.support.errors import SettingError, TictacError, quoted
 
 MAX_VARIANTS = 32
@@ -38,7 +39,7 @@ class Variant(NamedTuple):
     def constants(self) -> str:
         """The values that the game's name gives to the parameters that do not vary."""
         is_own = self.game.text.startswith(("py:", "c:"))  # any other has them in its title
-        given = split_parameters(self.game.text)[1] if is_own else {}
+        given = split_parameters(public_game(self.game.text))[1] if is_own else {}
         return _pairs({name: each for name, each in given.items() if name not in self.parameters})
 
     @property

@@ -34,6 +34,12 @@ def write(path: Path, card: Card) -> None:
     path.write_text(json.dumps(card, indent=2) + "\n", encoding="utf-8")
 
 
+def public_game(text: str) -> str:
+    """A game's text without folders, which a user's may have in its file and its parameters."""
+    text = re.sub(r"""(?<=['"])(?:[/\\~]|\w:)[^'"]*[/\\]""", "", text)
+    return re.sub(r"^(py:|c:)(?:(?!(?::\w+|\.c)\s*\().)*[/\\]", r"\1", text)
+
+
 def _without_folders(card: Card) -> Card:
     if isinstance(command := card.get("command"), str):
         try:
@@ -47,9 +53,8 @@ def _without_folders(card: Card) -> Card:
 
 def _shortened(option: str, word: str) -> str:
     """A word of a command without its folders, in any system's spelling, given the word before."""
-    if option == "--game":  # Only a user's game has a path, in py:FILE.py:NAME or c:FILE.c.
-        word = re.sub(r"""(?<=['"])(?:[/\\~]|\w:)[^'"]*[/\\]""", "", word)  # in a parameter
-        return re.sub(r"^(py:|c:)(?:(?!(?::\w+|\.c)\s*\().)*[/\\]", r"\1", word)
+    if option == "--game":
+        return public_game(word)
     parts = [part for part in re.split(r"[/\\]", word) if part not in ("", ".")] or [word]
     while option != "--data" and len(parts) > 1 and re.fullmatch("[0-9]+|model", parts[-1]):
         parts.pop()  # A version goes by the name of its model.
