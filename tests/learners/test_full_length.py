@@ -24,7 +24,7 @@ def test_every_seed_is_unbeatable(tmp_path, method, seed):
     assert audit.unbeatable
     assert audit.optimal == 4520 or method in ("cmaes", "transformer")
     assert summary.get("accuracy", 1) == 1
-    assert tictac.match(tmp_path, xo_minimax, 10, seed=seed).losses == 0
+    assert tictac.match(tmp_path, xo_minimax, 10, seed=seed, openings=0).losses == 0
 
 
 def test_two_minutes_of_td(tmp_path):
