@@ -118,7 +118,8 @@ def temperatures_of(game: Game) -> tuple[float, ...]:
     """
     if game.parts.temperatures:
         return game.parts.temperatures
-    games, choices = random_games(game), []  # a survey has a clock, and a seed must repeat a game
+    games = random_games(game)  # a survey has a clock, and a seed must repeat a level's game
+    choices: list[int] = []
     while len(choices) < _MOST_GAMES and sum(choices) < _SAMPLED_CHOICES:
         turns = (each for each in next(games) if not each.chances())
         choices.append(sum(len(each.legal_moves()) > 1 for each in turns))
