@@ -34,7 +34,7 @@ def test_bounds_follow_extra_turns():
         pick = max if position.turn == player else min
         return pick(result(position.after(move), player) for move in position.legal_moves())
 
-    for seed in range(4):
+    for seed in range(10):
         position = random_game(tictac.game(BOXES), seed)[-6]
         ends = {
             move: result(position.after(move), position.turn) for move in position.legal_moves()
